@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.21)
+project(weft VERSION 1.0.0 LANGUAGES C)
+
+option(WEFT_BUILD_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_STRICT "Treat warnings as errors, as CI does" OFF)
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(jobs)
+add_subdirectory(src)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+  if(BUILD_TESTING)
+    enable_testing()
+  endif()
+endif()
+if(WEFT_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(WEFT_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,44 @@
+/** @file
+ * The worker pool. It can be used without the rest, by linking weft::jobs. */
+#ifndef WEFT_JOBS_H
+#define WEFT_JOBS_H
+
+#include <weft/status.h>
+
+WEFT_BEGIN_
+
+/** Where memory comes from; zeroed, the C library. Any thread may call it. `size` is never 0. */
+typedef struct weft_allocator {
+    void *(*allocate)(void *context, size_t size, size_t align);
+    void (*release)(void *context, void *memory, size_t size, size_t align);
+    void *context;
+} weft_allocator;
+
+typedef struct weft_pool weft_pool;
+
+typedef struct weft_pool_desc {
+    unsigned threads; /**< the caller counts as one. 0: $WEFT_THREADS, else weft_cpu_count() */
+    weft_allocator allocator;
+    /** For tests. Not 0 (or $WEFT_CHAOS): spread even tiny work over the threads, shuffled and with
+     * random pauses, so that a sanitizer or a hash exposes a race. */
+    uint64_t chaos;
+} weft_pool_desc;
+
+/** The CPUs that this process may use: its affinity mask, capped by its cgroup quota. */
+unsigned weft_cpu_count(void);
+
+/** `desc` may be NULL. */
+weft_pool *weft_pool_create(const weft_pool_desc *desc);
+/** No loop may be running on it. NULL is fine. */
+void weft_pool_destroy(weft_pool *pool);
+unsigned weft_pool_threads(const weft_pool *pool);
+
+/** Calls `run` once for each range [k * grain, min((k + 1) * grain, count)) and returns when all
+ * are done. Grain 0 is chosen from `count` alone. Loops may be nested, and started from several
+ * threads at once. Ranges run with the caller's rounding and denormal modes. */
+weft_status weft_parallel_for(weft_pool *pool, size_t count, size_t grain,
+                              void (*run)(size_t begin, size_t end, void *context), void *context);
+
+WEFT_END_
+
+#endif

@@ -1,0 +1,32 @@
+/** @file
+ * Messages: how one unit affects another.
+ *
+ * A message is a module value that owns nothing. It is delivered to each enabled system that
+ * declares WEFT_RECEIVES, which can read it during its next run only. A message to WEFT_NO_UNIT, or
+ * to a unit that is dead once the sync point's commands are applied, is dropped. */
+#ifndef WEFT_MESSAGES_H
+#define WEFT_MESSAGES_H
+
+#include <weft/chunk.h>
+#include <weft/status.h>
+
+WEFT_BEGIN_
+
+/** An address for events that concern no one unit. It has an inbox like any other. */
+#define WEFT_EVERYONE UINT64_MAX
+
+/** Delivers at the next sync point. */
+void weft_send(weft_chunk *chunk, weft_unit to, weft_value message);
+/** An immediate call that delivers at once. */
+weft_status weft_post(weft_world *world, weft_unit to, weft_value message);
+
+const void *weft_inbox_raw(const weft_chunk *chunk, weft_unit unit, const weft_module *type,
+                           size_t *count);
+/** The unit's `*count` messages, oldest first, in order of (system, chunk, recording). NULL if it
+ * has none. */
+#define weft_inbox(chunk, unit, T, count) \
+    ((const T *)weft_inbox_raw(chunk, unit, WEFT_TYPE(T), count))
+
+WEFT_END_
+
+#endif

@@ -1,0 +1,72 @@
+/** @file
+ * Node types: which units a system runs on, and all that it touches. */
+#ifndef WEFT_NODE_H
+#define WEFT_NODE_H
+
+#include <weft/module.h>
+
+WEFT_BEGIN_
+
+typedef enum weft_access {
+    WEFT_ACCESS_END,
+    WEFT_ACCESS_READ,
+    WEFT_ACCESS_WRITE,
+    WEFT_ACCESS_MAY_READ,
+    WEFT_ACCESS_MAY_WRITE,
+    WEFT_ACCESS_WITH,
+    WEFT_ACCESS_WITHOUT,
+    WEFT_ACCESS_LOOK_UP,
+    WEFT_ACCESS_READ_RESOURCE,
+    WEFT_ACCESS_WRITE_RESOURCE,
+    WEFT_ACCESS_FILL_RESOURCE,
+    WEFT_ACCESS_REDUCE,
+    WEFT_ACCESS_NEAR,
+    WEFT_ACCESS_RECEIVE
+} weft_access;
+
+typedef struct weft_term {
+    const weft_module *module;
+    weft_access access;
+} weft_term;
+
+#define WEFT_MAX_TERMS 32
+typedef struct weft_node {
+    weft_term terms[WEFT_MAX_TERMS];
+} weft_node;
+
+/* clang-format off */
+/** `static const weft_node Mover = WEFT_NODE(WEFT_WRITES(Position), WEFT_READS(Velocity));` */
+#define WEFT_NODE(...) {{__VA_ARGS__}}
+
+/** @name Terms that select units
+ * @{ */
+#define WEFT_READS(T) {WEFT_TYPE(T), WEFT_ACCESS_READ}
+#define WEFT_WRITES(T) {WEFT_TYPE(T), WEFT_ACCESS_WRITE}        /**< and reads */
+#define WEFT_MAY_READ(T) {WEFT_TYPE(T), WEFT_ACCESS_MAY_READ}   /**< the column may be NULL */
+#define WEFT_MAY_WRITE(T) {WEFT_TYPE(T), WEFT_ACCESS_MAY_WRITE} /**< the column may be NULL */
+#define WEFT_WITH(T) {WEFT_TYPE(T), WEFT_ACCESS_WITH}
+#define WEFT_WITHOUT(T) {WEFT_TYPE(T), WEFT_ACCESS_WITHOUT}
+/** @} */
+
+/** @name What else a system touches
+ * A tag resource can stand for memory that lives outside the world.
+ * @{ */
+/** Reads T of any unit. A system that also writes T must be `serial`. */
+#define WEFT_LOOKS_UP(T) {WEFT_TYPE(T), WEFT_ACCESS_LOOK_UP}
+#define WEFT_READS_RESOURCE(T) {WEFT_TYPE(T), WEFT_ACCESS_READ_RESOURCE}
+/** The system's chunks run in turn. */
+#define WEFT_WRITES_RESOURCE(T) {WEFT_TYPE(T), WEFT_ACCESS_WRITE_RESOURCE}
+/** The chunks run in parallel, and each writes a part of its own. */
+#define WEFT_FILLS_RESOURCE(T) {WEFT_TYPE(T), WEFT_ACCESS_FILL_RESOURCE}
+/** See weft_partial. */
+#define WEFT_REDUCES(T) {WEFT_TYPE(T), WEFT_ACCESS_REDUCE}
+/** See weft_near. */
+#define WEFT_NEAR(T) {WEFT_TYPE(T), WEFT_ACCESS_NEAR}
+/** See weft_inbox. */
+#define WEFT_RECEIVES(T) {WEFT_TYPE(T), WEFT_ACCESS_RECEIVE}
+/** @} */
+/* clang-format on */
+
+WEFT_END_
+
+#endif

@@ -1,0 +1,25 @@
+/** @file
+ * All of Weft, apart from the optional <weft/json.h>. */
+#ifndef WEFT_WEFT_H
+#define WEFT_WEFT_H
+
+#include <weft/chunk.h>
+#include <weft/commands.h>
+#include <weft/family.h>
+#include <weft/grid.h>
+#include <weft/inspect.h>
+#include <weft/jobs.h>
+#include <weft/loop.h>
+#include <weft/messages.h>
+#include <weft/module.h>
+#include <weft/node.h>
+#include <weft/random.h>
+#include <weft/snapshot.h>
+#include <weft/states.h>
+#include <weft/status.h>
+#include <weft/system.h>
+#include <weft/trace.h>
+#include <weft/unit.h>
+#include <weft/world.h>
+
+#endif

@@ -1,0 +1,62 @@
+/** @file
+ * The World, and the resources that it holds. */
+#ifndef WEFT_WORLD_H
+#define WEFT_WORLD_H
+
+#include <weft/jobs.h>
+#include <weft/module.h>
+
+WEFT_BEGIN_
+
+typedef struct weft_world_desc {
+    const char *name;
+    double dt;        /**< simulated seconds a frame. 0: 0.016 */
+    uint64_t seed;    /**< of weft_rng_for */
+    unsigned threads; /**< of the world's own pool */
+    weft_pool *pool;  /**< or a pool to share, which must outlive the world */
+    weft_allocator allocator;
+    /** Hears of each failure at once, from any thread, except a look-up that finds nothing.
+     * Notices, such as a field that weft_load dropped, come with WEFT_OK. NULL: stderr. */
+    void (*log)(weft_status status, const char *message, void *context);
+    void *log_context;
+} weft_world_desc;
+
+/** `desc` may be NULL. Descriptions and their strings are copied, here and everywhere. */
+weft_world *weft_world_create(const weft_world_desc *desc);
+/** Destroys the units, then the systems, then the resources. NULL is fine. */
+void weft_world_destroy(weft_world *world);
+/** Gives spare memory back, between frames. It changes no result. */
+weft_status weft_world_trim(weft_world *world);
+/** "" if it was given none. */
+const char *weft_world_name(const weft_world *world);
+weft_pool *weft_world_pool(weft_world *world);
+double weft_world_dt(const weft_world *world);
+
+typedef struct weft_stats {
+    uint64_t frames; /**< completed */
+    double time;     /**< frames * dt */
+    size_t units, bytes;
+    uint64_t commands_applied, commands_skipped; /**< since the world was made */
+    uint64_t frames_dropped;                     /**< by the catch-up limit */
+} weft_stats;
+
+weft_stats weft_world_stats(const weft_world *world);
+
+/** Makes a module type known before its first use, so that files can name it and its start system
+ * can be disabled. */
+weft_status weft_world_learn(weft_world *world, const weft_module *module);
+/** Fills at most `capacity` entries, in order of name, and returns how many types it knows. */
+size_t weft_world_modules(const weft_world *world, const weft_module **out, size_t capacity);
+
+/** A resource is a module that the world itself holds, once. Its address never changes. Adding a
+ * system that declares one creates it, with its default value, if it is not there. */
+weft_status weft_resource_set(weft_world *world, weft_value value);
+/** NULL if the world does not hold it. */
+void *weft_resource_raw(weft_world *world, const weft_module *module);
+#define weft_resource(world, T) ((T *)weft_resource_raw(world, WEFT_TYPE(T)))
+/** Fills at most `capacity` entries, in order of name, and returns how many resources it holds. */
+size_t weft_resources(const weft_world *world, const weft_module **out, size_t capacity);
+
+WEFT_END_
+
+#endif
