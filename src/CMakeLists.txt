@@ -1,2 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/io/json/[^/]*$")
+
+weft_library(weft weft ${sources})
+set_target_properties(weft PROPERTIES C_VISIBILITY_PRESET hidden)
+target_link_libraries(weft
+  PUBLIC weft_jobs
+  PRIVATE $<BUILD_INTERFACE:weft_xxhash> $<BUILD_INTERFACE:weft_random123> Threads::Threads m)

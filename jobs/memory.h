@@ -1,0 +1,58 @@
+/* Counted memory from a user's allocator, and arrays that grow in it. */
+#ifndef WEFT_JOBS_MEMORY_H
+#define WEFT_JOBS_MEMORY_H
+
+#include "jobs/error.h"
+
+#include <weft/jobs.h>
+
+/* The C library's allocator puts requests of this size or more on huge pages. */
+#define HUGE_PAGE ((size_t)2 << 20)
+
+typedef struct heap {
+    weft_allocator allocator;
+    uint64_t bytes; /* held now; any thread adds to it, atomically */
+} heap;
+
+weft_status heap_init(heap *heap, const weft_allocator *allocator);
+size_t heap_bytes(const heap *heap);
+
+/* On failure these give NULL or false, and set the last error to WEFT_NO_MEMORY. */
+void *heap_allocate_aligned(heap *heap, size_t size, size_t align);
+void heap_release_aligned(heap *heap, void *memory, size_t size, size_t align);
+/* Zeroed, and aligned to a cache line. */
+void *heap_allocate(heap *heap, size_t size);
+/* NULL is fine. */
+void heap_release(heap *heap, void *memory, size_t size);
+char *heap_copy_text(heap *heap, const char *text);
+void heap_release_text(heap *heap, const char *text);
+
+/* Zeroed, it is empty. Growth keeps the first `count` items and leaves the rest undefined. */
+#define ARRAY(T)                \
+    struct {                    \
+        T *items;               \
+        size_t count, capacity; \
+    }
+
+bool array_grow(heap *heap, void *items_address, size_t *capacity, size_t kept, size_t wanted,
+                size_t item_size);
+
+#define array_reserve(heap, array, wanted)                                                  \
+    ((wanted) <= (array)->capacity || array_grow(heap, &(array)->items, &(array)->capacity, \
+                                                 (array)->count, wanted, sizeof *(array)->items))
+#define array_make_room(heap, array) array_reserve(heap, array, (array)->count + 1)
+/* There must be room. */
+#define array_push(array, item) ((array)->items[(array)->count++] = (item))
+/* Sets the count of an array whose items need not be kept. */
+#define array_renew(heap, array, wanted) \
+    ((array)->count = 0, array_reserve(heap, array, wanted) && ((array)->count = (wanted), true))
+#define array_free(heap, array)                                                      \
+    (heap_release(heap, (array)->items, (array)->capacity * sizeof *(array)->items), \
+     (array)->items = NULL, (array)->count = (array)->capacity = 0)
+
+void array_close_gap(void *items, size_t *count, size_t index, size_t item_size);
+/* Keeps the order of the others. */
+#define array_remove(array, index) \
+    array_close_gap((array)->items, &(array)->count, index, sizeof *(array)->items)
+
+#endif
