@@ -12,7 +12,7 @@ static size_t common_factor(size_t a, size_t b) {
     return a;
 }
 
-chaos *chaos_init(chaos *chaos, weft_pool *pool, size_t jobs) {
+struct chaos *chaos_init(struct chaos *chaos, weft_pool *pool, size_t jobs) {
     const uint64_t seed = mix64(pool->chaos + GOLDEN_RATIO * ck_pr_faa_64(&pool->chaos_loops, 1));
     *chaos = (struct chaos){
         .seed = seed, .jobs = jobs, .stride = (seed >> 32) % jobs, .kept = (jobs + 1) / 3};
@@ -20,7 +20,7 @@ chaos *chaos_init(chaos *chaos, weft_pool *pool, size_t jobs) {
     return chaos;
 }
 
-size_t chaos_begin_job(chaos *chaos, size_t job, unsigned lane) {
+size_t chaos_begin_job(struct chaos *chaos, size_t job, unsigned lane) {
     if (lane) ck_pr_inc_64(&chaos->begun_by_workers);
     const uint64_t dice = mix64(chaos->seed + job);
     if (dice % 64 == 0) clock_sleep_until(clock_now() + 1000);
@@ -34,7 +34,7 @@ static bool has_other_loops(const weft_pool *pool) {
     return loops > 1;
 }
 
-void chaos_await_workers(const chaos *chaos, const weft_pool *pool) {
+void chaos_await_workers(const struct chaos *chaos, const weft_pool *pool) {
     while (ck_pr_load_64(&chaos->begun_by_workers) < divide_up(chaos->jobs, 3) &&
            !has_other_loops(pool))
         clock_sleep_until(clock_now() + 1000);

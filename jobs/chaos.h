@@ -6,17 +6,17 @@
 
 #include <weft/jobs.h>
 
-typedef struct chaos {
+struct chaos {
     uint64_t seed;
     size_t jobs, stride;       /* the stride has no factor in common with `jobs` */
     size_t kept;               /* the caller runs this many jobs without offering them */
     uint64_t begun_by_workers; /* atomic */
-} chaos;
+};
 
-chaos *chaos_init(chaos *chaos, weft_pool *pool, size_t jobs);
+struct chaos *chaos_init(struct chaos *chaos, weft_pool *pool, size_t jobs);
 /* Perhaps pauses, and gives the job to run in place of `job`. */
-size_t chaos_begin_job(chaos *chaos, size_t job, unsigned lane);
+size_t chaos_begin_job(struct chaos *chaos, size_t job, unsigned lane);
 /* Holds the caller back until the workers have begun their third, unless they have other loops. */
-void chaos_await_workers(const chaos *chaos, const weft_pool *pool);
+void chaos_await_workers(const struct chaos *chaos, const weft_pool *pool);
 
 #endif

@@ -7,12 +7,12 @@
 
 #ifdef WEFT_NO_FUTEX
 
-void event_init(event *event) {
+void event_init(struct event *event) {
     *event =
         (struct event){.mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 }
 
-void event_destroy(event *event) {
+void event_destroy(struct event *event) {
     pthread_cond_destroy(&event->changed);
     pthread_mutex_destroy(&event->mutex);
 }
@@ -20,7 +20,7 @@ void event_destroy(event *event) {
 static void sleep_on(const struct ck_ec_wait_state *state, const uint32_t *word, uint32_t expected,
                      const struct timespec *deadline) {
     (void)state, (void)deadline;
-    event *event = CONTAINER_OF(word, struct event, count.counter);
+    struct event *event = CONTAINER_OF(word, struct event, count.counter);
     pthread_mutex_lock(&event->mutex);
     if (ck_pr_load_32(word) == expected) pthread_cond_wait(&event->changed, &event->mutex);
     pthread_mutex_unlock(&event->mutex);
@@ -28,7 +28,7 @@ static void sleep_on(const struct ck_ec_wait_state *state, const uint32_t *word,
 
 static void wake_all(const struct ck_ec_ops *ops, const uint32_t *word) {
     (void)ops;
-    event *event = CONTAINER_OF(word, struct event, count.counter);
+    struct event *event = CONTAINER_OF(word, struct event, count.counter);
     pthread_mutex_lock(&event->mutex);
     pthread_cond_broadcast(&event->changed);
     pthread_mutex_unlock(&event->mutex);
@@ -41,11 +41,11 @@ static void wake_all(const struct ck_ec_ops *ops, const uint32_t *word) {
 #include <sys/syscall.h>
 #include <unistd.h>
 
-void event_init(event *event) {
+void event_init(struct event *event) {
     ck_ec32_init(&event->count, 0);
 }
 
-void event_destroy(event *event) {
+void event_destroy(struct event *event) {
     (void)event;
 }
 
@@ -73,13 +73,13 @@ static const struct ck_ec_ops spin_first = {
 static const struct ck_ec_ops sleep_soon = {
     .gettime = read_clock, .wait32 = sleep_on, .wake32 = wake_all, .busy_loop_iter = 20};
 
-void event_signal(event *event) {
+void event_signal(struct event *event) {
     const struct ck_ec_mode mode = {.ops = &spin_first, .single_producer = false};
     ck_pr_fence_release(); /* partner: event_read */
     ck_ec32_inc(&event->count, &mode);
 }
 
-void event_wait(event *event, uint32_t seen, bool crowded) {
+void event_wait(struct event *event, uint32_t seen, bool crowded) {
     const struct ck_ec_mode mode = {.ops = crowded ? &sleep_soon : &spin_first,
                                     .single_producer = false};
     ck_ec32_wait(&event->count, &mode, seen, NULL);

@@ -16,22 +16,22 @@
 #endif
 
 /* A signaller may touch it after the waiter has woken, so it cannot live on the waiter's stack. */
-typedef struct event {
+struct event {
     struct ck_ec32 count;
 #ifdef WEFT_NO_FUTEX
     pthread_mutex_t mutex;
     pthread_cond_t changed;
 #endif
-} event;
+};
 
-void event_init(event *event);
-void event_destroy(event *event);
-void event_signal(event *event);
+void event_init(struct event *event);
+void event_destroy(struct event *event);
+void event_signal(struct event *event);
 /* Spins, then sleeps. It hardly spins if the threads are `crowded` onto too few CPUs. */
-void event_wait(event *event, uint32_t seen, bool crowded);
+void event_wait(struct event *event, uint32_t seen, bool crowded);
 
 /* It acquires what was written before the signals that it counts. */
-static inline uint32_t event_read(const event *event) {
+static inline uint32_t event_read(const struct event *event) {
     return ck_ec32_value(&event->count);
 }
 

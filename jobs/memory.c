@@ -24,7 +24,7 @@ static void release_to_libc(void *context, void *memory, size_t size, size_t ali
     free(memory);
 }
 
-weft_status heap_init(heap *heap, const weft_allocator *allocator) {
+weft_status heap_init(struct heap *heap, const weft_allocator *allocator) {
     if (!allocator->allocate != !allocator->release)
         return error_set(
             WEFT_INVALID,
@@ -34,11 +34,11 @@ weft_status heap_init(heap *heap, const weft_allocator *allocator) {
     return WEFT_OK;
 }
 
-size_t heap_bytes(const heap *heap) {
+size_t heap_bytes(const struct heap *heap) {
     return ck_pr_load_64(&heap->bytes);
 }
 
-void *heap_allocate_aligned(heap *heap, size_t size, size_t align) {
+void *heap_allocate_aligned(struct heap *heap, size_t size, size_t align) {
     const size_t beyond_any_machine = (size_t)1 << 48;
     size = max_size(size, 1);
     void *memory = size < beyond_any_machine
@@ -51,7 +51,7 @@ void *heap_allocate_aligned(heap *heap, size_t size, size_t align) {
     return memory;
 }
 
-void heap_release_aligned(heap *heap, void *memory, size_t size, size_t align) {
+void heap_release_aligned(struct heap *heap, void *memory, size_t size, size_t align) {
     if (!memory) return;
     size = max_size(size, 1);
     const weft_allocator allocator = heap->allocator; /* the heap may live in `memory` */
@@ -60,27 +60,27 @@ void heap_release_aligned(heap *heap, void *memory, size_t size, size_t align) {
     allocator.release(allocator.context, memory, size, align);
 }
 
-void *heap_allocate(heap *heap, size_t size) {
+void *heap_allocate(struct heap *heap, size_t size) {
     void *memory = heap_allocate_aligned(heap, size, CACHE_LINE);
     return memory ? memset(memory, 0, size) : NULL;
 }
 
-void heap_release(heap *heap, void *memory, size_t size) {
+void heap_release(struct heap *heap, void *memory, size_t size) {
     heap_release_aligned(heap, memory, size, CACHE_LINE);
 }
 
-char *heap_copy_text(heap *heap, const char *text) {
+char *heap_copy_text(struct heap *heap, const char *text) {
     const size_t size = strlen(text) + 1;
     char *copy = heap_allocate_aligned(heap, size, 1);
     return copy ? memcpy(copy, text, size) : NULL;
 }
 
-void heap_release_text(heap *heap, const char *text) {
+void heap_release_text(struct heap *heap, const char *text) {
     if (text) heap_release_aligned(heap, (char *)text, strlen(text) + 1, 1);
 }
 
-bool array_grow(heap *heap, void *items_address, size_t *capacity, size_t kept, size_t wanted,
-                size_t item_size) {
+bool array_grow(struct heap *heap, void *items_address, size_t *capacity, size_t kept,
+                size_t wanted, size_t item_size) {
     /* The slack lets a load that wavers from frame to frame settle without allocating. */
     const size_t grown =
         max_size(max_size(wanted, wanted + wanted / 8 + 2), *capacity + *capacity / 2);

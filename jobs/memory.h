@@ -9,23 +9,23 @@
 /* The C library's allocator puts requests of this size or more on huge pages. */
 #define HUGE_PAGE ((size_t)2 << 20)
 
-typedef struct heap {
+struct heap {
     weft_allocator allocator;
     uint64_t bytes; /* held now; any thread adds to it, atomically */
-} heap;
+};
 
-weft_status heap_init(heap *heap, const weft_allocator *allocator);
-size_t heap_bytes(const heap *heap);
+weft_status heap_init(struct heap *heap, const weft_allocator *allocator);
+size_t heap_bytes(const struct heap *heap);
 
 /* On failure these give NULL or false, and set the last error to WEFT_NO_MEMORY. */
-void *heap_allocate_aligned(heap *heap, size_t size, size_t align);
-void heap_release_aligned(heap *heap, void *memory, size_t size, size_t align);
+void *heap_allocate_aligned(struct heap *heap, size_t size, size_t align);
+void heap_release_aligned(struct heap *heap, void *memory, size_t size, size_t align);
 /* Zeroed, and aligned to a cache line. */
-void *heap_allocate(heap *heap, size_t size);
+void *heap_allocate(struct heap *heap, size_t size);
 /* NULL is fine. */
-void heap_release(heap *heap, void *memory, size_t size);
-char *heap_copy_text(heap *heap, const char *text);
-void heap_release_text(heap *heap, const char *text);
+void heap_release(struct heap *heap, void *memory, size_t size);
+char *heap_copy_text(struct heap *heap, const char *text);
+void heap_release_text(struct heap *heap, const char *text);
 
 /* Zeroed, it is empty. Growth keeps the first `count` items and leaves the rest undefined. */
 #define ARRAY(T)                \
@@ -34,8 +34,8 @@ void heap_release_text(heap *heap, const char *text);
         size_t count, capacity; \
     }
 
-bool array_grow(heap *heap, void *items_address, size_t *capacity, size_t kept, size_t wanted,
-                size_t item_size);
+bool array_grow(struct heap *heap, void *items_address, size_t *capacity, size_t kept,
+                size_t wanted, size_t item_size);
 
 #define array_reserve(heap, array, wanted)                                                  \
     ((wanted) <= (array)->capacity || array_grow(heap, &(array)->items, &(array)->capacity, \

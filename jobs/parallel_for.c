@@ -6,15 +6,15 @@ enum {
     JOBS_A_THREAD = 256     /* beyond this, ranges share jobs */
 };
 
-typedef struct ranges {
+struct ranges {
     size_t count, grain, ranges_a_job;
     void (*run)(size_t begin, size_t end, void *context);
     void *context;
-} ranges;
+};
 
 static void run_ranges(void *context, size_t job, unsigned lane) {
     (void)lane;
-    const ranges *ranges = context;
+    const struct ranges *ranges = context;
     size_t begin = job * ranges->ranges_a_job * ranges->grain;
     for (size_t i = 0; i < ranges->ranges_a_job && begin < ranges->count; i++) {
         const size_t end = begin + min_size(ranges->grain, ranges->count - begin);
@@ -34,10 +34,10 @@ weft_status weft_parallel_for(weft_pool *pool, size_t count, size_t grain,
 
     if (grain == 0) grain = divide_up(count, AUTOMATIC_RANGES);
     const size_t range_count = divide_up(count, grain);
-    ranges ranges = {count, grain, divide_up(range_count, (size_t)pool->threads * JOBS_A_THREAD),
-                     run, context};
-    loop_run(pool, &(loop){.jobs = divide_up(range_count, ranges.ranges_a_job),
-                           .run = run_ranges,
-                           .context = &ranges});
+    struct ranges ranges = {
+        count, grain, divide_up(range_count, (size_t)pool->threads * JOBS_A_THREAD), run, context};
+    loop_run(pool, &(struct loop){.jobs = divide_up(range_count, ranges.ranges_a_job),
+                                  .run = run_ranges,
+                                  .context = &ranges});
     return WEFT_OK;
 }

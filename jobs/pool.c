@@ -9,7 +9,7 @@
 #include <string.h>
 
 static void *work(void *argument) {
-    const pool_worker *worker = argument;
+    const struct pool_worker *worker = argument;
     weft_pool *pool = worker->pool;
     for (;;) {
         const uint32_t seen = event_read(&pool->offered);
@@ -56,8 +56,8 @@ static unsigned start_workers(weft_pool *pool) {
 
     unsigned lane = 1;
     for (; lane < pool->threads; lane++) {
-        pool_worker *worker = &pool->workers[lane];
-        *worker = (pool_worker){.pool = pool, .lane = lane};
+        struct pool_worker *worker = &pool->workers[lane];
+        *worker = (struct pool_worker){.pool = pool, .lane = lane};
         if (pthread_create(&worker->thread, NULL, work, worker) != 0) break;
     }
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
@@ -72,15 +72,15 @@ static void dismantle(weft_pool *pool, unsigned lanes_started) {
 
     event_destroy(&pool->offered);
     for (size_t i = 0; i < POOL_SLOTS; i++) event_destroy(&pool->slots[i].finished);
-    heap_release(&pool->heap, pool->lanes, sizeof(pool_lane) * pool->threads * POOL_SLOTS);
-    heap_release(&pool->heap, pool->workers, sizeof(pool_worker) * pool->threads);
+    heap_release(&pool->heap, pool->lanes, sizeof(struct pool_lane) * pool->threads * POOL_SLOTS);
+    heap_release(&pool->heap, pool->workers, sizeof(struct pool_worker) * pool->threads);
     heap_release(&pool->heap, pool, sizeof *pool);
 }
 
 weft_pool *weft_pool_create(const weft_pool_desc *desc) {
     weft_pool_desc resolved = desc ? *desc : (weft_pool_desc){0};
     const unsigned cpus = weft_cpu_count();
-    heap heap;
+    struct heap heap;
     if (resolve(&resolved, cpus) != WEFT_OK || heap_init(&heap, &resolved.allocator) != WEFT_OK)
         return NULL;
     weft_pool *pool = heap_allocate(&heap, sizeof *pool);
@@ -92,8 +92,8 @@ weft_pool *weft_pool_create(const weft_pool_desc *desc) {
     pool->chaos = resolved.chaos;
     event_init(&pool->offered);
     for (size_t i = 0; i < POOL_SLOTS; i++) event_init(&pool->slots[i].finished);
-    pool->lanes = heap_allocate(&pool->heap, sizeof(pool_lane) * pool->threads * POOL_SLOTS);
-    pool->workers = heap_allocate(&pool->heap, sizeof(pool_worker) * pool->threads);
+    pool->lanes = heap_allocate(&pool->heap, sizeof(struct pool_lane) * pool->threads * POOL_SLOTS);
+    pool->workers = heap_allocate(&pool->heap, sizeof(struct pool_worker) * pool->threads);
 
     const unsigned started = pool->lanes && pool->workers ? start_workers(pool) : 0;
     if (started == pool->threads) return pool;

@@ -14,37 +14,37 @@
 
 enum { POOL_SLOTS = 32 }; /* loops on offer at once; the caller of one more runs it alone */
 
-typedef struct pool_lane {
+struct pool_lane {
     alignas(CACHE_LINE)
         uint64_t range; /* begin:32 | end:32. The owner raises begin, thieves lower end. */
     void *offer;        /* stored by the caller, before the range */
-} pool_lane;
+};
 
-typedef struct pool_slot {
+struct pool_slot {
     alignas(CACHE_LINE) uint32_t taken;      /* callers only */
     alignas(CACHE_LINE) uint32_t unfinished; /* jobs. Each thread takes off its own as it leaves. */
-    event finished;                          /* signalled by the worker that takes off the last */
-} pool_slot;
+    struct event finished;                   /* signalled by the worker that takes off the last */
+};
 
-typedef struct pool_worker {
+struct pool_worker {
     weft_pool *pool;
     unsigned lane;
     pthread_t thread;
-} pool_worker;
+};
 
 struct weft_pool {
     unsigned threads;
     bool crowded; /* more threads than CPUs */
     uint64_t chaos;
-    pool_worker *workers; /* by lane. Lane 0 is the caller's, and has none. */
-    pool_lane *lanes;     /* `threads` for each slot */
-    uint32_t slots_used;  /* only rises, so that workers pass over slots that never held a loop */
+    struct pool_worker *workers; /* by lane. Lane 0 is the caller's, and has none. */
+    struct pool_lane *lanes;     /* `threads` for each slot */
+    uint32_t slots_used; /* only rises, so that workers pass over slots that never held a loop */
     uint32_t stopping;
 
-    alignas(CACHE_LINE) event offered; /* signalled for each loop, and to stop */
+    alignas(CACHE_LINE) struct event offered; /* signalled for each loop, and to stop */
     alignas(CACHE_LINE) uint64_t chaos_loops;
-    heap heap;
-    pool_slot slots[POOL_SLOTS];
+    struct heap heap;
+    struct pool_slot slots[POOL_SLOTS];
 };
 
 /* A worker runs jobs of the loops on offer until none is left to claim. */
