@@ -45,31 +45,6 @@ typedef struct weft_module {
     bool (*load)(void *value, const void *bytes, size_t size);
 } weft_module;
 
-/** In a header, or before a start function that names its own module. */
-#define WEFT_DECLARE(T) extern const weft_module T##_module
-/** At file scope: `WEFT_MODULE(Position);` or `WEFT_MODULE(Mesh, .destroy = free_mesh);` */
-#define WEFT_MODULE(...) WEFT_MODULE_(__VA_ARGS__, )
-/** A module with no value: `WEFT_TAG(Asleep);` */
-#define WEFT_TAG(T)  \
-    WEFT_DECLARE(T); \
-    const weft_module T##_module = {.name = #T}
-/** WEFT_MODULE for a type that only this file uses. */
-#define WEFT_STATIC_MODULE(...) WEFT_STATIC_MODULE_(__VA_ARGS__, )
-/** WEFT_TAG for a tag that only this file uses. */
-#define WEFT_STATIC_TAG(T) static const weft_module T##_module = {.name = #T}
-/** The module type that T names. */
-#define WEFT_TYPE(T) (&T##_module)
-
-/** @cond */
-#define WEFT_DEFINE_(T, ...)         \
-    const weft_module T##_module = { \
-        .name = #T, .size = sizeof(T), .align = _Alignof(T), __VA_ARGS__}
-#define WEFT_MODULE_(T, ...) \
-    WEFT_DECLARE(T);         \
-    WEFT_DEFINE_(T, __VA_ARGS__)
-#define WEFT_STATIC_MODULE_(T, ...) static WEFT_DEFINE_(T, __VA_ARGS__)
-/** @endcond */
-
 /** A module and the value to copy in. If an immediate call fails, the caller still owns the value.
  * A command always takes it, and destroys it if it is never stored. */
 typedef struct weft_value {
@@ -77,16 +52,99 @@ typedef struct weft_value {
     const void *data; /**< NULL: the default value */
 } weft_value;
 
+WEFT_END_
+
+/** In a header, or before a start function that names its own module. */
+#define WEFT_DECLARE(T) extern const weft_module T##_module
+/** At file scope: `WEFT_MODULE(Position);` or `WEFT_MODULE(Mesh, .destroy = free_mesh);`
+ * In C++, T must be trivially copyable, the members come in weft_module's order, and `initial`
+ * is `T{}` unless it is given. */
+#define WEFT_MODULE(...) WEFT_MODULE_(__VA_ARGS__, )
+/** A module with no value: `WEFT_TAG(Asleep);` */
+#define WEFT_TAG(T)  \
+    WEFT_DECLARE(T); \
+    const weft_module T##_module = WEFT_TAG_(T)
+/** WEFT_MODULE for a type that only this file uses. */
+#define WEFT_STATIC_MODULE(...) WEFT_DEFINE_(static, __VA_ARGS__, )
+/** WEFT_TAG for a tag that only this file uses. */
+#define WEFT_STATIC_TAG(T) static const weft_module T##_module = WEFT_TAG_(T)
+/** The module type that T names. */
+#define WEFT_TYPE(T) (&T##_module)
+
 /** `WEFT_VALUE(Position, {1, 2})` or `WEFT_VALUE(Position, variable)`. It is a temporary: pass it
  * straight to a call. */
-#define WEFT_VALUE(T, ...) ((weft_value){WEFT_TYPE(T), (T[1]){__VA_ARGS__}})
+#define WEFT_VALUE(T, ...) WEFT_PAIR_(WEFT_TYPE(T), WEFT_ONE_(T, __VA_ARGS__))
 /** T's default value, or a tag. */
-#define WEFT_DEFAULT(T) ((weft_value){WEFT_TYPE(T), NULL})
+#define WEFT_DEFAULT(T) WEFT_PAIR_(WEFT_TYPE(T), NULL)
 /** Two arguments: an array of the values, and their count. */
-#define WEFT_VALUES(...)               \
+#define WEFT_VALUES(...) WEFT_VALUES_(__VA_ARGS__)
+
+/** @cond */
+#define WEFT_MODULE_(T, ...) \
+    WEFT_DECLARE(T);         \
+    WEFT_DEFINE_(, T, __VA_ARGS__)
+
+#ifndef __cplusplus
+
+#define WEFT_DEFINE_(storage, T, ...)        \
+    storage const weft_module T##_module = { \
+        .name = #T, .size = sizeof(T), .align = _Alignof(T), __VA_ARGS__}
+#define WEFT_TAG_(T) \
+    { .name = #T }
+#define WEFT_PAIR_(module, data) ((weft_value){module, data})
+#define WEFT_ONE_(T, ...) ((T[1]){__VA_ARGS__})
+#define WEFT_VALUES_(...)              \
     (const weft_value[]){__VA_ARGS__}, \
         sizeof((const weft_value[]){__VA_ARGS__}) / sizeof(weft_value)
 
-WEFT_END_
+#else
+
+/* g++ warns of each member that designators leave out. */
+/* clang-format off */
+#define WEFT_DEFINE_(storage, T, ...)                                                      \
+    _Pragma("GCC diagnostic push")                                                         \
+    _Pragma("GCC diagnostic ignored \"-Wmissing-field-initializers\"")                     \
+    storage const weft_module T##_module = ::weft_::with_default<T>(                       \
+        {.name = #T, .size = sizeof(T), .align = alignof(T), __VA_ARGS__});                \
+    _Pragma("GCC diagnostic pop")                                                          \
+    static_assert(std::is_trivially_copyable_v<T>, #T " is a module, which moves by memcpy, " \
+        "so it must be trivially copyable. Keep a pointer, and give it a destroy hook")
+/* clang-format on */
+#define WEFT_TAG_(T) ::weft_::tag(#T)
+#define WEFT_PAIR_(module, data) (weft_value{module, data})
+#define WEFT_ONE_(T, ...) (::weft_::first<T, 1>({__VA_ARGS__}))
+#define WEFT_VALUES_(...) \
+    (::weft_::first<weft_value>({__VA_ARGS__})), sizeof(::weft_::count_of({__VA_ARGS__}))
+
+extern "C++" {
+namespace weft_ {
+
+template <class T> inline const T default_value{};
+
+template <class T> constexpr weft_module with_default(weft_module type) {
+    if constexpr (std::is_default_constructible_v<T> &&
+                  !std::is_trivially_default_constructible_v<T>)
+        if (!type.initial) type.initial = &default_value<T>;
+    return type;
+}
+
+constexpr weft_module tag(const char *name) {
+    weft_module type{};
+    type.name = name;
+    return type;
+}
+
+/* The array is a temporary, which lasts until the end of the caller's statement. */
+template <class T, size_t count> constexpr const T *first(const T (&items)[count]) {
+    return items;
+}
+
+template <size_t count> char (&count_of(const weft_value (&)[count]))[count];
+
+} // namespace weft_
+}
+
+#endif
+/** @endcond */
 
 #endif
