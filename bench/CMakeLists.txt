@@ -1,0 +1,62 @@
+find_package(OpenMP QUIET COMPONENTS C)
+if(NOT OpenMP_C_FOUND)
+  weft_missing("OpenMP for the benchmark" libomp-dev "Or configure with -DWEFT_BUILD_BENCH=OFF.")
+endif()
+
+add_library(bench_parts STATIC
+  support.c
+  scenes/kernels.c scenes/scenes.c
+  contestants/contestant.c contestants/flat.c contestants/memcpy.c contestants/team.c
+  contestants/weft.c contestants/world.c
+  measure/machine.c measure/probe.c measure/race.c measure/results.c measure/runner.c
+  measure/targets.c
+  report/chart.c report/csv.c report/report.c report/table.c report/verdicts.c)
+weft_own_code(bench_parts)
+target_include_directories(bench_parts PUBLIC .)
+target_link_libraries(bench_parts PUBLIC weft::weft m PRIVATE OpenMP::OpenMP_C)
+target_compile_definitions(bench_parts PRIVATE
+  BENCH_WEFT_VERSION="${PROJECT_VERSION}"
+  BENCH_COMPILER="${CMAKE_C_COMPILER_ID} C ${CMAKE_C_COMPILER_VERSION}, $<CONFIG> build")
+
+# Adds a peer that is installed: its adapter, its library, and the macro BENCH_<name>.
+function(bench_peer name adapter library)
+  target_sources(bench_parts PRIVATE contestants/${adapter})
+  target_link_libraries(bench_parts PRIVATE ${library})
+  target_compile_definitions(bench_parts PRIVATE BENCH_${name})
+endfunction()
+
+find_package(flecs CONFIG QUIET)
+if(flecs_FOUND)
+  set(library $<IF:$<TARGET_EXISTS:flecs::flecs_static>,flecs::flecs_static,flecs::flecs>)
+  bench_peer(FLECS flecs.c ${library})
+endif()
+
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+  set_target_properties(bench_parts PROPERTIES CXX_STANDARD 20)
+  find_package(EnTT 3.13 CONFIG QUIET)
+  if(EnTT_FOUND)
+    bench_peer(ENTT entt.cpp EnTT::EnTT)
+  endif()
+  find_package(TBB CONFIG QUIET)
+  if(TBB_FOUND)
+    bench_peer(TBB tbb.cpp TBB::tbb)
+  endif()
+endif()
+
+if(TARGET lj_model AND TARGET flock_model AND TARGET wolves_model)
+  target_sources(bench_parts PRIVATE contestants/examples.c)
+  target_link_libraries(bench_parts PRIVATE lj_model flock_model wolves_model)
+  target_compile_definitions(bench_parts PRIVATE BENCH_EXAMPLES)
+endif()
+
+add_executable(bench main.c options.c)
+weft_own_code(bench)
+target_link_libraries(bench PRIVATE bench_parts)
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  add_test(NAME bench_checksums COMMAND bench --check)
+  set_tests_properties(bench_checksums PROPERTIES TIMEOUT 120 ENVIRONMENT OMP_WAIT_POLICY=passive)
+endif()

@@ -1,0 +1,26 @@
+/* Running one scene for all contestants, turn and turn about. */
+#ifndef WEFT_BENCH_MEASURE_RACE_H
+#define WEFT_BENCH_MEASURE_RACE_H
+
+#include "contestants/contestant.h"
+#include "measure/results.h"
+
+enum { CROWDING = 4 }; /* threads a CPU */
+
+struct race {
+    const struct scene *scene;
+    size_t units;
+    const struct adapter *adapters; /* one for each contestant */
+    const unsigned *threads;        /* ascending */
+    size_t thread_counts;
+    unsigned cpus;
+    bool crowd;     /* run Weft with CROWDING threads a CPU too */
+    double seconds; /* to spend on timed rounds. 0: a fixed few frames, for the checksums */
+    /* Optional. `done` is the share of the race that is behind. */
+    void (*progress)(const char *step, double done, void *context);
+    void *context;
+};
+
+void race_run(const struct race *race, struct outcome *outcome);
+
+#endif

@@ -1,0 +1,67 @@
+/* What a run found. A figure that was not measured is NAN. */
+#ifndef WEFT_BENCH_MEASURE_RESULTS_H
+#define WEFT_BENCH_MEASURE_RESULTS_H
+
+#include "scenes/scenes.h"
+
+enum { MAX_THREAD_COUNTS = 16, MAX_SAMPLES = 64, PROJECTIONS = 3 };
+
+extern const unsigned projected_threads[PROJECTIONS];
+
+/* Of one contestant at one thread count. */
+struct result {
+    enum contestant contestant;
+    unsigned threads;
+    double seconds, spread; /* a frame */
+    double bytes;           /* a unit */
+    uint64_t checksum;
+
+    /* Weft's alone, from frames that are not among those timed. */
+    double sync_share, serial_share, trace_cost, projected[PROJECTIONS];
+    double allocations; /* a frame */
+};
+
+/* Of one scene. Results are in order of contestant, then threads. */
+struct outcome {
+    const struct scene *scene;
+    size_t units, rounds, count;
+    struct result results[CONTESTANT_COUNT * MAX_THREAD_COUNTS];
+};
+
+struct run {
+    unsigned cpus;
+    struct outcome *outcomes;
+    size_t count;
+};
+
+struct samples {
+    double values[MAX_SAMPLES];
+    size_t count;
+};
+
+void samples_add(struct samples *samples, double value);
+double samples_median(const struct samples *samples);
+/* The interquartile range, as a share of the median. */
+double samples_spread(const struct samples *samples);
+
+/* One with no figures yet. */
+struct result result_blank(enum contestant contestant, unsigned threads);
+
+/* NULL if the scene was not run. */
+const struct outcome *run_find(const struct run *run, const char *scene);
+
+/* A blank one if there is none. */
+struct result outcome_result(const struct outcome *outcome, enum contestant contestant,
+                             unsigned threads);
+/* Weft's on the most threads that have a CPU each, or failing that on the fewest. */
+const struct result *outcome_widest(const struct outcome *outcome, unsigned cpus);
+/* The least time of the contestants whose BITs are given, on at most so many threads. */
+double outcome_best(const struct outcome *outcome, unsigned contestants, unsigned threads);
+/* Over the same contestant on one thread. */
+double outcome_speed_up(const struct outcome *outcome, const struct result *result);
+/* How many times as fast as this result Weft is, on as many threads. */
+double outcome_weft_lead(const struct outcome *outcome, const struct result *result);
+/* The first result whose checksum is not that of the first of all, or NULL. */
+const struct result *outcome_dissenter(const struct outcome *outcome);
+
+#endif

@@ -1,0 +1,86 @@
+/* The table of targets. */
+#include "contestants/contestant.h"
+#include "measure/targets.h"
+#include "report/report.h"
+
+#include <math.h>
+
+struct verdicts {
+    struct table table;
+    size_t met, judged;
+};
+
+static const struct {
+    double scale;
+    int decimals;
+    const char *suffix;
+} units[] = {[TIMES] = {1, 2, "x"},
+             [SHARE] = {100, 1, "%"},
+             [BYTES] = {1, 1, ""},
+             [ALLOCATIONS] = {1, 2, ""}};
+
+static const char *missing_peer(const struct target *target) {
+    for (unsigned peer = 0; peer < CONTESTANT_COUNT; peer++)
+        if (target->peers & BIT(peer) && !adapters[peer].entry_for) return adapters[peer].name;
+    return NULL;
+}
+
+static void add_verdict(struct verdicts *verdicts, const struct target *target, const char *scene,
+                        double measured) {
+    struct table *table = &verdicts->table;
+    const double scale = units[target->unit].scale;
+    const char *suffix = units[target->unit].suffix, *missing = missing_peer(target);
+    const bool met = target_is_met(target, measured);
+    table_add(table, "%s", scene);
+    table_add(table, "%s", target->what);
+    table_add(table, "%s %g%s", target->at_least > 0 ? "at least" : "at most",
+              scale * (target->at_least + target->at_most), suffix);
+    table_add_number(table, scale * measured, units[target->unit].decimals, suffix);
+
+    if (missing && (met || isnan(measured))) { /* the absent peer might have been the best */
+        table_add(table, "%s not installed", missing);
+    } else if (isnan(measured)) {
+        table_add_all(table, "not measured");
+    } else {
+        table_add_all(table, met ? "met" : "MISSED");
+        verdicts->met += met;
+        verdicts->judged++;
+    }
+}
+
+/* A row for each scene that misses it, or else one for the scene that comes closest. */
+static void judge_everywhere(struct verdicts *verdicts, const struct target *target,
+                             const struct run *run) {
+    const char *worst_scene = NULL;
+    double worst = -INFINITY;
+    for (size_t i = 0; i < run->count; i++) {
+        const char *scene = run->outcomes[i].scene->name;
+        const double measured = target->measure(target, &run->outcomes[i], run);
+        if (isnan(measured)) continue;
+        if (!target_is_met(target, measured)) add_verdict(verdicts, target, scene, measured);
+        if (measured > worst) worst = measured, worst_scene = scene;
+    }
+    if (!worst_scene || !target_is_met(target, worst)) return;
+    char scenes_named[TABLE_CELL_SIZE];
+    snprintf(scenes_named, sizeof scenes_named, worst > 0 ? "all (%s)" : "all", worst_scene);
+    add_verdict(verdicts, target, scenes_named, worst);
+}
+
+void report_targets(const struct page *page, const struct run *run) {
+    struct verdicts verdicts = {.table.alignment = "lllrl"};
+    table_add_all(&verdicts.table, "Scene|Figure|Target|Measured|Verdict");
+    for (const struct target *target = targets; target < targets + target_count; target++) {
+        const struct outcome *outcome = target->scene ? run_find(run, target->scene) : NULL;
+        if (outcome)
+            add_verdict(&verdicts, target, target->scene, target->measure(target, outcome, run));
+        if (!target->scene) judge_everywhere(&verdicts, target, run);
+    }
+    if (run_find(run, "lj"))
+        table_add_all(
+            &verdicts.table,
+            "lj|speed over LAMMPS on 2 ranks|at least 1x||see examples/lj/compare-lammps");
+    char heading[64];
+    snprintf(heading, sizeof heading, "Targets: %zu of %zu met", verdicts.met, verdicts.judged);
+    table_finish(&verdicts.table, page, heading,
+                 "Weft on 2 threads, beside each peer on whichever of 1 and 2 suits it better.");
+}

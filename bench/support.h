@@ -1,0 +1,24 @@
+/* Failure and memory. A benchmark that cannot go on says why and exits. */
+#ifndef WEFT_BENCH_SUPPORT_H
+#define WEFT_BENCH_SUPPORT_H
+
+#include <stddef.h>
+#include <stdio.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+__attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);
+/* Zeroed. */
+void *allocate(size_t count, size_t size);
+FILE *output_open(const char *path);
+void output_close(FILE *file, const char *path);
+
+static inline size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t larger(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
+#endif
