@@ -1,0 +1,141 @@
+/* The jobs write plain memory, so that ThreadSanitizer checks the edges that the pool declares. */
+#include "loops.h"
+
+#include "harness/check.h"
+#include "harness/ledger.h"
+#include "jobs/loop.h"
+#include "jobs/pool.h"
+
+#include <fenv.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+struct sweep {
+    weft_pool *pool;
+    size_t count, grain;
+    int rounding;
+    unsigned depth; /* of the loops that some of its ranges start */
+    uint64_t seed;
+    unsigned char *visits;
+};
+
+static void sweep_at_random(weft_pool *pool, struct dice *dice, unsigned depth);
+
+static void visit_range(size_t begin, size_t end, void *context) {
+    const struct sweep *sweep = context;
+    CHECK(begin < end && end <= sweep->count, "range %zu to %zu of %zu", begin, end, sweep->count);
+    CHECK(!sweep->grain ||
+              (begin % sweep->grain == 0 && end == min_size(begin + sweep->grain, sweep->count)),
+          "range %zu to %zu at a grain of %zu", begin, end, sweep->grain);
+    struct dice dice = {sweep->seed + begin};
+    if (sweep->depth && roll_below(&dice, sweep->count) < 2 * (end - begin))
+        sweep_at_random(sweep->pool, &dice, sweep->depth - 1);
+    CHECK(fegetround() == sweep->rounding, "a range lacks its caller's rounding mode");
+    for (size_t i = begin; i < end; i++) sweep->visits[i]++;
+}
+
+static void sweep_at_random(weft_pool *pool, struct dice *dice, unsigned depth) {
+    static const size_t counts[] = {2, 4, 8, 40, 300, 3000}, grains[] = {0, 1, 1, 2, 7, 64, 5000};
+    static const int roundings[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    struct sweep sweep = {.pool = pool, .depth = depth, .seed = roll(dice)};
+    const size_t most = ROLL_AMONG(dice, counts);
+    sweep.count = roll_below(dice, most);
+    sweep.grain = ROLL_AMONG(dice, grains);
+    sweep.rounding = ROLL_AMONG(dice, roundings);
+    sweep.visits = checked_calloc(sweep.count, 1);
+
+    const int rounding = fegetround();
+    fesetround(sweep.rounding);
+    CHECK_OK(weft_parallel_for(pool, sweep.count, sweep.grain, visit_range, &sweep));
+    fesetround(rounding);
+    for (size_t i = 0; i < sweep.count; i++)
+        CHECK(sweep.visits[i] == 1, "item %zu was visited %d times", i, sweep.visits[i]);
+    free(sweep.visits);
+}
+
+void run_each_range_once(weft_pool *pool, struct dice *dice) {
+    for (int i = 0; i < 40; i++) sweep_at_random(pool, dice, roll_below(dice, 3));
+}
+
+struct descent {
+    weft_pool *pool;
+    size_t depth, deeper; /* range `deeper` goes on down */
+    size_t leaves[2];
+};
+
+static size_t descend(weft_pool *pool, size_t depth, uint64_t turns);
+
+static void branch(size_t begin, size_t end, void *context) {
+    (void)end;
+    struct descent *descent = context;
+    const bool goes_on = descent->depth && begin == descent->deeper % 2;
+    descent->leaves[begin] =
+        goes_on ? descend(descent->pool, descent->depth - 1, descent->deeper / 2) : 1;
+}
+
+static size_t descend(weft_pool *pool, size_t depth, uint64_t turns) {
+    struct descent descent = {.pool = pool, .depth = depth, .deeper = turns};
+    CHECK_OK(weft_parallel_for(pool, 2, 1, branch, &descent));
+    return descent.leaves[0] + descent.leaves[1];
+}
+
+void nest_past_the_last_slot(weft_pool *pool, struct dice *dice) {
+    const size_t depth = POOL_SLOTS + roll_below(dice, 16);
+    const size_t leaves = descend(pool, depth, roll(dice));
+    CHECK(leaves == depth + 2, "%zu leaves at a depth of %zu", leaves, depth);
+}
+
+struct caller {
+    pthread_t thread;
+    weft_pool *pool;
+    struct dice dice;
+};
+
+static void *call(void *context) {
+    struct caller *caller = context;
+    for (int i = 0; i < 6; i++) sweep_at_random(caller->pool, &caller->dice, 1);
+    return NULL;
+}
+
+void call_from_many_threads(weft_pool *pool, struct dice *dice) {
+    struct caller callers[POOL_SLOTS + 8];
+    const size_t count = one_in(dice, 4) ? COUNT_OF(callers) : 2 + roll_below(dice, 4);
+    for (size_t i = 0; i < count; i++) {
+        callers[i] = (struct caller){.pool = pool, .dice = {roll(dice)}};
+        CHECK(pthread_create(&callers[i].thread, NULL, call, &callers[i]) == 0, "no thread");
+    }
+    for (size_t i = 0; i < count; i++) pthread_join(callers[i].thread, NULL);
+}
+
+struct lanes {
+    pthread_t caller;
+    unsigned count;
+    size_t leads, jobs[WEFT_MAX_THREADS];
+};
+
+static void lead(void *context) {
+    struct lanes *lanes = context;
+    CHECK(pthread_equal(pthread_self(), lanes->caller), "a worker took the caller's own work");
+    lanes->leads++;
+}
+
+static void count_in_lane(void *context, size_t job, unsigned lane) {
+    struct lanes *lanes = context;
+    CHECK(lane < lanes->count, "job %zu is in lane %u of %u", job, lane, lanes->count);
+    CHECK((lane == 0) == (pthread_equal(pthread_self(), lanes->caller) != 0),
+          "job %zu: lane 0 is not the caller's alone", job);
+    lanes->jobs[lane]++;
+}
+
+void keep_lanes_apart(weft_pool *pool, struct dice *dice) {
+    for (size_t jobs = 0; jobs < 200; jobs += 1 + roll_below(dice, jobs + 1)) {
+        struct lanes lanes = {.caller = pthread_self(), .count = weft_pool_threads(pool)};
+        loop_run(pool, &(struct loop){jobs, count_in_lane, &lanes, lead});
+        size_t by_workers = 0;
+        for (unsigned lane = 1; lane < lanes.count; lane++) by_workers += lanes.jobs[lane];
+        CHECK(lanes.leads == 1 && lanes.jobs[0] + by_workers == jobs, "a loop of %zu jobs ran %zu",
+              jobs, lanes.jobs[0] + by_workers);
+        if (pool_is_chaotic(pool) && lanes.count > 1 && jobs > 1)
+            CHECK(lanes.jobs[0] && by_workers, "chaos left %zu jobs on one side", jobs);
+    }
+}
