@@ -18,6 +18,10 @@ target_compile_definitions(bench_parts PRIVATE
   BENCH_WEFT_VERSION="${PROJECT_VERSION}"
   BENCH_COMPILER="${CMAKE_C_COMPILER_ID} C ${CMAKE_C_COMPILER_VERSION}, $<CONFIG> build")
 
+# Otherwise the kernels' speed changes up to twofold with where the linker happens to put them.
+set_source_files_properties(scenes/kernels.c PROPERTIES
+  COMPILE_OPTIONS "-falign-loops=64;-funroll-loops")
+
 # Adds a peer that is installed: its adapter, its library, and the macro BENCH_<name>.
 function(bench_peer name adapter library)
   target_sources(bench_parts PRIVATE contestants/${adapter})

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 enum { FEWEST_ROUNDS = 3, ROUNDS_WANTED = 20 };
+enum { FEWEST_UNITS_WEIGHED = 10000 }; /* with fewer, bytes a unit are mostly fixed costs */
 
 /* Every runner is always given the same number of frames, or the checksums could not agree. */
 struct field {
@@ -112,7 +113,7 @@ static void finish_runner(const struct race *race, const struct runner *runner, 
         const bool steps = scene_steps_kernels(race->scene) || scene_is_example(race->scene);
         if (steps && race->seconds > 0) probe_trace(runner, frames, race->seconds / 20);
     }
-    if (race->scene->kind == SCENE_DESTROY) result->bytes = NAN; /* no unit is left */
+    if (race->scene->kind == SCENE_DESTROY || race->units < FEWEST_UNITS_WEIGHED) result->bytes = NAN;
     runner->entry.destroy(runner->state);
 }
 
