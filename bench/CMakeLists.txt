@@ -62,5 +62,13 @@ target_link_libraries(bench PRIVATE bench_parts)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING AND FALSE)
   add_test(NAME bench_checksums COMMAND bench --check)
-  set_tests_properties(bench_checksums PROPERTIES TIMEOUT 120 ENVIRONMENT OMP_WAIT_POLICY=passive)
+
+  weft_need_library(WEFT_CRITERION criterion libcriterion-dev "Or configure with -DBUILD_TESTING=OFF.")
+  add_executable(bench_test test.c)
+  weft_own_code(bench_test)
+  target_link_libraries(bench_test PRIVATE bench_parts PkgConfig::WEFT_CRITERION)
+  add_test(NAME bench_machinery COMMAND bench_test -j1)
+
+  set_tests_properties(bench_checksums bench_machinery PROPERTIES
+    TIMEOUT 120 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endif()

@@ -12,8 +12,8 @@
 static struct outcome outcome;
 
 static void race_against(const char *scene, enter *rival) {
-    const struct adapter field[CONTESTANT_COUNT] = {[WEFT] = adapters[WEFT],
-                                                    [FLAT] = {"rival", rival, NULL}};
+    const struct adapter field[CONTESTANT_COUNT] = {
+        [WEFT] = adapters[WEFT], [FLAT] = {"rival", rival, NULL}};
     race_run(&(struct race){.scene = scene_find(scene),
                             .units = 200,
                             .adapters = field,
