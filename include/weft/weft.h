@@ -14,6 +14,7 @@
 #include <weft/module.h>
 #include <weft/node.h>
 #include <weft/random.h>
+#include <weft/render.h>
 #include <weft/snapshot.h>
 #include <weft/states.h>
 #include <weft/status.h>
