@@ -15,9 +15,9 @@
 enum { POOL_SLOTS = 32 }; /* loops on offer at once; the caller of one more runs it alone */
 
 struct pool_lane {
-    alignas(CACHE_LINE)
-        uint64_t range; /* begin:32 | end:32. The owner raises begin, thieves lower end. */
-    void *offer;        /* stored by the caller, before the range */
+    /* begin:32 | end:32. The owner raises begin, thieves lower end. */
+    alignas(CACHE_LINE) uint64_t range;
+    void *offer; /* stored by the caller, before the range */
 };
 
 struct pool_slot {
@@ -40,10 +40,12 @@ struct weft_pool {
     struct pool_lane *lanes;     /* `threads` for each slot */
     uint32_t slots_used; /* only rises, so that workers pass over slots that never held a loop */
     uint32_t stopping;
-
-    alignas(CACHE_LINE) struct event offered; /* signalled for each loop, and to stop */
-    alignas(CACHE_LINE) uint64_t chaos_loops;
+    uint64_t chaos_loops; /* atomic; numbers the loops in chaos mode */
     struct heap heap;
+
+    struct { /* a line of its own, since idle workers spin on it */
+        alignas(CACHE_LINE) struct event offered; /* signalled for each loop, and to stop */
+    };
     struct pool_slot slots[POOL_SLOTS];
 };
 
