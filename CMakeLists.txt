@@ -1,21 +1,37 @@
 cmake_minimum_required(VERSION 3.21)
-project(weft VERSION 1.0.0 LANGUAGES C)
+
+file(STRINGS include/weft/base.h version REGEX "^#define WEFT_VERSION_(MAJOR|MINOR|PATCH) ")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(weft VERSION ${version} LANGUAGES C
+  DESCRIPTION "Entity-component system for parallel, repeatable simulations")
 
 option(WEFT_BUILD_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_JSON "Build weft::json" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_STRICT "Treat warnings as errors, as CI does" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_SHARED_LIBS "Build shared libraries, not static ones" OFF)
+  option(BUILD_TESTING "Build the tests" ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(jobs)
 add_subdirectory(src)
+if(WEFT_INSTALL)
+  include(cmake/install.cmake)
+endif()
 
-if(PROJECT_IS_TOP_LEVEL)
-  option(BUILD_TESTING "Build the tests" ON)
-  if(BUILD_TESTING)
-    enable_testing()
-  endif()
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_language(CXX)
+  enable_testing()
 endif()
 if(WEFT_BUILD_EXAMPLES)
   add_subdirectory(examples)

@@ -38,6 +38,10 @@ function(weft_library target alias)
   add_library(${target} ${ARGN})
   add_library(weft::${alias} ALIAS ${target})
   weft_private_code(${target})
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${alias} POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${alias} POSITION_INDEPENDENT_CODE ON
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  # Calls within a library inline as they would in a program, and calls between two skip the PLT.
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition -fno-plt)
+  target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endfunction()

@@ -17,9 +17,11 @@ typedef struct weft_sink {
  * Values move by memcpy. */
 typedef struct weft_module {
     const char *name;
-    size_t size, align;       /**< size 0: a tag */
-    const void *initial;      /**< the default value, which owns nothing. NULL: zeros */
-    const weft_field *fields; /**< without them a value is hashed and saved raw, padding too */
+    size_t size, align;  /**< size 0: a tag */
+    const void *initial; /**< the default value, which owns nothing. NULL: zeros */
+    /** Without them a value is hashed and saved raw, padding too; but if it has `destroy`, its
+     * bytes would be addresses, and are not hashed. */
+    const weft_field *fields;
 
     /** Behaviour that comes with the module: a system named after it that writes it, run every
      * frame on every unit that has it. Among equal (phase, priority) these come first, by name. */
