@@ -97,6 +97,11 @@ bool array_grow(struct heap *heap, void *items_address, size_t *capacity, size_t
     return true;
 }
 
+void array_open_gap(void *items, size_t *count, size_t index, size_t item_size) {
+    char *gap = (char *)items + index * item_size;
+    memmove(gap + item_size, gap, ((*count)++ - index) * item_size);
+}
+
 void array_close_gap(void *items, size_t *count, size_t index, size_t item_size) {
     char *gap = (char *)items + index * item_size;
     memmove(gap, gap + item_size, (--*count - index) * item_size);

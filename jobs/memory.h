@@ -50,6 +50,12 @@ bool array_grow(struct heap *heap, void *items_address, size_t *capacity, size_t
     (heap_release(heap, (array)->items, (array)->capacity * sizeof *(array)->items), \
      (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
+void array_open_gap(void *items, size_t *count, size_t index, size_t item_size);
+/* There must be room. */
+#define array_insert(array, index, item)                                             \
+    (array_open_gap((array)->items, &(array)->count, index, sizeof *(array)->items), \
+     (array)->items[index] = (item))
+
 void array_close_gap(void *items, size_t *count, size_t index, size_t item_size);
 /* Keeps the order of the others. */
 #define array_remove(array, index) \

@@ -29,6 +29,11 @@ const char *weft_state_of(const weft_chunk *chunk, weft_unit unit);
 /** Whether weft_state_add has defined it. */
 bool weft_state_exists(const weft_world *world, const char *name);
 
+/** Fills at most `capacity` entries with the world's copies of a state's values, which it keeps,
+ * and returns how many there are. */
+size_t weft_state_values(const weft_world *world, const char *name, weft_value *out,
+                         size_t capacity);
+
 /** Defines a state for the world: a named set of systems, which must exist. */
 weft_status weft_world_state_add(weft_world *world, const char *name, const char *const *systems,
                                  size_t count);

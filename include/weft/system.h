@@ -33,6 +33,9 @@ weft_status weft_system_add(weft_world *world, const weft_system_desc *desc);
 weft_status weft_system_remove(weft_world *world, const char *name);
 weft_status weft_system_enable(weft_world *world, const char *name, bool enabled);
 
+/** weft_fail for an exclusive system: when it returns, its frame or group ends with WEFT_FAILED. */
+void weft_world_fail(weft_world *world, const char *message);
+
 /** An immediate call that runs one system now, in parallel, and applies its commands. Time does
  * not advance. The system is not added, so its name need not be unique, and `release`, `group`
  * and `every` are not used. */

@@ -3,8 +3,9 @@
 #define WEFT_WORLD_EXTENSION_H
 
 #include "jobs/memory.h"
+#include "support/file.h"
 
-#include <stdio.h>
+#include <weft/module.h>
 
 WEFT_BEGIN_ /* exported, since those libraries may be shared objects of their own */
 
@@ -14,11 +15,8 @@ WEFT_BEGIN_ /* exported, since those libraries may be shared objects of their ow
 struct heap *world_heap(const weft_world *world);
 /* Sets and gives WEFT_INVALID for NULL, or WEFT_BUSY in a system or observer. Logs nothing. */
 weft_status world_check_between_frames(const weft_world *world, const char *call);
-
-/* Writes a new file beside `path`, flushes it to the disk, and renames it over `path`. If `write`
- * or the disk fails, the old file stays. Sets the last error and logs nothing. */
-weft_status file_replace(const char *path, weft_status (*write)(FILE *file, void *context),
-                         void *context);
+/* What weft_world_learn would say of the module's description. Learns and logs nothing. */
+weft_status world_check_module(const weft_world *world, const weft_module *module);
 
 WEFT_END_
 

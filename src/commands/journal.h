@@ -1,0 +1,115 @@
+/* Commands and messages as they are recorded: one journal for each system and job, so that the
+ * journals in order of (system, job) give the order of (system, chunk, recording). */
+#ifndef WEFT_COMMANDS_JOURNAL_H
+#define WEFT_COMMANDS_JOURNAL_H
+
+#include "storage/value.h"
+#include "support/arena.h"
+
+#include <stdalign.h>
+
+enum command_kind {
+    COMMAND_SPAWN,
+    COMMAND_DESTROY,
+    COMMAND_ADD,
+    COMMAND_SET,
+    COMMAND_REMOVE,
+    COMMAND_RENAME,
+    COMMAND_STATE,
+    COMMAND_SEND
+};
+
+/* After its `count` values comes its argument: the module to remove, the name or the state. A
+ * message has no values, and its bytes come instead. */
+struct command {
+    struct command *next;
+    weft_unit unit;
+    uint32_t count;
+    uint8_t kind;
+    bool skipped;
+    bool borrowed; /* the values are still a state's own */
+    weft_value values[];
+};
+
+enum { SEGMENT_COMMANDS = 1024 };
+
+/* A run of commands, or of messages of one type. A sync point makes a job of it. */
+struct segment {
+    struct segment *next, *next_open;
+    const weft_module *message_type; /* NULL: commands */
+    struct command *first, **end;
+    uint32_t count, spawns;
+    bool renames;
+    bool owning; /* a hook must run for some value */
+    size_t base; /* the index of its first among all those of the sync point that are of its type */
+};
+
+/* Zeroed, it is empty. */
+struct journal {
+    struct segment *first, *last;
+    struct segment *open; /* the latest of each type */
+};
+
+struct recorder {
+    struct journal *journal;
+    struct arena *arena;
+    struct page_stock *stock;
+};
+
+/* The segment that has room for one more of this type. NULL: no memory. */
+struct segment *journal_find_segment(const struct recorder *recorder,
+                                     const weft_module *message_type);
+/* Moves all of `later` to the end of `journal`. */
+void journal_join(struct journal *journal, struct journal *later);
+/* Destroys the values that the commands hold, and leaves it empty. */
+void journal_discard(struct journal *journal);
+void command_destroy_values(const struct command *command);
+
+static inline const void *command_argument(const struct command *command) {
+    return command->values[command->count].data;
+}
+
+static inline struct segment *journal_segment(const struct recorder *recorder,
+                                              const weft_module *message_type) {
+    struct segment *open = recorder->journal->open;
+    if (open && open->message_type == message_type && open->count < SEGMENT_COMMANDS) return open;
+    return journal_find_segment(recorder, message_type);
+}
+
+static inline void *recorder_take(const struct recorder *recorder, size_t size, size_t align) {
+    return arena_take(recorder->arena, recorder->stock, size, align);
+}
+
+/* A command with `extra` bytes after its header, not yet in any segment. */
+static inline struct command *command_create(const struct recorder *recorder,
+                                             enum command_kind kind, weft_unit unit, size_t extra) {
+    struct command *command =
+        recorder_take(recorder, sizeof *command + extra, alignof(struct command));
+    if (command) *command = (struct command){.unit = unit, .kind = (uint8_t)kind};
+    return command;
+}
+
+/* Gives the command a copy of one more value. A default is made real if it is to be destroyed. */
+static ALWAYS_INLINE bool command_add_value(const struct recorder *recorder,
+                                            struct segment *segment, struct command *command,
+                                            weft_value value) {
+    const weft_module *module = value.module;
+    const bool hooked = module->destroy || module->copy;
+    void *copy = NULL;
+    if (value.data || hooked) {
+        copy = recorder_take(recorder, module->size, hooked ? max_size(module->align, 8) : 8);
+        if (!copy) return false;
+        value_write(copy, value);
+    }
+    segment->owning |= hooked;
+    command->values[command->count++] = (weft_value){module, copy};
+    return true;
+}
+
+static inline void segment_append(struct segment *segment, struct command *command) {
+    *segment->end = command;
+    segment->end = &command->next;
+    segment->count++;
+}
+
+#endif

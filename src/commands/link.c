@@ -1,0 +1,137 @@
+/* Chaining each unit's commands in order. Each entry swaps itself into its unit's slot, so the
+ * usual unit, which has one command, costs one exchange and no sort. */
+#include "commands/sync.h"
+
+enum { AHEAD = 16 };
+
+static struct place link_to(const struct sync *sync, const struct entry *entry) {
+    return (struct place){LINKED, (uint32_t)(entry - sync->entries.items)};
+}
+
+static void prefetch_ahead(const struct sync *sync, const struct part *part, size_t index) {
+    if (index + AHEAD < part->segment->count)
+        directory_prefetch(&sync->store->directory, part->entries[index + AHEAD].command->unit);
+}
+
+/* Spawned units enter the directory first, since any other part may have commands for them. */
+static void gather_part(void *context, size_t job, unsigned lane) {
+    (void)lane;
+    const struct sync *sync = context;
+    const struct part *part = &sync->parts.items[job];
+    struct entry *entry = part->entries;
+    for (struct command *command = part->segment->first; command; command = command->next)
+        *entry++ = (struct entry){.command = command, .next = NO_ENTRY, .to = FOLLOWS};
+
+    for (size_t i = 0; part->segment->spawns && i < part->segment->count; i++) {
+        prefetch_ahead(sync, part, i);
+        entry = &part->entries[i];
+        if (entry->command->kind != COMMAND_SPAWN) continue;
+        entry->slot =
+            directory_insert(&sync->store->directory, entry->command->unit, link_to(sync, entry));
+        entry->from.table = NO_TABLE;
+        entry->root = true;
+        entry->to = ENDS_DEAD;
+    }
+}
+
+static void link_entry(const struct sync *sync, struct part *part, struct entry *entry) {
+    entry->slot = directory_find(&sync->store->directory, entry->command->unit);
+    if (!entry->slot) {
+        entry->command->skipped = true;
+        return;
+    }
+    struct slot swapped = {.place = link_to(sync, entry)};
+    swapped.word = ck_pr_fas_64(&entry->slot->word, swapped.word);
+    if (swapped.place.table == LINKED) {
+        entry->next = swapped.place.row;
+        sync_next(sync, entry)->contested = part->contested = true;
+    } else {
+        entry->from = swapped.place;
+        entry->root = true;
+        entry->to = ENDS_DEAD;
+    }
+}
+
+static void link_part(void *context, size_t job, unsigned lane) {
+    (void)lane;
+    const struct sync *sync = context;
+    struct part *part = &sync->parts.items[job];
+    for (size_t i = 0; part->segment->spawns < part->segment->count && i < part->segment->count;
+         i++) {
+        prefetch_ahead(sync, part, i);
+        if (!part->entries[i].root) link_entry(sync, part, &part->entries[i]);
+    }
+}
+
+static uint32_t merge_chains(struct entry *entries, uint32_t a, uint32_t b) {
+    uint32_t head = NO_ENTRY, *end = &head;
+    while (a != NO_ENTRY && b != NO_ENTRY) {
+        uint32_t *lower = a < b ? &a : &b;
+        *end = *lower;
+        end = &entries[*lower].next;
+        *lower = *end;
+    }
+    *end = a < b ? a : b;
+    return head;
+}
+
+/* A merge sort. Like a binary counter, `runs[k]` is empty or holds 2^k entries. */
+static uint32_t sort_chain(struct entry *entries, uint32_t head) {
+    uint32_t runs[32];
+    size_t run_count = 0;
+    while (head != NO_ENTRY) {
+        uint32_t run = head;
+        head = entries[run].next;
+        entries[run].next = NO_ENTRY;
+        size_t k = 0;
+        for (; k < run_count && runs[k] != NO_ENTRY; k++) {
+            run = merge_chains(entries, runs[k], run);
+            runs[k] = NO_ENTRY;
+        }
+        runs[k] = run;
+        run_count = max_size(run_count, k + 1);
+    }
+    for (size_t k = 0; k < run_count; k++) head = merge_chains(entries, runs[k], head);
+    return head;
+}
+
+/* A chain is in order of arrival, from the slot back to its root. */
+static void order_part(void *context, size_t job, unsigned lane) {
+    (void)lane;
+    const struct sync *sync = context;
+    const struct part *part = &sync->parts.items[job];
+    for (struct entry *root = part->entries; root < part->entries + part->segment->count; root++) {
+        if (!root->root || !root->contested) continue;
+        struct entry *leader =
+            &sync->entries.items[sort_chain(sync->entries.items, root->slot->place.row)];
+        root->to = FOLLOWS;
+        leader->to = ENDS_DEAD;
+        leader->from = root->from;
+    }
+}
+
+void sync_link(struct sync *sync) {
+    sync_run_parts(sync, "gather commands", gather_part);
+    sync_run_parts(sync, "link commands", link_part);
+    bool contested = false;
+    for (size_t i = 0; i < sync->parts.count; i++) contested |= sync->parts.items[i].contested;
+    if (contested) sync_run_parts(sync, "order commands", order_part);
+}
+
+static void unlink_part(void *context, size_t job, unsigned lane) {
+    (void)lane;
+    const struct sync *sync = context;
+    const struct part *part = &sync->parts.items[job];
+    for (struct entry *entry = part->entries; entry < part->entries + part->segment->count;
+         entry++) {
+        if (entry->to == FOLLOWS) continue;
+        entry->slot->place = entry->from;
+        if (entry->from.table != NO_TABLE) continue;
+        directory_remove(&sync->store->directory, entry->slot);
+        entry->slot = NULL;
+    }
+}
+
+void sync_unlink(struct sync *sync) {
+    sync_run_parts(sync, "unlink commands", unlink_part);
+}

@@ -1,0 +1,139 @@
+/* Closing the holes that a sync point left. A table that loses h rows keeps its first count - h.
+ * There are as many holes among those as survivors after them, and they are paired in order. */
+#include "commands/sync.h"
+
+enum { BATCH = 64, WORTH_SHARING = 1024 /* holes */ };
+
+/* Walks the set bits, or the clear ones, of a table's bitmaps. */
+struct bit_walk {
+    const struct table *table;
+    uint64_t flip; /* all ones to walk the clear bits */
+    size_t row;    /* of bit 0 of `bits` */
+    uint64_t bits;
+};
+
+static size_t rows_a_word(const struct table *table) {
+    return min_size(64, table_block_rows(table));
+}
+
+static void walk_from(struct bit_walk *walk, size_t row) {
+    const struct table *table = walk->table;
+    const uint64_t word =
+        block_holes(table_block(table, row))[table_row_in_block(table, row) / 64] ^ walk->flip;
+    walk->row = row & ~(rows_a_word(table) - 1);
+    walk->bits =
+        word & (UINT64_MAX >> (64 - rows_a_word(table))) & (UINT64_MAX << (row - walk->row));
+}
+
+/* The next row, or one that is at least `end`. */
+static size_t walk_next(struct bit_walk *walk, size_t end) {
+    while (!walk->bits) {
+        if (walk->row + rows_a_word(walk->table) >= end) return end;
+        walk_from(walk, walk->row + rows_a_word(walk->table));
+    }
+    const size_t row = walk->row + (size_t)__builtin_ctzll(walk->bits);
+    walk->bits &= walk->bits - 1;
+    return row;
+}
+
+static size_t rows_kept(const struct table *table) {
+    return table->count - table->departures;
+}
+
+/* Passes whole blocks by their counts, then words, then bits. So many survivors must be there. */
+static struct bit_walk survivors_after(const struct table *table, size_t passed) {
+    struct bit_walk walk = {.table = table, .flip = UINT64_MAX};
+    for (size_t row = rows_kept(table);;) {
+        const size_t in_block = table_block_rows(table) - table_block(table, row)->holes;
+        if (table_row_in_block(table, row) == 0 && in_block <= passed) {
+            passed -= in_block;
+            row += table_block_rows(table);
+            continue;
+        }
+        walk_from(&walk, row);
+        const size_t in_word = (size_t)__builtin_popcountll(walk.bits);
+        if (in_word > passed) break;
+        passed -= in_word;
+        row = walk.row + rows_a_word(table);
+    }
+    for (; passed; passed--) walk.bits &= walk.bits - 1;
+    return walk;
+}
+
+/* Column by column, so that the loops are tight and their cache misses overlap. */
+static void fill_holes(const struct directory *directory, const struct table *table,
+                       const uint32_t *holes, const uint32_t *survivors, size_t count) {
+    weft_unit units[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        *table_units(table, holes[i]) = units[i] = *table_units(table, survivors[i]);
+        directory_prefetch(directory, units[i]);
+    }
+    for (const struct column *column = table->columns;
+         column < table->columns + table->column_count; column++)
+        for (size_t i = 0; column->size && i < count; i++)
+            copy_bytes(table_cell(table, column, holes[i]), table_cell(table, column, survivors[i]),
+                       column->size);
+    for (size_t i = 0; i < count; i++) directory_find(directory, units[i])->place.row = holes[i];
+}
+
+static void clear_holes(const struct table *table, struct block *block) {
+    memset(block_holes(block), 0,
+           divide_up(min_size(table->capacity, table_block_rows(table)), 64) * sizeof(uint64_t));
+    block->holes = 0;
+}
+
+static void refill_block(void *context, size_t job, unsigned lane) {
+    (void)lane;
+    const struct sync *sync = context;
+    const struct refill refill = sync->refills.items[job];
+    const struct table *table = refill.table;
+    const size_t begin = (size_t)refill.block << table->shift,
+                 end = begin + table_run(table, begin, rows_kept(table));
+    struct bit_walk hole_walk = {.table = table};
+    walk_from(&hole_walk, begin);
+    size_t hole = walk_next(&hole_walk, end);
+    if (hole >= end) return; /* they are all in the tail */
+
+    struct bit_walk survivor_walk = survivors_after(table, refill.holes_before);
+    while (hole < end) {
+        uint32_t holes[BATCH], survivors[BATCH];
+        size_t count = 0;
+        for (; count < BATCH && hole < end; count++, hole = walk_next(&hole_walk, end)) {
+            holes[count] = (uint32_t)hole;
+            survivors[count] = (uint32_t)walk_next(&survivor_walk, table->count);
+        }
+        fill_holes(&sync->store->directory, table, holes, survivors, count);
+    }
+    if (end - begin == table_block_rows(table))
+        clear_holes(table, table_block(table, begin)); /* others read only the tail's */
+}
+
+static void plan_refills(struct sync *sync, const struct table *table) {
+    uint32_t holes_before = 0;
+    for (uint32_t block = 0;
+         holes_before < table->departures && (size_t)block << table->shift < rows_kept(table);
+         block++) {
+        const uint32_t holes = table->blocks.items[block].holes;
+        if (holes) array_push(&sync->refills, ((struct refill){table, block, holes_before}));
+        holes_before += holes;
+    }
+}
+
+static void cut_tail(struct table *table) {
+    for (size_t block = rows_kept(table) >> table->shift; block << table->shift < table->count;
+         block++)
+        if (table->blocks.items[block].holes) clear_holes(table, &table->blocks.items[block]);
+    table_set_count(table, rows_kept(table));
+}
+
+void sync_refill(struct sync *sync) {
+    size_t holes = 0;
+    sync->refills.count = 0;
+    for (size_t i = 0; i < sync->tables.count; i++) {
+        plan_refills(sync, sync->tables.items[i]);
+        holes += sync->tables.items[i]->departures;
+    }
+    const struct loop loop = {.jobs = sync->refills.count, .run = refill_block, .context = sync};
+    crew_run(sync->store->crew, "refill holes", &loop, holes >= WORTH_SHARING);
+    for (size_t i = 0; i < sync->tables.count; i++) cut_tail(sync->tables.items[i]);
+}

@@ -1,0 +1,116 @@
+/* Applying a journal at a sync point, in parallel.
+ *
+ *   link    chain each unit's commands in order, through its slot in the directory
+ *   fold    reduce each chain to the table that the unit ends in
+ *   reserve all the memory, and give out rows by prefix sums. Nothing fails after this.
+ *   move    append each mover to its new table, in order of first command, leaving a hole
+ *   refill  give the k-th hole the k-th surviving row of the table's tail
+ *
+ * No result depends on how the commands are cut into parts. Names and hooks are serial. */
+#ifndef WEFT_COMMANDS_SYNC_H
+#define WEFT_COMMANDS_SYNC_H
+
+#include "commands/post.h"
+
+enum {
+    NO_ENTRY = INT32_MAX,   /* ends a chain */
+    NO_TABLE = INT32_MAX,   /* the place of a unit that is not born yet */
+    LINKED = INT32_MAX - 1, /* a slot's table while its row is the latest entry to name the unit */
+    ENDS_DEAD = UINT16_MAX - 1,
+    FOLLOWS = UINT16_MAX,
+};
+
+/* One command. The first of a unit's chain leads it, and speaks for the unit. */
+struct entry {
+    struct command *command;
+    struct slot *slot; /* NULL: the unit is not in the directory */
+    struct place from; /* a leader's: where the unit is */
+    uint32_t next;
+    uint16_t
+        to;    /* a leader's: the tally of the table that it ends in, or ENDS_DEAD. Else FOLLOWS. */
+    bool root; /* it was the first to reach the slot */
+    bool contested; /* written by the entry that reached the slot next */
+};
+
+/* What one part does to one table. */
+struct tally {
+    uint32_t table, departures;
+    uint32_t arrivals; /* once rows are given out: the row of the next one */
+};
+
+/* The entries of one segment. */
+struct part {
+    alignas(CACHE_LINE) const struct segment *segment;
+    struct entry *entries;
+    struct tally *tallies;
+    uint32_t tally_count, applied;
+    bool contested, folded, owning, destroys_named;
+};
+
+/* The holes of one block, and how many the blocks before it have. */
+struct refill {
+    const struct table *table;
+    uint32_t block, holes_before;
+};
+
+struct sync {
+    struct store *store;
+    struct post post;
+    uint64_t applied, skipped; /* commands, since the world was made */
+
+    ARRAY(struct part) parts;
+    ARRAY(struct entry) entries;
+    ARRAY(struct tally) tallies;
+    ARRAY(struct table *) tables; /* that rows enter or leave */
+    ARRAY(struct refill) refills;
+    ARRAY(const char *) new_names; /* a copy for each rename that gives one, in order */
+    size_t spawns;
+    bool renames, owning;
+};
+
+/* A unit's net change of table. NULL is not being alive. */
+struct change {
+    const struct table *from, *to;
+    const struct entry *entry;
+};
+
+void sync_init(struct sync *sync, struct store *store);
+/* Frees what it keeps between sync points. */
+void sync_trim(struct sync *sync);
+void sync_free(struct sync *sync);
+
+/* Everything up to reserving. If it fails, the store is as it was and the journal keeps its values.
+ * Otherwise the directory cannot be read until sync_unlink or sync_commit. */
+weft_status sync_prepare(struct sync *sync, const struct journal *journal);
+void sync_unlink(struct sync *sync);
+/* It takes the journal's values. */
+void sync_commit(struct sync *sync);
+
+/* The steps, each in a file of its own. */
+void sync_run_parts(struct sync *sync, const char *name, job_function *run);
+void sync_link(struct sync *sync);
+weft_status sync_fold(struct sync *sync);
+weft_status sync_copy_names(struct sync *sync);
+void sync_drop_names(struct sync *sync);
+void sync_apply_names(struct sync *sync);
+weft_status sync_copy_states(struct sync *sync);
+void sync_destroy_values(struct sync *sync);
+void sync_move(struct sync *sync);
+void sync_refill(struct sync *sync);
+
+static inline struct entry *sync_next(const struct sync *sync, const struct entry *entry) {
+    return entry->next == NO_ENTRY ? NULL : &sync->entries.items[entry->next];
+}
+
+static inline struct table *sync_source(const struct sync *sync, const struct entry *leader) {
+    return leader->from.table == NO_TABLE ? NULL : store_table_at(sync->store, leader->from);
+}
+
+static inline struct change sync_change(const struct sync *sync, const struct part *part,
+                                        const struct entry *leader) {
+    const struct table *to =
+        leader->to == ENDS_DEAD ? NULL : sync->store->tables.items[part->tallies[leader->to].table];
+    return (struct change){sync_source(sync, leader), to, leader};
+}
+
+#endif

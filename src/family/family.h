@@ -1,0 +1,42 @@
+/* Families: the tables that match a node type. */
+#ifndef WEFT_FAMILY_FAMILY_H
+#define WEFT_FAMILY_FAMILY_H
+
+#include "family/node.h"
+#include "storage/store.h"
+
+#include <weft/family.h>
+
+struct condition {
+    const weft_module *module;
+    bool present;
+};
+
+struct weft_family {
+    struct table_list list;
+    struct families *families;
+    size_t condition_count;
+    struct condition conditions[WEFT_MAX_TERMS];
+};
+
+struct families {
+    struct store *store;
+    ARRAY(weft_family *) all;
+    struct map by_key;
+};
+
+/* From now on it hears of the store's new tables. */
+void families_init(struct families *families, struct store *store);
+void families_free(struct families *families);
+/* Finds or makes the family. NULL: no memory. */
+weft_family *families_get(struct families *families, const struct uses *uses);
+
+/* `table` may be NULL, which no family has. */
+bool family_matches(const weft_family *family, const struct table *table);
+bool family_requires(const weft_family *family, const weft_module *module);
+
+typedef int compare_function(const void *a, const void *b, void *context);
+weft_status family_sort(weft_family *family, const weft_module *module, compare_function *compare,
+                        void *context);
+
+#endif

@@ -1,0 +1,37 @@
+/* Sorting a family's tables by a module. */
+#include "family/family.h"
+#include "storage/reorder.h"
+#include "support/merge_sort.h"
+
+struct ordering {
+    const struct table *table;
+    const struct column *column;
+    compare_function *compare;
+    void *context;
+};
+
+static bool precedes(const void *context, uint32_t a, uint32_t b) {
+    const struct ordering *by = context;
+    return by->compare(table_cell(by->table, by->column, b), table_cell(by->table, by->column, a),
+                       by->context) > 0;
+}
+
+weft_status family_sort(weft_family *family, const weft_module *module, compare_function *compare,
+                        void *context) {
+    struct store *store = family->families->store;
+    struct table_list *list = &family->list;
+    table_list_tidy(list);
+    const size_t order_bytes = 3 * list->rows * sizeof(uint32_t);
+    const size_t bytes = order_bytes + table_reorder_bytes(list);
+    void *memory = heap_allocate_aligned(store->heap, bytes, CACHE_LINE);
+    if (!memory) return WEFT_NO_MEMORY;
+
+    for (size_t i = 0; i < list->occupied.count; i++) {
+        const struct table *table = list->occupied.items[i].table;
+        const struct ordering by = {table, table_column(table, module), compare, context};
+        table_reorder(store, table, merge_sort(store->crew, memory, table->count, precedes, &by),
+                      (char *)memory + order_bytes);
+    }
+    heap_release(store->heap, memory, bytes);
+    return WEFT_OK;
+}

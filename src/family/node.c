@@ -1,0 +1,87 @@
+#include "family/node.h"
+
+const char *access_macro(weft_access access) {
+    static const char *const macros[] = {
+        [WEFT_ACCESS_READ] = "WEFT_READS",
+        [WEFT_ACCESS_WRITE] = "WEFT_WRITES",
+        [WEFT_ACCESS_MAY_READ] = "WEFT_MAY_READ",
+        [WEFT_ACCESS_MAY_WRITE] = "WEFT_MAY_WRITE",
+        [WEFT_ACCESS_WITH] = "WEFT_WITH",
+        [WEFT_ACCESS_WITHOUT] = "WEFT_WITHOUT",
+        [WEFT_ACCESS_LOOK_UP] = "WEFT_LOOKS_UP",
+        [WEFT_ACCESS_READ_RESOURCE] = "WEFT_READS_RESOURCE",
+        [WEFT_ACCESS_WRITE_RESOURCE] = "WEFT_WRITES_RESOURCE",
+        [WEFT_ACCESS_FILL_RESOURCE] = "WEFT_FILLS_RESOURCE",
+        [WEFT_ACCESS_REDUCE] = "WEFT_REDUCES",
+        [WEFT_ACCESS_NEAR] = "WEFT_NEAR",
+        [WEFT_ACCESS_RECEIVE] = "WEFT_RECEIVES",
+    };
+    return (size_t)access < sizeof macros / sizeof *macros ? macros[access] : NULL;
+}
+
+weft_status node_append(weft_node *node, const weft_module *module, weft_access access) {
+    for (size_t i = 0; i < WEFT_MAX_TERMS; i++) {
+        if (node->terms[i].module || node->terms[i].access) continue;
+        node->terms[i] = (weft_term){module, access};
+        return WEFT_OK;
+    }
+    return error_set(WEFT_LIMIT, "there is no room for %s(%s): the limit is %d terms",
+                     access_macro(access), module_name(module), WEFT_MAX_TERMS);
+}
+
+static weft_status refuse_pair(const struct use *use, unsigned first, unsigned second) {
+    if (!(use->accesses & first) || !(use->accesses & second)) return WEFT_OK;
+    const char *name = use->module->name;
+    return error_set(WEFT_INVALID, "%s(%s) contradicts %s(%s): keep one of them",
+                     access_macro((weft_access)__builtin_ctz(use->accesses & first)), name,
+                     access_macro((weft_access)__builtin_ctz(use->accesses & second)), name);
+}
+
+static weft_status check_use(const struct use *use) {
+    const weft_module *module = use->module;
+    if ((use->accesses & ACCESS(REDUCE)) && !module->combine)
+        return error_set(
+            WEFT_INVALID,
+            "WEFT_REDUCES(%s) needs a way to combine shares: give the module a combine hook",
+            module->name);
+    if ((use->accesses & (ACCESS(REDUCE) | ACCESS(RECEIVE))) && module->destroy)
+        return error_set(WEFT_INVALID,
+                         "module %s has a destroy hook, but a message or a share of a reduction "
+                         "may own nothing: use a plain module",
+                         module->name);
+    if ((use->accesses & ACCESS(NEAR)) && module->size)
+        return error_set(WEFT_INVALID,
+                         "WEFT_NEAR(%s) names a module with a value: name the grid's tag",
+                         module->name);
+    const weft_status status = refuse_pair(use, ACCESS(WITHOUT), TOUCHES_ROWS | ACCESS(WITH));
+    return status == WEFT_OK ? refuse_pair(use, ACCESS(REDUCE), CHANGES_RESOURCE) : status;
+}
+
+static weft_status add_term(struct uses *uses, const weft_term *term, size_t index,
+                            struct types *types) {
+    if (!access_macro(term->access) || !term->module)
+        return error_set(WEFT_INVALID,
+                         "term %zu has no %s: write terms with WEFT_READS and the like", index,
+                         term->module ? "known access" : "module type");
+    const weft_status status = types_check(types, term->module);
+    if (status != WEFT_OK) return status;
+    struct use *use = (struct use *)uses_find(uses, term->module, ~0U);
+    if (!use) *(use = &uses->items[uses->count++]) = (struct use){.module = term->module};
+    use->accesses |= 1U << term->access;
+    uses->accesses |= use->accesses;
+    return check_use(use);
+}
+
+weft_status uses_read(struct uses *uses, const weft_node *node, struct types *types) {
+    uses->count = uses->accesses = 0;
+    for (size_t i = 0;
+         node && i < WEFT_MAX_TERMS && (node->terms[i].module || node->terms[i].access); i++) {
+        const weft_status status = add_term(uses, &node->terms[i], i, types);
+        if (status != WEFT_OK) return status;
+    }
+    for (size_t i = 0; i < uses->count; i++) {
+        uses->items[i].type = types_learn(types, uses->items[i].module);
+        if (!uses->items[i].type) return weft_last_status();
+    }
+    return WEFT_OK;
+}

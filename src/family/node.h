@@ -1,0 +1,49 @@
+/* Reading and checking node types. */
+#ifndef WEFT_FAMILY_NODE_H
+#define WEFT_FAMILY_NODE_H
+
+#include "storage/types.h"
+
+#include <weft/node.h>
+
+/* Sets of accesses. */
+#define ACCESS(name) (1U << WEFT_ACCESS_##name)
+enum {
+    WRITES_ROWS = ACCESS(WRITE) | ACCESS(MAY_WRITE),
+    TOUCHES_ROWS = WRITES_ROWS | ACCESS(READ) | ACCESS(MAY_READ),
+    REQUIRES = ACCESS(READ) | ACCESS(WRITE) | ACCESS(WITH),
+    SELECTS = TOUCHES_ROWS | ACCESS(WITH) | ACCESS(WITHOUT),
+    CHANGES_RESOURCE = ACCESS(WRITE_RESOURCE) | ACCESS(FILL_RESOURCE),
+    HOLDS_RESOURCE = CHANGES_RESOURCE | ACCESS(READ_RESOURCE) | ACCESS(REDUCE),
+};
+
+/* All that a node type says of one module. */
+struct use {
+    const weft_module *module;
+    unsigned accesses;
+    struct type *type;
+};
+
+/* A node type with one entry for each module, in order of first mention. */
+struct uses {
+    size_t count;
+    unsigned accesses; /* of all the entries */
+    struct use items[WEFT_MAX_TERMS];
+};
+
+/* Checks the terms, and learns their modules. `node` may be NULL. */
+weft_status uses_read(struct uses *uses, const weft_node *node, struct types *types);
+/* The macro that declares an access, such as "WEFT_READS". */
+const char *access_macro(weft_access access);
+/* Adds a term to a node type that the library puts together. */
+weft_status node_append(weft_node *node, const weft_module *module, weft_access access);
+
+/* NULL unless the module has one of the accesses. */
+static inline const struct use *uses_find(const struct uses *uses, const weft_module *module,
+                                          unsigned accesses) {
+    for (const struct use *use = uses->items, *end = use + uses->count; use < end; use++)
+        if (use->module == module) return use->accesses & accesses ? use : NULL;
+    return NULL;
+}
+
+#endif

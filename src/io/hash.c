@@ -1,0 +1,47 @@
+/* The state hash. It holds nothing of the world's history, such as empty tables or known types. */
+#include "io/mail.h"
+#include "io/table_encoding.h"
+#include "sim/states.h"
+
+#include <weft/inspect.h>
+
+static void hash_units(const struct store *store, weft_sink *sink) {
+    const struct table_list *list = store_occupied(store);
+    sink_number(sink, list->occupied.count);
+    for (size_t i = 0; i < list->occupied.count; i++) {
+        const struct table *table = list->occupied.items[i].table;
+        sink_number(sink, table->column_count);
+        for (size_t column = 0; column < table->column_count; column++)
+            sink_text(sink, table->columns[column].module->name);
+        table_encode_rows(table, sink);
+    }
+    store_encode_names(store, sink);
+}
+
+static void hash_resources(const struct types *types, weft_sink *sink) {
+    for (size_t i = 0; i < types->by_name.count; i++) {
+        const struct type *type = types->by_name.items[i];
+        if (!resource_is_set(type)) continue;
+        sink_text(sink, type->module->name);
+        values_encode(type, type->resource, 1, sink);
+    }
+    sink_text(sink, NULL);
+}
+
+uint64_t weft_world_hash(const weft_world *world) {
+    if (world_admit(world, __func__) != WEFT_OK) return 0;
+    struct hasher hasher;
+    hasher_init(&hasher);
+    weft_sink *sink = &hasher.sink;
+    sink_number(sink, world->runner.tick.frame);
+    sink_number(sink, world->store.next_unit);
+    sink_text(sink, world_state_name(world));
+    hash_units(&world->store, sink);
+    hash_resources(&world->store.types, sink);
+    for (struct mail_walk walk = {0}; mail_next(world, &walk);) {
+        sink_text(sink, walk.system->desc.name);
+        sink_text(sink, walk.mailbox->type->name);
+        mail_encode(world, walk.mailbox, sink);
+    }
+    return hasher_result(&hasher);
+}

@@ -1,0 +1,55 @@
+/* A pass: systems that one job runs back to back on the same rows, while those are in cache. */
+#ifndef WEFT_SCHEDULE_PASS_H
+#define WEFT_SCHEDULE_PASS_H
+
+#include "schedule/system.h"
+
+/* One system in one table. */
+struct binding {
+    struct system *system;
+    size_t first_access;
+    size_t listed;                 /* the table's index in the system's family */
+    size_t first_row, first_chunk; /* among all of the system's */
+    unsigned shift;                /* log2 of the rows in a chunk */
+};
+
+/* One table, cut into slices that hold whole chunks of each of its systems. */
+struct span {
+    const struct table *table;
+    char *
+        first_block; /* this and the next three are the table's, to spare small ones a cache miss */
+    size_t ids_offset, rows;
+    unsigned block_shift, slice_shift;
+    size_t first_slice;
+    size_t first_binding, binding_count;
+};
+
+struct pass {
+    struct system **members; /* in order of effect */
+    size_t member_count;
+    enum manner manner;
+
+    /* The sums of the members' families' counters when it was bound and counted, plus 1. */
+    uint64_t layout, version;
+    size_t slice_count;
+    ARRAY(struct span) spans; /* in NodeList order */
+    ARRAY(struct binding) bindings;
+    ARRAY(struct access) accesses;
+};
+
+/* Where one thread works on a pass. */
+struct shift {
+    struct workshop *workshop;
+    const struct tick *tick;
+    struct timeline *timeline;
+    unsigned lane;
+    size_t job; /* whose journals take the commands */
+};
+
+/* Brings it up to date with the tables, and sets each member's `chunk_count`. */
+bool pass_prepare(struct pass *pass, struct heap *heap);
+void pass_free(struct pass *pass, struct heap *heap);
+void pass_run(const struct pass *pass, const struct shift *shift, size_t begin_slice,
+              size_t end_slice);
+
+#endif

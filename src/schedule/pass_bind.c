@@ -1,0 +1,117 @@
+/* Resolving each system's columns once for each table, and counting chunks and slices. */
+#include "schedule/pass.h"
+
+void pass_free(struct pass *pass, struct heap *heap) {
+    array_free(heap, &pass->spans);
+    array_free(heap, &pass->bindings);
+    array_free(heap, &pass->accesses);
+    pass->layout = pass->version = 0;
+}
+
+/* While a pass is being bound, a member's `chunk_count` is how many of its tables have been. */
+static const struct table *next_table_of(const struct system *system) {
+    const struct table_list *list = &system->family->list;
+    return system->chunk_count < list->occupied.count
+               ? list->occupied.items[system->chunk_count].table
+               : NULL;
+}
+
+static const struct table *next_table(const struct pass *pass) {
+    const struct table *earliest = NULL;
+    for (size_t i = 0; i < pass->member_count; i++) {
+        const struct table *table = next_table_of(pass->members[i]);
+        if (table && (!earliest || table_compare(table, earliest) < 0)) earliest = table;
+    }
+    return earliest;
+}
+
+static void bind_system(struct pass *pass, struct system *system, const struct table *table) {
+    array_push(&pass->bindings, ((struct binding){.system = system,
+                                                  .first_access = pass->accesses.count,
+                                                  .listed = system->chunk_count++}));
+    const struct uses *uses = &system->actor.uses;
+    for (const struct use *use = uses->items; use < uses->items + uses->count; use++) {
+        const struct column *column =
+            use->accesses & TOUCHES_ROWS ? table_column(table, use->module) : NULL;
+        if (column)
+            array_push(&pass->accesses,
+                       ((struct access){use->module, column->offset, (uint32_t)column->size,
+                                        use->accesses & WRITES_ROWS}));
+    }
+    array_push(&pass->accesses, (struct access){0});
+}
+
+static bool bind(struct pass *pass, struct heap *heap) {
+    size_t bindings = 0, accesses = 0;
+    for (size_t i = 0; i < pass->member_count; i++) {
+        struct system *system = pass->members[i];
+        bindings += system->family->list.occupied.count;
+        accesses += system->family->list.occupied.count * (system->actor.uses.count + 1);
+        system->chunk_count = 0;
+    }
+    pass->spans.count = pass->bindings.count = pass->accesses.count = 0;
+    if (!array_reserve(heap, &pass->bindings, bindings) ||
+        !array_reserve(heap, &pass->accesses, accesses))
+        return false;
+
+    for (const struct table *table; (table = next_table(pass));) {
+        if (!array_make_room(heap, &pass->spans)) return false;
+        const size_t first = pass->bindings.count;
+        for (size_t i = 0; i < pass->member_count; i++)
+            if (next_table_of(pass->members[i]) == table)
+                bind_system(pass, pass->members[i], table);
+        array_push(&pass->spans, ((struct span){.table = table,
+                                                .first_block = table->blocks.items[0].memory,
+                                                .ids_offset = table->ids.offset,
+                                                .block_shift = table->shift,
+                                                .first_binding = first,
+                                                .binding_count = pass->bindings.count - first}));
+    }
+    return true;
+}
+
+static void count_span(const struct pass *pass, struct span *span) {
+    span->rows = span->table->count;
+    span->slice_shift = 0;
+    for (size_t i = 0; i < span->binding_count; i++) {
+        struct binding *binding = &pass->bindings.items[span->first_binding + i];
+        struct system *system = binding->system;
+        binding->shift = system_chunk_shift(system, span->table);
+        binding->first_row = system->family->list.occupied.items[binding->listed].first;
+        binding->first_chunk = system->chunk_count;
+        system->chunk_count += divide_up(span->rows, (size_t)1 << binding->shift);
+        span->slice_shift = (unsigned)max_size(span->slice_shift, binding->shift);
+    }
+}
+
+static void count(struct pass *pass) {
+    for (size_t i = 0; i < pass->member_count; i++) pass->members[i]->chunk_count = 0;
+    pass->slice_count = 0;
+    for (size_t i = 0; i < pass->spans.count; i++) {
+        struct span *span = &pass->spans.items[i];
+        count_span(pass, span);
+        span->first_slice = pass->slice_count;
+        pass->slice_count += divide_up(span->rows, (size_t)1 << span->slice_shift);
+    }
+}
+
+bool pass_prepare(struct pass *pass, struct heap *heap) {
+    if (!pass->members[0]->family || pass->manner == MANNER_BUILD) {
+        pass->slice_count = pass->members[0]->chunk_count = 1;
+        return true;
+    }
+    uint64_t layout = 1, version = 1;
+    for (size_t i = 0; i < pass->member_count; i++) {
+        layout += pass->members[i]->family->list.layout;
+        version += pass->members[i]->family->list.version;
+    }
+    if (version == pass->version) return true;
+
+    for (size_t i = 0; i < pass->member_count; i++)
+        table_list_tidy(&pass->members[i]->family->list);
+    if (layout != pass->layout && !bind(pass, heap)) return false;
+    count(pass);
+    pass->layout = layout;
+    pass->version = version;
+    return true;
+}

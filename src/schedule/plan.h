@@ -1,0 +1,42 @@
+/* A plan: a frame's or a group's systems, arranged in waves of passes.
+ *
+ * Systems that conflict only over their own rows share a pass. Any other conflict puts the later
+ * system in a later wave. The passes of a wave run at the same time. */
+#ifndef WEFT_SCHEDULE_PLAN_H
+#define WEFT_SCHEDULE_PLAN_H
+
+#include "schedule/pass.h"
+
+/* A system's place in the plan. */
+struct task {
+    struct system *system;
+    size_t wave;
+    size_t pass; /* the index of the first task of its pass */
+
+    /* What keeps it out of an earlier wave. No module: both systems are serial. */
+    const struct system *waits_for;
+    const weft_module *over;
+};
+
+struct wave {
+    struct pass
+        *passes[MANNERS]; /* where each manner's begin; that of MANNER_EXCLUSIVE is the end */
+    size_t jobs;          /* that share its parallel passes in this run */
+    uint64_t cost;        /* nanoseconds of work, as last measured, for that many chunks */
+    size_t cost_chunks, chunks;
+};
+
+/* Zeroed, it is empty. */
+struct plan {
+    ARRAY(struct task) tasks; /* in order of effect */
+    ARRAY(struct wave) waves;
+    ARRAY(struct pass) passes;
+    ARRAY(struct system *) members; /* of the passes */
+    ARRAY(struct task *) by_pass;   /* scratch */
+};
+
+/* The caller lists the tasks' systems, in any order; this does the rest. */
+bool plan_arrange(struct plan *plan, struct heap *heap);
+void plan_free(struct plan *plan, struct heap *heap);
+
+#endif

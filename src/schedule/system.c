@@ -1,0 +1,141 @@
+#include "schedule/system.h"
+
+/* 64 rows keep every column aligned to a cache line. 256 rows of a few modules stay in the first
+ * cache while a pass works on them. */
+enum { MIN_CHUNK_SHIFT = 6, MAX_CHUNK_SHIFT = 8, CHUNKS_A_TABLE = 8 };
+
+static weft_status check_callbacks(const weft_system_desc *desc, bool builds) {
+    if (desc->exclusive && (desc->run || desc->node.terms[0].module || desc->node.terms[0].access))
+        return error_set(WEFT_INVALID, "it has exclusive and also %s: give one or the other",
+                         desc->run ? "run" : "a node type");
+    if (!desc->run && !desc->exclusive && !builds)
+        return error_set(WEFT_INVALID, "it has neither run nor exclusive: give it one of them");
+    return desc->group ? check_name(desc->group, "a group") : WEFT_OK;
+}
+
+static weft_status check_look_ups(const struct uses *uses) {
+    for (const struct use *use = uses->items; use < uses->items + uses->count; use++)
+        if ((use->accesses & ACCESS(LOOK_UP)) && (use->accesses & WRITES_ROWS))
+            return error_set(WEFT_INVALID,
+                             "it writes %s and also looks it up, which is a race: write a second "
+                             "module, search a grid, or make it serial",
+                             use->module->name);
+    return WEFT_OK;
+}
+
+static enum manner manner_of(const struct system *system) {
+    if (system->build) return MANNER_BUILD;
+    if (system->desc.exclusive) return MANNER_EXCLUSIVE;
+    if (system->desc.serial) return MANNER_SERIAL;
+    return system->actor.uses.accesses & ACCESS(WRITE_RESOURCE) ? MANNER_IN_TURN : MANNER_PARALLEL;
+}
+
+static void summarise_uses(struct system *system) {
+    const unsigned writes =
+        WRITES_ROWS | CHANGES_RESOURCE | ACCESS(REDUCE) | (system->build ? ACCESS(NEAR) : 0);
+    system->touched = system->written = 0;
+    for (size_t i = 0; i < system->actor.uses.count; i++) {
+        const struct use *use = &system->actor.uses.items[i];
+        const uint64_t bit = UINT64_C(1) << module_key(use->module) % 64;
+        system->touched |= bit;
+        if (use->accesses & writes) system->written |= bit;
+    }
+}
+
+static weft_status read_node(struct system *system, struct families *families) {
+    struct uses *uses = &system->actor.uses;
+    weft_status status = uses_read(uses, &system->desc.node, &families->store->types);
+    if (status == WEFT_OK && !system->desc.serial) status = check_look_ups(uses);
+    system->family = NULL;
+    if (status != WEFT_OK || !(uses->accesses & SELECTS)) return status;
+    system->family = families_get(families, uses);
+    return system->family ? WEFT_OK : WEFT_NO_MEMORY;
+}
+
+weft_status system_describe(struct system *system, const weft_system_desc *desc,
+                            struct families *families) {
+    weft_status status = check_name(desc->name, "a system");
+    if (status != WEFT_OK) return status;
+    system->desc = *desc;
+    status = check_callbacks(desc, system->build != NULL);
+    if (status == WEFT_OK) status = read_node(system, families);
+    if (status != WEFT_OK) {
+        error_explain("system " NAME, desc->name);
+        return status;
+    }
+    system->actor.name = desc->name;
+    system->actor.context = desc->context;
+    system->actor.spawns = desc->spawns;
+    system->name_key = map_text_key(desc->name);
+    system->manner = manner_of(system);
+    summarise_uses(system);
+    return WEFT_OK;
+}
+
+weft_status system_reserve_resources(const struct system *system, struct types *types) {
+    const struct uses *uses = &system->actor.uses;
+    for (const struct use *use = uses->items; use < uses->items + uses->count; use++)
+        if ((use->accesses & HOLDS_RESOURCE) && resource_reserve(types, use->type) != WEFT_OK)
+            return WEFT_NO_MEMORY;
+    return WEFT_OK;
+}
+
+void system_hold_resources(const struct system *system, bool for_good) {
+    const struct uses *uses = &system->actor.uses;
+    for (const struct use *use = uses->items; use < uses->items + uses->count; use++) {
+        if (!(use->accesses & HOLDS_RESOURCE)) continue;
+        resource_hold(use->type);
+        use->type->declared |= for_good;
+    }
+}
+
+weft_status system_open_mailboxes(struct system *system, struct post *post) {
+    struct actor *actor = &system->actor;
+    for (size_t i = 0; i < actor->uses.count; i++) {
+        if (!(actor->uses.items[i].accesses & ACCESS(RECEIVE))) continue;
+        struct mailbox *mailbox = heap_allocate(post->store->heap, sizeof *mailbox);
+        if (mailbox)
+            *mailbox =
+                (struct mailbox){.type = actor->uses.items[i].module, .open = &system->enabled};
+        if (!mailbox || !post_add_mailbox(post, mailbox)) {
+            heap_release(post->store->heap, mailbox, sizeof *mailbox);
+            return WEFT_NO_MEMORY;
+        }
+        actor->mailboxes[i] = mailbox;
+    }
+    return WEFT_OK;
+}
+
+void system_close_mailboxes(struct system *system, struct post *post) {
+    for (size_t i = 0; i < WEFT_MAX_TERMS; i++) {
+        struct mailbox *mailbox = system->actor.mailboxes[i];
+        if (!mailbox) continue;
+        post_remove_mailbox(post, mailbox);
+        mailbox_free(post->store->heap, mailbox);
+        heap_release(post->store->heap, mailbox, sizeof *mailbox);
+    }
+}
+
+void system_trim(struct system *system, struct heap *heap) {
+    array_free(heap, &system->journals);
+    for (size_t i = 0; i < WEFT_MAX_TERMS; i++) {
+        struct mailbox *mailbox = system->actor.mailboxes[i];
+        if (mailbox) (mailbox->recipients.count ? mailbox_free_index : mailbox_free)(heap, mailbox);
+        value_array_free(heap, &system->actor.shares[i]);
+    }
+}
+
+int system_compare(const struct system *a, const struct system *b) {
+    if (a->desc.phase != b->desc.phase) return COMPARE(a->desc.phase, b->desc.phase);
+    if (a->desc.priority != b->desc.priority) return COMPARE(a->desc.priority, b->desc.priority);
+    if (a->is_start != b->is_start) return a->is_start ? -1 : 1;
+    const int by_name = a->is_start ? strcmp(a->desc.name, b->desc.name) : 0;
+    return by_name ? by_name : COMPARE(a->number, b->number);
+}
+
+unsigned system_chunk_shift(const struct system *system, const struct table *table) {
+    const size_t automatic = min_size(
+        max_size(log2_floor(table->count / CHUNKS_A_TABLE), MIN_CHUNK_SHIFT), MAX_CHUNK_SHIFT);
+    return (unsigned)min_size(system->desc.grain ? log2_floor(system->desc.grain) : automatic,
+                              table->shift);
+}

@@ -1,0 +1,62 @@
+/* One system: its description, checked and copied, and what it needs for a run. */
+#ifndef WEFT_SCHEDULE_SYSTEM_H
+#define WEFT_SCHEDULE_SYSTEM_H
+
+#include "chunk/visit.h"
+#include "commands/post.h"
+#include "family/family.h"
+
+#include <weft/system.h>
+
+/* How a system runs. A wave holds its passes in this order. */
+enum manner {
+    MANNER_PARALLEL,
+    MANNER_IN_TURN, /* it writes a resource, so its chunks make one job */
+    MANNER_SERIAL,  /* on the stepping thread, while the workers run the rest of its wave */
+    MANNER_BUILD,   /* the library's own: before its wave, with the whole crew */
+    MANNER_EXCLUSIVE,
+    MANNERS
+};
+
+/* Builds what the system's WEFT_NEAR term names, and leaves a failure as the last error. */
+typedef weft_status build_function(void *context);
+
+struct system {
+    struct actor actor;
+    weft_system_desc desc;
+    build_function *build;
+    enum manner manner;
+    weft_family *family; /* NULL: it runs once, without units */
+    uint64_t name_key;
+    uint64_t touched,
+        written; /* a bit for each module, by hash, to rule out most conflicts quickly */
+
+    struct group *group;
+    uint64_t number; /* in order of addition */
+    bool is_start, enabled;
+    struct system *next_removed;
+
+    /* Set for each run. */
+    bool due;
+    size_t chunk_count;
+    ARRAY(struct journal *) journals; /* by job; all NULL between runs */
+    struct label *label;              /* while a trace is on */
+};
+
+/* Checks the description, and fills in all that follows from it. The strings are not copied. */
+weft_status system_describe(struct system *system, const weft_system_desc *desc,
+                            struct families *families);
+/* Gives its resources memory; then creates them. */
+weft_status system_reserve_resources(const struct system *system, struct types *types);
+void system_hold_resources(const struct system *system, bool for_good);
+weft_status system_open_mailboxes(struct system *system, struct post *post);
+void system_close_mailboxes(struct system *system, struct post *post);
+/* Frees what it keeps between runs. */
+void system_trim(struct system *system, struct heap *heap);
+
+/* Their order of effect. */
+int system_compare(const struct system *a, const struct system *b);
+/* log2 of the rows in a chunk. It depends on nothing but the table and the grain. */
+unsigned system_chunk_shift(const struct system *system, const struct table *table);
+
+#endif

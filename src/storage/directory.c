@@ -1,0 +1,87 @@
+#include "storage/directory.h"
+
+#include <string.h>
+
+enum { BUCKETS_A_JOB = 8192 };
+
+struct rehash {
+    const struct directory *from, *to;
+};
+
+static size_t bytes_for(size_t buckets) {
+    return buckets * (sizeof(struct bucket) + sizeof(uint32_t));
+}
+
+bool directory_allocate(struct heap *heap, struct directory *directory, size_t units) {
+    const size_t count = (size_t)1 << log2_ceil(max_size(divide_up(units, BUCKET_SLOTS - 1), 4));
+    struct bucket *buckets = heap_allocate_aligned(heap, bytes_for(count), CACHE_LINE);
+    if (buckets)
+        *directory = (struct directory){buckets, (uint32_t *)(void *)(buckets + count), count - 1};
+    return buckets != NULL;
+}
+
+void directory_free(struct heap *heap, struct directory *directory) {
+    heap_release(heap, directory->buckets, bytes_for(directory->mask + 1));
+    *directory = (struct directory){0};
+}
+
+static void clear_buckets(void *context, size_t begin, size_t end) {
+    const struct directory *directory = context;
+    memset(directory->buckets + begin, 0, (end - begin) * sizeof *directory->buckets);
+    memset(directory->spills + begin, 0, (end - begin) * sizeof *directory->spills);
+}
+
+void directory_clear(const struct crew *crew, struct directory *directory) {
+    crew_split(crew, "clear directory", directory->mask + 1, BUCKETS_A_JOB, clear_buckets,
+               directory);
+}
+
+static void rehash_buckets(void *context, size_t begin, size_t end) {
+    const struct rehash *rehash = context;
+    for (size_t bucket = begin; bucket < end; bucket++)
+        for (size_t i = 0; i < BUCKET_SLOTS; i++) {
+            const struct slot *slot = &rehash->from->buckets[bucket].slots[i];
+            if (slot->unit) directory_insert(rehash->to, slot->unit, slot->place);
+        }
+}
+
+bool directory_resize(struct heap *heap, const struct crew *crew, struct directory *directory,
+                      size_t units) {
+    struct directory resized;
+    if (!directory_allocate(heap, &resized, units)) return false;
+    directory_clear(crew, &resized);
+    if (directory->buckets)
+        crew_split(crew, "rehash directory", directory->mask + 1, BUCKETS_A_JOB, rehash_buckets,
+                   &(struct rehash){directory, &resized});
+    directory_free(heap, directory);
+    *directory = resized;
+    return true;
+}
+
+struct slot *directory_find_spilled(const struct directory *directory, weft_unit unit) {
+    if (unit == WEFT_NO_UNIT) return NULL;
+    size_t bucket = directory_home(directory, unit);
+    for (size_t passed = 0; passed < directory->mask && directory->spills[bucket]; passed++) {
+        bucket = directory_next(directory, unit, bucket);
+        const unsigned match = bucket_match(&directory->buckets[bucket], unit);
+        if (match) return &directory->buckets[bucket].slots[__builtin_ctz(match)];
+    }
+    return NULL;
+}
+
+struct slot *directory_insert_spilled(const struct directory *directory, weft_unit unit) {
+    struct slot *slot = NULL;
+    for (size_t bucket = directory_home(directory, unit); !slot;) {
+        ck_pr_inc_32(&directory->spills[bucket]);
+        bucket = directory_next(directory, unit, bucket);
+        slot = bucket_claim(&directory->buckets[bucket], unit);
+    }
+    return slot;
+}
+
+void directory_forget_spills(const struct directory *directory, const struct slot *slot) {
+    const size_t last = directory_bucket_of(directory, slot);
+    for (size_t bucket = directory_home(directory, slot->unit); bucket != last;
+         bucket = directory_next(directory, slot->unit, bucket))
+        ck_pr_dec_32(&directory->spills[bucket]);
+}

@@ -1,0 +1,63 @@
+#include "storage/reorder.h"
+
+enum { ROWS_A_JOB = 4096, AHEAD = 16 };
+
+struct reordering {
+    const struct store *store;
+    const struct table *table;
+    const struct column *column;
+    const uint32_t *order;
+    char *buffer;
+};
+
+size_t table_reorder_bytes(const struct table_list *list) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < list->occupied.count; i++) {
+        const struct table *table = list->occupied.items[i].table;
+        for (size_t column = 0; column <= table->column_count; column++)
+            bytes = max_size(bytes, table->count * table_any_column(table, column)->size);
+    }
+    return bytes;
+}
+
+static void gather(void *context, size_t begin, size_t end) {
+    const struct reordering *job = context;
+    const size_t size = job->column->size;
+    for (size_t row = begin; row < end; row++)
+        copy_bytes(job->buffer + row * size, table_cell(job->table, job->column, job->order[row]),
+                   size);
+}
+
+static void put_back(void *context, size_t begin, size_t end) {
+    const struct reordering *job = context;
+    const size_t size = job->column->size;
+    for (size_t row = begin; row < end; row += table_run(job->table, row, end))
+        memcpy(table_cell(job->table, job->column, row), job->buffer + row * size,
+               table_run(job->table, row, end) * size);
+}
+
+static void update_slots(void *context, size_t begin, size_t end) {
+    const struct reordering *job = context;
+    const struct directory *directory = &job->store->directory;
+    for (size_t row = begin; row < end; row++) {
+        directory_prefetch(directory, *table_units(job->table, min_size(row + AHEAD, end - 1)));
+        directory_find(directory, *table_units(job->table, row))->place.row = (uint32_t)row;
+    }
+}
+
+void table_reorder(struct store *store, const struct table *table, const uint32_t *order,
+                   void *buffer) {
+    size_t in_place = 0;
+    while (in_place < table->count && order[in_place] == in_place) in_place++;
+    if (in_place == table->count) return;
+
+    struct reordering job = {.store = store, .table = table, .order = order, .buffer = buffer};
+    for (size_t i = 0; i <= table->column_count; i++) {
+        job.column = table_any_column(table, i);
+        if (!job.column->size) continue;
+        crew_split(store->crew, "gather rows", table->count, ROWS_A_JOB, gather, &job);
+        crew_split(store->crew, "put rows back", table->count, ROWS_A_JOB, put_back, &job);
+    }
+    crew_split(store->crew, "update directory", table->count, ROWS_A_JOB, update_slots, &job);
+    table_lists_note_move(table);
+}

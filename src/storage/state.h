@@ -1,0 +1,40 @@
+/* A unit's state: a named set of module values. A hidden tag marks the units that are in it, so the
+ * state is hashed, saved and cloned with their modules. */
+#ifndef WEFT_STORAGE_STATE_H
+#define WEFT_STORAGE_STATE_H
+
+#include "storage/types.h"
+
+#define STATE_PREFIX "state "
+
+struct state_value {
+    weft_value value; /* the world's own copy */
+    uint64_t digest;  /* equal for values that are the same */
+};
+
+struct state {
+    weft_module tag; /* named STATE_PREFIX and the state's name */
+    char tag_name[sizeof STATE_PREFIX + WEFT_MAX_NAME];
+    ARRAY(struct state_value) values;
+};
+
+static inline const char *state_name(const struct state *state) {
+    return state ? state->tag_name + strlen(STATE_PREFIX) : NULL;
+}
+
+/* NULL if there is none. Any thread may ask. */
+const struct state *state_find(const struct types *types, const char *name);
+/* Sets and gives WEFT_NOT_FOUND. */
+weft_status state_unknown(const char *name);
+/* The state's value of a module, or NULL. `state` may be NULL. */
+const struct state_value *state_value_of(const struct state *state, const weft_module *module);
+
+/* NULL on failure. */
+struct state *state_create(struct types *types, const char *name, const weft_value *values,
+                           size_t count);
+void state_destroy(struct heap *heap, struct state *state);
+
+/* Whether both states give the module the same value, so that a change leaves it alone. */
+bool states_agree(const struct state *from, const struct state *to, const weft_module *module);
+
+#endif

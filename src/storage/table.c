@@ -1,0 +1,91 @@
+#include "storage/table.h"
+
+#include "storage/table_list.h"
+
+enum {
+    BLOCK_BYTES = 256 << 10, /* smaller blocks stream more slowly than one flat array */
+    MAX_BLOCK_SHIFT = 13,
+};
+
+static size_t lookup_bytes(const struct table *table) {
+    return ((SIZE_MAX >> table->lookup_shift) + 1) * sizeof *table->lookup;
+}
+
+static size_t table_bytes(size_t column_count) {
+    return sizeof(struct table) + column_count * sizeof(struct column);
+}
+
+static void add_column(struct table *table, struct type *type) {
+    const weft_module *module = type->module;
+    struct column *column = &table->columns[table->column_count++];
+    *column = (struct column){.module = module, .size = module->size, .type = type};
+    size_t i = table_lookup_start(table, module);
+    while (table->lookup[i]) i = (i + 1) & (SIZE_MAX >> table->lookup_shift);
+    table->lookup[i] = column;
+
+    table->key += module_key(module);
+    table->align = max_size(table->align, module->align);
+    table->owning |= module->destroy != NULL;
+    if (type->state) table->state = type->state;
+}
+
+struct table *table_create(struct heap *heap, struct type *const *types, size_t count) {
+    struct table *table = heap_allocate(heap, table_bytes(count));
+    if (!table) return NULL;
+    table->lookup_shift = 64 - log2_ceil(3 * count + 2);
+    table->lookup = heap_allocate(heap, lookup_bytes(table));
+    if (!table->lookup) {
+        heap_release(heap, table, table_bytes(count));
+        return NULL;
+    }
+
+    table->align = CACHE_LINE;
+    size_t row_bytes = table->ids.size = sizeof(weft_unit);
+    for (size_t i = 0; i < count; i++) {
+        add_column(table, types[i]);
+        row_bytes += types[i]->module->size;
+    }
+    table->shift = (unsigned)min_size(log2_ceil(BLOCK_BYTES / row_bytes), MAX_BLOCK_SHIFT);
+    return table;
+}
+
+void table_destroy(struct heap *heap, struct table *table) {
+    for (size_t i = 0; i < table->blocks.count; i++)
+        block_release(heap, table, &table->blocks.items[i]);
+    array_free(heap, &table->blocks);
+    array_free(heap, &table->lists);
+    heap_release(heap, table->lookup, lookup_bytes(table));
+    heap_release(heap, table, table_bytes(table->column_count));
+}
+
+int table_compare(const struct table *a, const struct table *b) {
+    if (a == b) return 0;
+    for (size_t i = 0; i < a->column_count && i < b->column_count; i++) {
+        const weft_module *left = a->columns[i].module, *right = b->columns[i].module;
+        const int order = left == right ? 0 : strcmp(left->name, right->name);
+        if (order) return order;
+    }
+    return COMPARE(a->column_count, b->column_count);
+}
+
+void table_destroy_values(const struct table *table, size_t begin, size_t end) {
+    for (size_t row = begin; table->owning && row < end; row++)
+        for (size_t i = 0; i < table->column_count; i++)
+            values_destroy(table->columns[i].module, table_cell(table, &table->columns[i], row), 1);
+}
+
+void table_copy_row(const struct table *to, size_t to_row, const struct table *from,
+                    size_t from_row) {
+    *table_units(to, to_row) = *table_units(from, from_row);
+    char *to_block = table_block(to, to_row)->memory;
+    const char *from_block = table_block(from, from_row)->memory;
+    to_row = table_row_in_block(to, to_row);
+    from_row = table_row_in_block(from, from_row);
+    for (const struct column *target = to->columns, *end = target + to->column_count; target < end;
+         target++) {
+        const struct column *source = to == from ? target : table_column(from, target->module);
+        if (source)
+            copy_bytes(to_block + target->offset + to_row * target->size,
+                       from_block + source->offset + from_row * target->size, target->size);
+    }
+}

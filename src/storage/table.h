@@ -1,0 +1,126 @@
+/* The units that have one set of modules: a column for each module, in blocks of 2^shift rows. */
+#ifndef WEFT_STORAGE_TABLE_H
+#define WEFT_STORAGE_TABLE_H
+
+#include "storage/types.h"
+
+struct column {
+    const weft_module *module;
+    size_t size;   /* of one value */
+    size_t offset; /* in each block */
+    struct type *type;
+};
+
+/* It begins with a bitmap of the rows that a sync point has vacated, zero at other times. */
+struct block {
+    char *memory;
+    size_t allocated; /* bytes, if this block and perhaps the next ones were allocated as one */
+    uint32_t holes;   /* bits set in the bitmap */
+};
+
+/* A list that the table belongs to. */
+struct membership {
+    struct table_list *list;
+    bool listed; /* it is among the list's occupied tables */
+};
+
+/* The first block grows by doubling, which moves it and its columns. Only a full-sized first block
+ * is followed by others, and those never move. */
+struct table {
+    size_t count, capacity; /* rows */
+    unsigned shift, lookup_shift;
+    ARRAY(struct block) blocks;
+    struct column ids;
+    struct column **lookup; /* by the module's address; at most half full */
+    uint32_t index;         /* in the store, and in the directory's slots */
+    bool owning;            /* some module has a destroy hook */
+    ARRAY(struct membership) lists;
+
+    size_t block_bytes, align;
+    uint64_t key; /* the sum of module_key over the columns */
+    const struct state *state;
+    size_t arrivals, departures; /* scratch, for a sync point */
+    size_t column_count;
+    struct column columns[]; /* in order of name */
+};
+
+/* `types` are in order of name. NULL: no memory. */
+struct table *table_create(struct heap *heap, struct type *const *types, size_t count);
+/* It destroys no value. */
+void table_destroy(struct heap *heap, struct table *table);
+/* Orders tables by their modules' names. */
+int table_compare(const struct table *a, const struct table *b);
+
+/* Makes the capacity at least `rows`. If the first block moves, its old memory is left in `*old`
+ * for the caller to release, since a value on its way in may lie there. */
+bool table_grow(struct heap *heap, struct table *table, size_t rows, struct block *old);
+bool table_shrink(struct heap *heap, struct table *table);
+void block_release(struct heap *heap, const struct table *table, const struct block *block);
+/* Rows that it adds are undefined. */
+void table_set_count(struct table *table, size_t count);
+void table_destroy_values(const struct table *table, size_t begin, size_t end);
+/* Copies the id, and the modules that both tables have. */
+void table_copy_row(const struct table *to, size_t to_row, const struct table *from,
+                    size_t from_row);
+
+static inline uint64_t module_key(const weft_module *module) {
+    return mix64((uintptr_t)module);
+}
+
+static inline size_t table_lookup_start(const struct table *table, const weft_module *module) {
+    return ((uintptr_t)module * GOLDEN_RATIO) >> table->lookup_shift;
+}
+
+/* NULL if the table lacks the module. */
+static inline const struct column *table_column(const struct table *table,
+                                                const weft_module *module) {
+    for (size_t i = table_lookup_start(table, module);;
+         i = (i + 1) & (SIZE_MAX >> table->lookup_shift)) {
+        const struct column *column = table->lookup[i];
+        if (!column || column->module == module) return column;
+    }
+}
+
+static inline size_t table_block_rows(const struct table *table) {
+    return (size_t)1 << table->shift;
+}
+
+static inline size_t table_row_in_block(const struct table *table, size_t row) {
+    return row & (table_block_rows(table) - 1);
+}
+
+static inline struct block *table_block(const struct table *table, size_t row) {
+    return &table->blocks.items[row >> table->shift];
+}
+
+/* How many of the rows from `row` up to `end` lie in one block. */
+static inline size_t table_run(const struct table *table, size_t row, size_t end) {
+    return min_size(end - row, table_block_rows(table) - table_row_in_block(table, row));
+}
+
+static inline void *table_cell(const struct table *table, const struct column *column, size_t row) {
+    return table_block(table, row)->memory + column->offset +
+           table_row_in_block(table, row) * column->size;
+}
+
+static inline weft_unit *table_units(const struct table *table, size_t row) {
+    return (weft_unit *)(void *)(table_block(table, row)->memory + table->ids.offset) +
+           table_row_in_block(table, row);
+}
+
+/* NULL if the table lacks the module. */
+static inline void *table_value(const struct table *table, const weft_module *module, size_t row) {
+    const struct column *column = table_column(table, module);
+    return column ? table_cell(table, column, row) : NULL;
+}
+
+/* Column 0 is the ids, and the modules follow, up to and including `column_count`. */
+static inline const struct column *table_any_column(const struct table *table, size_t index) {
+    return index ? &table->columns[index - 1] : &table->ids;
+}
+
+static inline uint64_t *block_holes(const struct block *block) {
+    return (uint64_t *)(void *)block->memory;
+}
+
+#endif

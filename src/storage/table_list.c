@@ -1,0 +1,124 @@
+#include "storage/table_list.h"
+
+#include <stdlib.h>
+
+enum { FEW_NEWCOMERS = 64 }; /* are inserted one by one; for more, the list is sorted anew */
+
+bool table_list_reserve(struct heap *heap, struct table_list *list, size_t more_tables) {
+    return array_reserve(heap, &list->occupied, list->members + more_tables);
+}
+
+bool table_reserve_list(struct heap *heap, struct table *table) {
+    return array_make_room(heap, &table->lists);
+}
+
+static void enlist(struct table *table, size_t index) {
+    struct membership *membership = &table->lists.items[index];
+    membership->list->layout++;
+    if (!membership->listed)
+        array_push(&membership->list->occupied, ((struct listed_table){table, index, 0}));
+    membership->listed = true;
+}
+
+void table_list_add(struct table_list *list, struct table *table) {
+    array_push(&table->lists, ((struct membership){list, false}));
+    list->members++;
+    if (!table->count) return;
+    list->rows += table->count;
+    list->version++;
+    enlist(table, table->lists.count - 1);
+}
+
+void table_lists_leave(struct table *table) {
+    for (size_t i = 0; i < table->lists.count; i++) {
+        table_list_tidy(table->lists.items[i].list);
+        table->lists.items[i].list->members--;
+    }
+}
+
+void table_lists_note_occupancy(struct table *table) {
+    for (size_t i = 0; i < table->lists.count; i++) enlist(table, i);
+}
+
+void table_lists_note_move(const struct table *table) {
+    for (size_t i = 0; table->count && i < table->lists.count; i++) {
+        table->lists.items[i].list->version++;
+        table->lists.items[i].list->layout++;
+    }
+}
+
+static void drop_empty_tables(struct table_list *list) {
+    size_t kept = 0, sorted = 0;
+    for (size_t i = 0; i < list->occupied.count; i++) {
+        const struct listed_table listed = list->occupied.items[i];
+        listed.table->lists.items[listed.membership].listed = listed.table->count > 0;
+        if (!listed.table->count) continue;
+        list->occupied.items[kept++] = listed;
+        sorted += i < list->sorted;
+    }
+    list->occupied.count = kept;
+    list->sorted = sorted;
+}
+
+/* Among the sorted tables. */
+static size_t position_of(const struct table_list *list, const struct table *table) {
+    size_t low = 0, high = list->sorted;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (table_compare(list->occupied.items[middle].table, table) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static int compare_listed(const void *a, const void *b) {
+    return table_compare(((const struct listed_table *)a)->table,
+                         ((const struct listed_table *)b)->table);
+}
+
+static void sort_newcomers(struct table_list *list) {
+    struct listed_table *items = list->occupied.items;
+    if (list->occupied.count - list->sorted > FEW_NEWCOMERS) {
+        qsort(items, list->occupied.count, sizeof *items, compare_listed);
+        list->sorted = list->occupied.count;
+    }
+    while (list->sorted < list->occupied.count) {
+        const struct listed_table newcomer = items[list->sorted];
+        const size_t position = position_of(list, newcomer.table);
+        array_open_gap(items, &list->sorted, position, sizeof *items);
+        items[position] = newcomer;
+    }
+}
+
+void table_list_tidy(struct table_list *list) {
+    if (list->tidied_version == list->version) return;
+    if (list->tidied_layout != list->layout) {
+        drop_empty_tables(list);
+        sort_newcomers(list);
+    }
+    for (size_t i = 0, first = 0; i < list->occupied.count; i++) {
+        list->occupied.items[i].first = first;
+        first += list->occupied.items[i].table->count;
+    }
+    list->tidied_version = list->version;
+    list->tidied_layout = list->layout;
+}
+
+const struct listed_table *table_list_find(const struct table_list *list,
+                                           const struct table *table) {
+    return &list->occupied.items[position_of(list, table)];
+}
+
+const struct listed_table *table_list_at(const struct table_list *list, size_t index) {
+    size_t low = 0, high = list->occupied.count;
+    while (high - low > 1) {
+        const size_t middle = (low + high) / 2;
+        if (list->occupied.items[middle].first <= index)
+            low = middle;
+        else
+            high = middle;
+    }
+    return &list->occupied.items[low];
+}

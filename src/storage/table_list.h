@@ -1,0 +1,51 @@
+/* A set of tables, whose rows in order make a NodeList. Empty tables cost it nothing. */
+#ifndef WEFT_STORAGE_TABLE_LIST_H
+#define WEFT_STORAGE_TABLE_LIST_H
+
+#include "storage/table.h"
+
+struct listed_table {
+    struct table *table;
+    size_t membership; /* the index of this list among the table's */
+    size_t first;      /* the index of its row 0 in the NodeList */
+};
+
+/* Zeroed, it is empty. The tables keep `rows` and the two counters up to date. */
+struct table_list {
+    size_t rows;
+    uint64_t version; /* rises when rows come, go or move */
+    uint64_t layout;  /* rises when a table fills, empties or moves its first block */
+
+    /* Once tidied: the tables that have rows, in order of their modules' names. */
+    ARRAY(struct listed_table) occupied;
+    size_t sorted, members;
+    uint64_t tidied_version, tidied_layout;
+};
+
+bool table_list_reserve(struct heap *heap, struct table_list *list, size_t more_tables);
+bool table_reserve_list(struct heap *heap, struct table *table);
+/* There must be room in both. */
+void table_list_add(struct table_list *list, struct table *table);
+/* Takes an empty table out of all its lists. */
+void table_lists_leave(struct table *table);
+void table_list_tidy(struct table_list *list);
+
+/* These need a tidy list. The table, or the row, must be in it. */
+const struct listed_table *table_list_find(const struct table_list *list,
+                                           const struct table *table);
+const struct listed_table *table_list_at(const struct table_list *list, size_t index);
+
+void table_lists_note_occupancy(struct table *table);
+/* Its rows have changed places or addresses. */
+void table_lists_note_move(const struct table *table);
+
+static inline void table_lists_note_count(struct table *table, size_t count) {
+    for (size_t i = 0; i < table->lists.count; i++) {
+        struct table_list *list = table->lists.items[i].list;
+        list->rows += count - table->count;
+        list->version++;
+    }
+    if (UNLIKELY(!table->count || !count)) table_lists_note_occupancy(table);
+}
+
+#endif

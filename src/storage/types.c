@@ -1,0 +1,128 @@
+#include "storage/types.h"
+
+size_t types_position(const struct types *types, const char *name) {
+    size_t low = 0, high = types->by_name.count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (strcmp(types->by_name.items[middle]->module->name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct type *types_find_name(const struct types *types, const char *name) {
+    const size_t position = types_position(types, name);
+    if (position == types->by_name.count) return NULL;
+    struct type *type = types->by_name.items[position];
+    return strcmp(type->module->name, name) == 0 ? type : NULL;
+}
+
+static weft_status check_vacancy(struct types *types, const char *name) {
+    if (types_find_name(types, name))
+        return error_set(WEFT_DUPLICATE,
+                         "the world already has another module type named %s: define it once, and "
+                         "use WEFT_DECLARE elsewhere",
+                         name);
+    if (types->by_name.count == WEFT_MAX_MODULES)
+        return error_set(
+            WEFT_LIMIT,
+            "module %s is one too many: the limit is %d module types and states in a world", name,
+            WEFT_MAX_MODULES);
+    return WEFT_OK;
+}
+
+weft_status types_check(const struct types *types, const weft_module *module) {
+    if (types_find(types, module)) return WEFT_OK;
+    const weft_status status = module_check(module);
+    return status == WEFT_OK ? check_vacancy(types, module->name) : status;
+}
+
+static bool make_mask(struct heap *heap, struct type *type) {
+    const weft_module *module = type->module;
+    if (!module->size || (!module->fields && !module->save && !module->destroy)) return true;
+    uint8_t *mask = heap_allocate(heap, module->size);
+    if (!mask) return false;
+    for (const weft_field *field = module->fields; field && field->name; field++)
+        memset(mask + field->offset, 0xff, field->size);
+    if (memchr(mask, 0, module->size))
+        type->mask = mask;
+    else
+        heap_release(heap, mask, module->size);
+    return true;
+}
+
+struct type *types_add(struct types *types, const weft_module *module) {
+    if (check_vacancy(types, module->name) != WEFT_OK ||
+        !array_make_room(types->heap, &types->by_name) ||
+        !map_reserve(types->heap, &types->by_module, 1))
+        return NULL;
+    struct type *type = heap_allocate(types->heap, sizeof *type);
+    if (!type) return NULL;
+    type->module = module;
+    if (!make_mask(types->heap, type)) {
+        heap_release(types->heap, type, sizeof *type);
+        return NULL;
+    }
+    const size_t position = types_position(types, module->name);
+    array_insert(&types->by_name, position, type);
+    map_insert(&types->by_module, (uintptr_t)module, (uintptr_t)type);
+    return type;
+}
+
+struct type *types_learn(struct types *types, const weft_module *module) {
+    struct type *type = types_find(types, module);
+    if (!type && module_check(module) == WEFT_OK) type = types_add(types, module);
+    if (!type || type->announced) return type;
+    type->announced = true; /* the hook may learn it again */
+    type->announced = types->learned(types->context, module) == WEFT_OK;
+    return type->announced ? type : NULL;
+}
+
+static size_t resource_align(const weft_module *module) {
+    return max_size(module->align, CACHE_LINE);
+}
+
+void types_free(struct types *types) {
+    for (size_t i = 0; i < types->by_name.count; i++) {
+        struct type *type = types->by_name.items[i];
+        if (type->held) values_destroy(type->module, type->resource, 1);
+        heap_release_aligned(types->heap, type->resource, type->module->size,
+                             resource_align(type->module));
+        heap_release(types->heap, type->mask, type->module->size);
+        heap_release(types->heap, type, sizeof *type);
+    }
+    array_free(types->heap, &types->by_name);
+    map_free(types->heap, &types->by_module);
+}
+
+void *resource_find(const struct types *types, const weft_module *module) {
+    const struct type *type = types_find(types, module);
+    return type && type->held ? type->resource : NULL;
+}
+
+weft_status resource_reserve(struct types *types, struct type *type) {
+    if (!type->resource)
+        type->resource =
+            heap_allocate_aligned(types->heap, type->module->size, resource_align(type->module));
+    return type->resource ? WEFT_OK : WEFT_NO_MEMORY;
+}
+
+void resource_hold(struct type *type) {
+    if (!type->held) resource_replace(type, NULL);
+}
+
+void resource_replace(struct type *type, const void *data) {
+    if (data == type->resource && type->held) return;
+    if (type->held) values_destroy(type->module, type->resource, 1);
+    value_write(type->resource, (weft_value){type->module, data});
+    type->held = true;
+}
+
+void resource_drop(struct type *type) {
+    if (!type->held) return;
+    values_destroy(type->module, type->resource, 1);
+    value_reset(type->resource, type->module);
+    type->held = type->declared;
+}

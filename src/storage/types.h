@@ -1,0 +1,58 @@
+/* The module types that a world has met, and its resources. Only the stepping thread changes them.
+ */
+#ifndef WEFT_STORAGE_TYPES_H
+#define WEFT_STORAGE_TYPES_H
+
+#include "storage/value.h"
+#include "support/map.h"
+
+struct type {
+    const weft_module *module;
+    uint8_t *mask;  /* 0xff for each byte that is hashed and saved. NULL: all are */
+    bool announced; /* the `learned` hook has taken it, or is doing so */
+
+    void *resource; /* kept from its first use until the world ends */
+    bool held;      /* the resource exists for users */
+    bool declared;  /* by a system, so it must go on existing */
+
+    const struct state *state; /* that it is the hidden tag of */
+    void *grid;                /* that it names */
+    void *latest;              /* scratch, for the sync point's destroy hooks */
+};
+
+struct types {
+    struct heap *heap;
+    ARRAY(struct type *) by_name;
+    struct map by_module;
+    /* Hears of each new type. If it fails, it hears again at the type's next use. */
+    weft_status (*learned)(void *context, const weft_module *module);
+    void *context;
+};
+
+static inline struct type *types_find(const struct types *types, const weft_module *module) {
+    return (struct type *)map_get(&types->by_module, (uintptr_t)module);
+}
+
+/* The index in `by_name` that the name has, or would have. */
+size_t types_position(const struct types *types, const char *name);
+struct type *types_find_name(const struct types *types, const char *name);
+/* Checks a module that the world may not have met, as types_learn would. */
+weft_status types_check(const struct types *types, const weft_module *module);
+/* These give NULL on failure. types_add takes a new module as it is. */
+struct type *types_learn(struct types *types, const weft_module *module);
+struct type *types_add(struct types *types, const weft_module *module);
+/* Destroys the resources too. */
+void types_free(struct types *types);
+
+/* NULL if it is not held. */
+void *resource_find(const struct types *types, const weft_module *module);
+/* Makes the memory, but not yet the resource. */
+weft_status resource_reserve(struct types *types, struct type *type);
+/* Creates it with its default value, unless it is held. It must be reserved. */
+void resource_hold(struct type *type);
+/* Takes the value, and destroys the one before. It must be reserved. */
+void resource_replace(struct type *type, const void *data);
+/* Destroys the value. A declared resource gets its default. */
+void resource_drop(struct type *type);
+
+#endif

@@ -1,0 +1,49 @@
+/* Memory that one thread takes piece by piece and gives up all at once. Arenas draw their pages
+ * from a shared stock, so what a frame needs does not depend on which thread did the work. */
+#ifndef WEFT_SUPPORT_ARENA_H
+#define WEFT_SUPPORT_ARENA_H
+
+#include "jobs/memory.h"
+#include "jobs/sanitizers.h"
+
+enum { PAGE_CLASSES = 64 }; /* a page of class c has 2^c bytes */
+
+struct page;
+
+/* Any thread takes pages. They come back only while no other thread does. */
+struct page_stock {
+    struct heap *heap;
+    struct page *spare[PAGE_CLASSES];
+    uint64_t made[PAGE_CLASSES];
+    uint64_t short_classes; /* a bit for each class that ran out */
+};
+
+/* Zeroed, it is empty. */
+struct arena {
+    uintptr_t next, end;
+    struct page *first, *current;
+};
+
+/* Adds slack to each class that ran out, for `arenas` that may share the work differently. */
+bool page_stock_top_up(struct page_stock *stock, size_t arenas);
+/* Every arena must have given its pages back. */
+void page_stock_free(struct page_stock *stock);
+
+bool arena_turn_page(struct arena *arena, struct page_stock *stock, size_t size, size_t align);
+/* Forgets what was taken, and keeps the pages. */
+void arena_rewind(struct arena *arena);
+void arena_give_back(struct arena *arena, struct page_stock *stock);
+
+static inline void *arena_take(struct arena *arena, struct page_stock *stock, size_t size,
+                               size_t align) {
+    uintptr_t memory = align_up(arena->next, align);
+    if (UNLIKELY(memory >= arena->end || size > arena->end - memory)) {
+        if (!arena_turn_page(arena, stock, size, align)) return NULL;
+        memory = align_up(arena->next, align);
+    }
+    arena->next = memory + size;
+    asan_unpoison((void *)memory, size);
+    return (void *)memory;
+}
+
+#endif

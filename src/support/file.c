@@ -1,0 +1,66 @@
+#include "support/file.h"
+
+#include "jobs/clock.h"
+#include "jobs/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static weft_status cannot_write(const char *path) {
+    return error_set(WEFT_IO, "cannot write \"%.900s\": %s", path, strerror(errno));
+}
+
+static weft_status write_and_close(FILE *file, const char *path,
+                                   weft_status (*write)(FILE *file, void *context), void *context) {
+    weft_status status = write(file, context);
+    /* EINVAL: a device or pipe, which has nothing to flush. */
+    if (status == WEFT_OK &&
+        (fflush(file) != 0 || ferror(file) || (fsync(fileno(file)) != 0 && errno != EINVAL)))
+        status = cannot_write(path);
+    if (fclose(file) != 0 && status == WEFT_OK) status = cannot_write(path);
+    return status;
+}
+
+/* The new name is on the disk only once its folder is. */
+static void flush_folder_of(char *path) {
+    const int folder = open(dirname(path), O_RDONLY | O_CLOEXEC);
+    if (folder < 0) return;
+    fsync(folder);
+    close(folder);
+}
+
+weft_status file_replace(const char *path, weft_status (*write)(FILE *file, void *context),
+                         void *context) {
+    if (!path || !*path)
+        return error_set(WEFT_INVALID, "the path is %s: name the file to write",
+                         path ? "empty" : "NULL");
+    struct stat old;
+    const bool exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) { /* a rename would replace the device or pipe itself */
+        FILE *stream = fopen(path, "wbe");
+        return stream ? write_and_close(stream, path, write, context) : cannot_write(path);
+    }
+
+    char resolved[PATH_MAX], temporary[PATH_MAX + 64];
+    const char *target = realpath(path, resolved) ? resolved : path; /* a link stays a link */
+    snprintf(temporary, sizeof temporary, "%s.%x-%" PRIx64 ".tmp", target, (unsigned)getpid(),
+             clock_now());
+    FILE *file = fopen(temporary, "wbxe");
+    if (!file) return cannot_write(path);
+    if (exists) fchmod(fileno(file), old.st_mode & 0777);
+
+    weft_status status = write_and_close(file, path, write, context);
+    if (status == WEFT_OK && rename(temporary, target) != 0) status = cannot_write(path);
+    if (status == WEFT_OK)
+        flush_folder_of(temporary);
+    else
+        unlink(temporary);
+    return status;
+}

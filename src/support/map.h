@@ -1,0 +1,50 @@
+/* A hash table from 64-bit keys to values that are not 0. A key may have several values. */
+#ifndef WEFT_SUPPORT_MAP_H
+#define WEFT_SUPPORT_MAP_H
+
+#include "jobs/memory.h"
+
+struct map_entry {
+    uint64_t key, value;
+};
+
+/* Zeroed, it is empty. It is at most half full, and probed in line. */
+struct map {
+    struct map_entry *entries;
+    size_t count, capacity;
+};
+
+/* Makes room for `more` entries. */
+bool map_reserve(struct heap *heap, struct map *map, size_t more);
+/* Gives spare room back. */
+bool map_shrink(struct heap *heap, struct map *map);
+/* There must be room. */
+void map_insert(struct map *map, uint64_t key, uint64_t value);
+/* The entry must be there. */
+void map_remove(struct map *map, uint64_t key, uint64_t value);
+/* Adds 1 to the key's value, and gives what it was: 0 for a new key, which there is room for. */
+uint64_t map_count_up(struct map *map, uint64_t key);
+void map_clear(struct map *map);
+void map_free(struct heap *heap, struct map *map);
+
+uint64_t map_text_key(const char *text);
+
+static inline size_t map_index(const struct map *map, uint64_t key, size_t probes) {
+    return (((key * GOLDEN_RATIO) >> 32) + probes) & (map->capacity - 1);
+}
+
+/* The key's next value, or 0. `*probes` starts at 0. */
+static inline uint64_t map_next(const struct map *map, uint64_t key, size_t *probes) {
+    while (map->count) {
+        const struct map_entry *entry = &map->entries[map_index(map, key, (*probes)++)];
+        if (!entry->value || entry->key == key) return entry->value;
+    }
+    return 0;
+}
+
+static inline uint64_t map_get(const struct map *map, uint64_t key) {
+    size_t probes = 0;
+    return map_next(map, key, &probes);
+}
+
+#endif

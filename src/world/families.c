@@ -1,0 +1,95 @@
+/* The public calls on families and observers. */
+#include "world/notify.h"
+
+static weft_status admit(const weft_family *family, const char *call) {
+    return family ? world_admit(world_of_family(family), call)
+                  : world_result(NULL, error_null(call, "the family"));
+}
+
+weft_family *weft_family_get(weft_world *world, const weft_node *node) {
+    if (world_admit(world, __func__) != WEFT_OK) return NULL;
+    struct uses uses;
+    weft_family *family = uses_read(&uses, node, &world->store.types) == WEFT_OK
+                              ? families_get(&world->families, &uses)
+                              : NULL;
+    if (!family) world_report(world);
+    return family;
+}
+
+size_t weft_family_count(const weft_family *family) {
+    return family ? family->list.rows : (admit(family, __func__), 0);
+}
+
+uint64_t weft_family_version(const weft_family *family) {
+    return family ? family->list.version : (admit(family, __func__), 0);
+}
+
+static weft_status check_loop(const weft_world *world, const weft_chunk *chunk) {
+    if (!chunk) return error_null("weft_family_next", "the chunk");
+    if (!chunk->internal[CHUNK_VISIT]) return WEFT_OK;
+    if (chunk->internal[CHUNK_VISIT] != &world->loop_visit)
+        return error_set(
+            WEFT_INVALID,
+            "weft_family_next: the chunk is not of this loop: start with one that is {0}");
+    if (!chunk_is_stale(chunk)) return WEFT_OK;
+    return error_set(WEFT_BUSY, "weft_family_next: a structural change has ended the loop over the "
+                                "family: use weft_run and commands");
+}
+
+bool weft_family_next(weft_family *family, weft_chunk *chunk) {
+    weft_world *world = world_of_family(family);
+    if (admit(family, __func__) != WEFT_OK ||
+        world_result(world, check_loop(world, chunk)) != WEFT_OK)
+        return false;
+    const size_t index = chunk->internal[CHUNK_VISIT] ? chunk->first + chunk->count : 0;
+    if (index >= family->list.rows) return false;
+
+    table_list_tidy(&family->list);
+    const struct listed_table *listed = table_list_at(&family->list, index);
+    const size_t row = index - listed->first;
+    world->loop_actor.stream = stream_key(world->runner.seed, world->runner.tick.frame, 0, 0);
+    *chunk = chunk_open(&world->loop_visit, &world->runner.tick, listed, row,
+                        table_run(listed->table, row, listed->table->count));
+    return true;
+}
+
+weft_status weft_family_sort(weft_family *family, const weft_module *module,
+                             int (*compare)(const void *a, const void *b, void *context),
+                             void *context) {
+    weft_world *world = world_of_family(family);
+    weft_status status = admit(family, __func__);
+    if (status != WEFT_OK) return status;
+    if (!module || !compare) return world_null(world, module ? "compare" : "the module type");
+    if (!family_requires(family, module))
+        return world_result(world, error_set(WEFT_INVALID,
+                                             "weft_family_sort: the family does not require module "
+                                             "%.255s: sort by one that all its units have",
+                                             module_name(module)));
+    world->runner.in_callback = true;
+    status = family_sort(family, module, compare, context);
+    world->runner.in_callback = false;
+    return world_result(world, status);
+}
+
+weft_observer *weft_observer_add(weft_family *family, const weft_observer_desc *desc) {
+    weft_world *world = world_of_family(family);
+    if (admit(family, __func__) != WEFT_OK) return NULL;
+    if (!desc) return world_null(world, "the description"), NULL;
+    weft_observer *observer = observers_add(&world->observers, family, desc);
+    if (!observer) return world_report(world), NULL;
+
+    world->runner.in_callback = true;
+    observer_tell_all(&world->observers, observer, NEWS_ENTERED);
+    world->runner.in_callback = false;
+    if (world_settle(world, NULL) == WEFT_OK) return observer;
+    observers_remove(&world->observers, observer);
+    return NULL;
+}
+
+weft_status weft_observer_remove(weft_observer *observer) {
+    if (!observer) return world_null(NULL, "the observer");
+    const weft_status status = admit(observer->family, __func__);
+    if (status == WEFT_OK)
+        observers_remove(&world_of_family(observer->family)->observers, observer);
+    return status;
+}

@@ -1,0 +1,46 @@
+/* Which calls are allowed when, and reporting those that fail. */
+#include "world/world.h"
+
+weft_status world_report(const weft_world *world) {
+    return log_failure(world ? &world->log : NULL);
+}
+
+struct heap *world_heap(const weft_world *world) {
+    return world->store.heap;
+}
+
+weft_status world_check_module(const weft_world *world, const weft_module *module) {
+    return types_check(&world->store.types, module);
+}
+
+weft_status world_check_between_frames(const weft_world *world, const char *call) {
+    if (!world) return error_null(call, "the world");
+    if (world->runner.in_callback)
+        return error_set(WEFT_BUSY,
+                         "%s is not allowed in a system or observer: use the chunk and its "
+                         "commands, or call it between frames or in an exclusive system",
+                         call);
+    if (world->runner.depth)
+        return error_set(WEFT_BUSY,
+                         "%s is not allowed while a frame or group runs: call it between frames",
+                         call);
+    return WEFT_OK;
+}
+
+weft_status world_refuse(const weft_world *world, const char *call) {
+    world_check_between_frames(world, call);
+    return world_report(world);
+}
+
+weft_status world_admit_between_frames(const weft_world *world, const char *call) {
+    return world_result(world, world_check_between_frames(world, call));
+}
+
+weft_status unit_unknown(weft_unit unit) {
+    if (unit == WEFT_NO_UNIT)
+        return error_set(WEFT_NOT_FOUND,
+                         "the unit is WEFT_NO_UNIT: check the call that should have given it");
+    return error_set(WEFT_NOT_FOUND,
+                     UNIT " is not alive: it was destroyed or never made; check with weft_alive",
+                     unit);
+}

@@ -1,0 +1,151 @@
+/* The fixed-step loop. */
+#include "jobs/clock.h"
+#include "world/world.h"
+
+#include <weft/loop.h>
+
+#include <math.h>
+
+enum { DEFAULT_CATCH_UP = 8 };
+
+/* Of a frame. Times that add up to a whole frame in decimal then do so in binary too. */
+#define ROUNDING_SLACK 1e-9
+/* Seconds: how long a weft_stop from another thread may go unseen. */
+#define LONGEST_SLEEP 0.05
+
+struct pacer {
+    weft_clock clock;
+    double origin, period;
+    double periods; /* since the origin, that were played or dropped */
+    unsigned max_catch_up;
+    unsigned back_to_back; /* frames since the last sleep */
+};
+
+weft_status weft_step(weft_world *world) {
+    const weft_status status = world_admit_between_frames(world, __func__);
+    return status == WEFT_OK ? runner_step(&world->runner) : status;
+}
+
+static void drop_frames(weft_world *world, double frames) {
+    const uint64_t room = UINT64_MAX - world->frames_dropped;
+    world->frames_dropped += frames < 0x1p63 ? min_size((uint64_t)frames, room) : room;
+}
+
+weft_status weft_advance(weft_world *world, double elapsed, unsigned max_frames, double *alpha) {
+    weft_status status = world_admit_between_frames(world, __func__);
+    if (status != WEFT_OK) return status;
+    const double frames = elapsed / world->runner.tick.dt;
+    if (!(frames >= 0) || isinf(frames))
+        return world_result(world, error_set(WEFT_INVALID,
+                                             "weft_advance: elapsed is %g: give the seconds since "
+                                             "the last call, finite and not negative",
+                                             elapsed));
+
+    /* Only a part of a frame is ever banked, so rounding errors do not grow with time. */
+    const double due = floor(world->banked + frames + ROUNDING_SLACK);
+    const unsigned to_run = (unsigned)fmin(due, max_frames ? max_frames : DEFAULT_CATCH_UP);
+    world->banked += frames - due;
+    drop_frames(world, due - to_run);
+    if (alpha) *alpha = fmax(world->banked, 0);
+    for (unsigned i = 0; status == WEFT_OK && i < to_run; i++) status = runner_step(&world->runner);
+    return status;
+}
+
+static double system_now(void *context) {
+    (void)context;
+    return clock_seconds(clock_now());
+}
+
+static void system_sleep_until(double deadline, void *context) {
+    const double wake = fmin(deadline, system_now(context) + LONGEST_SLEEP);
+    clock_sleep_until((uint64_t)ceil(wake * (double)NANOSECONDS_A_SECOND));
+}
+
+static bool has_units_with_modules(const struct store *store) {
+    const struct table_list *list = store_occupied(store);
+    for (size_t i = 0; i < list->occupied.count; i++) {
+        const struct table *table = list->occupied.items[i].table;
+        if (table->column_count > (table->state ? 1U : 0U)) return true;
+    }
+    return false;
+}
+
+static weft_status check_scene(const weft_world *world) {
+    for (size_t i = 0; i < world->roster.systems.count; i++) {
+        const struct system *system = world->roster.systems.items[i];
+        if (system->enabled && !system->desc.group && !system->family) return WEFT_OK;
+    }
+    if (!store_unit_count(&world->store)) return error_set(WEFT_EMPTY, "No units in the scene");
+    return has_units_with_modules(&world->store)
+               ? WEFT_OK
+               : error_set(WEFT_EMPTY, "No units in the scene have modules");
+}
+
+static weft_status check_play(const weft_world *world, const weft_play_desc *desc) {
+    if (world->playing)
+        return error_set(
+            WEFT_BUSY,
+            "weft_play is not allowed while the world is played: return from after_frame first");
+    if (!(desc->speed >= 0) || isinf(desc->speed))
+        return error_set(WEFT_INVALID,
+                         "weft_play: speed is %g: give a positive number, or 0 for real time",
+                         desc->speed);
+    if (!desc->clock.now != !desc->clock.sleep_until)
+        return error_set(
+            WEFT_INVALID,
+            "weft_play: the clock has only one of now and sleep_until: give both or neither");
+    return check_scene(world);
+}
+
+static bool is_stopped(const weft_world *world) {
+    return ck_pr_load_32(&world->stop_requested);
+}
+
+/* Deadlines count from the origin, so that late wake-ups do not add up. */
+static void await_next_frame(weft_world *world, struct pacer *pacer) {
+    const weft_clock clock = pacer->clock;
+    const double deadline = pacer->origin + ++pacer->periods * pacer->period;
+    const double late = clock.now(clock.context) - deadline;
+    if (late < 0) {
+        pacer->back_to_back = 0;
+        do clock.sleep_until(deadline, clock.context);
+        while (!is_stopped(world) && clock.now(clock.context) < deadline);
+    } else if (++pacer->back_to_back >= pacer->max_catch_up) {
+        const double missed = floor(late / pacer->period + ROUNDING_SLACK);
+        drop_frames(world, missed);
+        pacer->periods += missed;
+        pacer->back_to_back = 0;
+    }
+}
+
+static weft_status play(weft_world *world, const weft_play_desc *desc) {
+    struct pacer pacer = {
+        .clock = desc->clock.now ? desc->clock : (weft_clock){system_now, system_sleep_until, NULL},
+        .period = world->runner.tick.dt / (desc->speed > 0 ? desc->speed : 1),
+        .max_catch_up = desc->max_catch_up ? desc->max_catch_up : DEFAULT_CATCH_UP};
+    pacer.origin = pacer.clock.now(pacer.clock.context);
+    for (uint64_t played = 0; !is_stopped(world) && (!desc->frames || played < desc->frames);
+         played++) {
+        const weft_status status = runner_step(&world->runner);
+        if (status != WEFT_OK) return status;
+        if (desc->after_frame) desc->after_frame(world, desc->context);
+        if (!desc->unpaced && !is_stopped(world)) await_next_frame(world, &pacer);
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_play(weft_world *world, const weft_play_desc *desc) {
+    const weft_play_desc given = desc ? *desc : (weft_play_desc){0};
+    weft_status status = world_admit_between_frames(world, __func__);
+    if (status == WEFT_OK) status = world_result(world, check_play(world, &given));
+    if (status != WEFT_OK) return status;
+    world->playing = true;
+    status = play(world, &given);
+    world->playing = false;
+    if (is_stopped(world)) ck_pr_store_32(&world->stop_requested, 0);
+    return status;
+}
+
+void weft_stop(weft_world *world) {
+    if (world) ck_pr_store_32(&world->stop_requested, 1);
+}

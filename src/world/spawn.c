@@ -1,0 +1,186 @@
+/* Immediate calls that make and destroy units. */
+#include "world/notify.h"
+
+#include <weft/unit.h>
+
+enum { ROWS_A_JOB = 8192 };
+
+/* New rows at the end of a table, with consecutive ids. */
+struct births {
+    struct store *store;
+    struct table *table;
+    size_t first_row, count;
+    weft_unit first_unit;
+    const weft_value *values; /* one for each column */
+};
+
+static ALWAYS_INLINE weft_status reserve_births(struct births *births) {
+    struct store *store = births->store;
+    weft_status status = store_reserve_units(store, births->count);
+    births->first_row = births->table->count;
+    births->first_unit = store->next_unit;
+    if (status == WEFT_OK)
+        status = store_reserve_rows(store, births->table, births->first_row + births->count);
+    if (status == WEFT_OK) table_set_count(births->table, births->first_row + births->count);
+    return status;
+}
+
+static ALWAYS_INLINE void fill_row(const struct births *births, size_t index) {
+    const struct table *table = births->table;
+    const size_t row = births->first_row + index;
+    directory_insert(&births->store->directory, births->first_unit + index,
+                     (struct place){table->index, (uint32_t)row});
+    *table_units(table, row) = births->first_unit + index;
+    for (const weft_value *value = births->values, *end = value + table->column_count; value < end;
+         value++)
+        value_write(table_value(table, value->module, row), *value);
+}
+
+static void fill_rows(void *context, size_t begin, size_t end) {
+    for (size_t i = begin; i < end; i++) fill_row(context, i);
+}
+
+static ALWAYS_INLINE weft_status announce(weft_world *world, const struct births *births) {
+    world->store.next_unit += births->count;
+    world_notify(world, NEWS_ENTERED,
+                 (struct passage){NULL, births->table, births->first_row, births->count});
+    return world_settle(world, NULL);
+}
+
+static bool needs_copying(weft_value value) {
+    return value.data && value.module->copy;
+}
+
+/* Runs the copy hook for each new row from `first` on, or else leaves no copy alive. */
+static weft_status copy_values(const struct births *births, size_t first) {
+    const size_t columns = births->table->column_count;
+    size_t made = first * columns; /* counts cells, row by row */
+    for (; made < births->count * columns; made++) {
+        const weft_value value = births->values[made % columns];
+        if (needs_copying(value) && values_copy(value.module,
+                                                table_value(births->table, value.module,
+                                                            births->first_row + made / columns),
+                                                value.data, 0, 1) != WEFT_OK)
+            break;
+    }
+    if (made == births->count * columns) return WEFT_OK;
+    while (made-- > first * columns) {
+        const weft_value value = births->values[made % columns];
+        if (needs_copying(value))
+            values_destroy(
+                value.module,
+                table_value(births->table, value.module, births->first_row + made / columns), 1);
+    }
+    return WEFT_NO_MEMORY;
+}
+
+static void undo_births(const struct births *births) {
+    const struct directory *directory = &births->store->directory;
+    for (size_t i = 0; i < births->count; i++)
+        directory_remove(directory, directory_find(directory, births->first_unit + i));
+    table_set_count(births->table, births->first_row);
+}
+
+/* The first `taken` rows, one or none, take the values themselves. The others get copies. */
+static weft_status make_many(struct births *births, size_t taken) {
+    if (births->count == 0)
+        return error_set(WEFT_INVALID, "0 copies are asked for: ask for at least 1");
+    bool hooked = false;
+    for (const weft_value *value = births->values, *end = value + births->table->column_count;
+         value < end; value++) {
+        if (value->data && module_check_copyable(value->module) != WEFT_OK) return WEFT_INVALID;
+        hooked |= needs_copying(*value);
+    }
+    weft_status status = reserve_births(births);
+    if (status != WEFT_OK) return status;
+    crew_split(births->store->crew, "fill rows", births->count, ROWS_A_JOB, fill_rows, births);
+    status = hooked ? copy_values(births, taken) : WEFT_OK;
+    if (status != WEFT_OK) undo_births(births);
+    return status;
+}
+
+weft_unit weft_spawn_values(weft_world *world, size_t copies, const weft_value *values,
+                            size_t count) {
+    if (world_admit(world, "weft_spawn") != WEFT_OK) return WEFT_NO_UNIT;
+    if (count && !values) return world_null(world, "the array of values"), WEFT_NO_UNIT;
+    struct births births = {.store = &world->store,
+                            .table = store_table(&world->store, values, count),
+                            .count = copies,
+                            .values = values};
+    if (!births.table ||
+        (copies == 1 ? reserve_births(&births) : make_many(&births, 1)) != WEFT_OK) {
+        world_report(world);
+        return WEFT_NO_UNIT;
+    }
+    if (copies == 1) fill_row(&births, 0);
+    return announce(world, &births) == WEFT_OK || births.table->owning ? births.first_unit
+                                                                       : WEFT_NO_UNIT;
+}
+
+static weft_status make_clones(struct births *births, weft_unit original) {
+    struct store *store = births->store;
+    const struct slot *slot = directory_find(&store->directory, original);
+    if (!slot) return unit_unknown(original);
+    const struct table *table = births->table = store_table_at(store, slot->place);
+    weft_value *values = heap_allocate(store->heap, table->column_count * sizeof *values);
+    if (!values) return WEFT_NO_MEMORY;
+    for (size_t i = 0; i < table->column_count; i++)
+        values[i] = (weft_value){table->columns[i].module,
+                                 table_cell(table, &table->columns[i], slot->place.row)};
+    births->values = values;
+    const weft_status status = make_many(births, 0);
+    heap_release(store->heap, values, table->column_count * sizeof *values);
+    return status;
+}
+
+weft_unit weft_clone(weft_world *world, weft_unit original, size_t copies) {
+    if (world_admit(world, __func__) != WEFT_OK) return WEFT_NO_UNIT;
+    struct births births = {.store = &world->store, .count = copies};
+    if (world_result(world, make_clones(&births, original)) != WEFT_OK) return WEFT_NO_UNIT;
+    return announce(world, &births) == WEFT_OK ? births.first_unit : WEFT_NO_UNIT;
+}
+
+weft_unit weft_unit_create(weft_world *world, const char *name) {
+    if (world_admit(world, __func__) != WEFT_OK) return WEFT_NO_UNIT;
+    struct store *store = &world->store;
+    struct births births = {.store = store, .count = 1};
+    const char *copy = NULL;
+    if (store_prepare_name(store, WEFT_NO_UNIT, name, &copy) != WEFT_OK ||
+        !(births.table = store_table(store, NULL, 0)) || reserve_births(&births) != WEFT_OK) {
+        heap_release_text(store->heap, copy);
+        world_report(world);
+        return WEFT_NO_UNIT;
+    }
+    fill_row(&births, 0);
+    names_assign(store->heap, &store->names, births.first_unit, copy);
+    return announce(world, &births) == WEFT_OK ? births.first_unit : WEFT_NO_UNIT;
+}
+
+weft_status weft_destroy(weft_world *world, weft_unit unit) {
+    const weft_status status = world_admit(world, __func__);
+    if (status != WEFT_OK) return status;
+    struct store *store = &world->store;
+    struct slot *slot = directory_find(&store->directory, unit);
+    if (!slot) return world_result(world, unit_unknown(unit));
+    struct table *table = store_table_at(store, slot->place);
+    const size_t row = slot->place.row;
+
+    world_notify(world, NEWS_LEFT, (struct passage){table, NULL, row, 1});
+    if (table->owning) table_destroy_values(table, row, row + 1);
+    if (store->names.texts.count) names_assign(store->heap, &store->names, unit, NULL);
+    directory_remove(&store->directory, slot);
+    store_remove_row(store, table, row);
+    return world_settle(world, NULL);
+}
+
+weft_status weft_destroy_all(weft_world *world) {
+    const weft_status status = world_admit(world, __func__);
+    if (status != WEFT_OK) return status;
+    world->runner.in_callback = true;
+    for (size_t i = 0; i < world->observers.all.count; i++)
+        observer_tell_all(&world->observers, world->observers.all.items[i], NEWS_LEFT);
+    world->runner.in_callback = false;
+    store_clear(&world->store);
+    store_reindex(&world->store);
+    return world_settle(world, NULL);
+}

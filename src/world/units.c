@@ -1,0 +1,157 @@
+/* Immediate calls that read and change one unit. */
+#include "storage/state.h"
+#include "world/notify.h"
+
+#include <weft/messages.h>
+#include <weft/unit.h>
+
+/* NULL, which has been logged, unless the call is allowed and the unit alive. */
+static struct slot *slot_to_change(weft_world *world, weft_unit unit, const char *call) {
+    if (world_admit(world, call) != WEFT_OK) return NULL;
+    struct slot *slot = directory_find(&world->store.directory, unit);
+    if (!slot) world_result(world, unit_unknown(unit));
+    return slot;
+}
+
+static weft_status module_absent(weft_unit unit, const weft_module *module) {
+    if (!module) return module_check(module);
+    return error_set(WEFT_NOT_FOUND, UNIT " has no module %.255s: check with weft_has", unit,
+                     module_name(module));
+}
+
+/* Adds the value's module, or removes it if the unit has it. */
+static weft_status toggle(weft_world *world, struct slot *slot, weft_value value) {
+    struct store *store = &world->store;
+    struct table *from = store_table_at(store, slot->place),
+                 *to = store_toggled(store, from, value.module);
+    if (!to || store_reserve_rows(store, to, to->count + 1) != WEFT_OK) return world_report(world);
+    const size_t old_row = slot->place.row, row = to->count;
+
+    world_notify(world, NEWS_LEFT, (struct passage){from, to, old_row, 1});
+    table_set_count(to, row + 1);
+    table_copy_row(to, row, from, old_row);
+    void *added = table_value(to, value.module, row);
+    if (added)
+        value_write(added, value);
+    else
+        values_destroy(value.module, table_value(from, value.module, old_row), 1);
+    slot->place = (struct place){to->index, (uint32_t)row};
+    store_remove_row(store, from, old_row);
+    world_notify(world, NEWS_ENTERED, (struct passage){from, to, row, 1});
+
+    const weft_status status = world_settle(world, NULL);
+    return added && value.module->destroy ? WEFT_OK : status;
+}
+
+static void *value_at(const weft_world *world, const struct slot *slot, const weft_module *module) {
+    return table_value(store_table_at(&world->store, slot->place), module, slot->place.row);
+}
+
+weft_status weft_add(weft_world *world, weft_unit unit, weft_value value) {
+    struct slot *slot = slot_to_change(world, unit, __func__);
+    if (!slot) return weft_last_status();
+    if (!value_at(world, slot, value.module)) return toggle(world, slot, value);
+    return world_result(world, error_set(WEFT_DUPLICATE,
+                                         UNIT " already has module %s: use weft_set to replace it",
+                                         unit, value.module->name));
+}
+
+weft_status weft_set(weft_world *world, weft_unit unit, weft_value value) {
+    struct slot *slot = slot_to_change(world, unit, __func__);
+    if (!slot) return weft_last_status();
+    void *old = value_at(world, slot, value.module);
+    if (!old) return toggle(world, slot, value);
+    if (old == value.data) return WEFT_OK;
+    values_destroy(value.module, old, 1);
+    value_write(old, value);
+    return WEFT_OK;
+}
+
+weft_status weft_remove(weft_world *world, weft_unit unit, const weft_module *module) {
+    struct slot *slot = slot_to_change(world, unit, __func__);
+    if (!slot) return weft_last_status();
+    if (!value_at(world, slot, module)) return world_result(world, module_absent(unit, module));
+    return toggle(world, slot, (weft_value){module, NULL});
+}
+
+weft_status weft_rename(weft_world *world, weft_unit unit, const char *name) {
+    if (!slot_to_change(world, unit, __func__)) return weft_last_status();
+    const char *copy = NULL;
+    if (store_prepare_name(&world->store, unit, name, &copy) != WEFT_OK) return world_report(world);
+    names_assign(&world->heap, &world->store.names, unit, copy);
+    return WEFT_OK;
+}
+
+weft_status weft_post(weft_world *world, weft_unit to, weft_value message) {
+    const weft_status status = world_admit(world, __func__);
+    return status == WEFT_OK ? world_result(world, post_one(&world->sync.post, to, message))
+                             : status;
+}
+
+bool weft_alive(const weft_world *world, weft_unit unit) {
+    return world_admit(world, __func__) == WEFT_OK && directory_find(&world->store.directory, unit);
+}
+
+bool weft_has(const weft_world *world, weft_unit unit, const weft_module *module) {
+    return world_admit(world, __func__) == WEFT_OK && store_value(&world->store, unit, module);
+}
+
+/* Only a mistake is logged, and not finding is none. */
+static COLD void *explain_miss(const weft_world *world, weft_unit unit, const weft_module *module) {
+    if (!module)
+        world_result(world, module_check(module));
+    else if (directory_find(&world->store.directory, unit))
+        module_absent(unit, module);
+    else
+        unit_unknown(unit);
+    return NULL;
+}
+
+static ALWAYS_INLINE void *look_up(const weft_world *world, weft_unit unit,
+                                   const weft_module *module, const char *call) {
+    if (world_admit(world, call) != WEFT_OK) return NULL;
+    void *value = store_value(&world->store, unit, module);
+    return value ? value : explain_miss(world, unit, module);
+}
+
+void *weft_get_raw(weft_world *world, weft_unit unit, const weft_module *module) {
+    return look_up(world, unit, module, "weft_get");
+}
+
+const void *weft_peek_raw(const weft_world *world, weft_unit unit, const weft_module *module) {
+    return look_up(world, unit, module, "weft_peek");
+}
+
+const struct table *world_table_to_read(const weft_world *world, weft_unit unit, const char *call) {
+    if (world_admit(world, call) != WEFT_OK) return NULL;
+    const struct table *table = store_table_of(&world->store, unit);
+    if (!table) unit_unknown(unit);
+    return table;
+}
+
+size_t weft_modules(const weft_world *world, weft_unit unit, const weft_module **out,
+                    size_t capacity) {
+    const struct table *table = world_table_to_read(world, unit, __func__);
+    size_t count = 0;
+    for (size_t i = 0; table && i < table->column_count; i++) {
+        if (table->columns[i].type->state) continue;
+        if (out && count < capacity) out[count] = table->columns[i].module;
+        count++;
+    }
+    return count;
+}
+
+const char *weft_name(const weft_world *world, weft_unit unit) {
+    return world_table_to_read(world, unit, __func__) ? names_of(&world->store.names, unit) : NULL;
+}
+
+weft_unit weft_find(const weft_world *world, const char *name) {
+    if (world_admit(world, __func__) != WEFT_OK) return WEFT_NO_UNIT;
+    if (!name) return world_null(world, "the name"), WEFT_NO_UNIT;
+    const weft_unit unit = names_find(&world->store.names, name);
+    if (!unit)
+        error_format(WEFT_NOT_FOUND,
+                     "no unit is named " NAME ": names come from weft_unit_create and weft_rename",
+                     name);
+    return unit;
+}

@@ -1,0 +1,73 @@
+/* The World: it owns the layers below, and guards the public calls that reach them. */
+#ifndef WEFT_WORLD_WORLD_H
+#define WEFT_WORLD_WORLD_H
+
+#include "schedule/runner.h"
+#include "world/extension.h"
+
+#include <weft/world.h>
+
+/* What a higher layer adds to a world. It is destroyed after the systems and the resources. */
+struct attachment {
+    void (*destroy)(weft_world *world, struct attachment *attachment);
+    struct attachment *next;
+};
+
+struct weft_world {
+    struct store store;
+    struct families families;
+    struct sync sync;
+    struct workshop workshop;
+    struct observers observers;
+    struct roster roster;
+    struct runner runner;
+
+    struct heap heap;
+    struct log log;
+    struct crew crew;
+    bool owns_pool;
+    const char *name;
+    struct attachment *attachments;
+
+    struct actor loop_actor; /* behind the chunks of weft_family_next */
+    struct visit loop_visit;
+
+    double banked; /* by weft_advance, in frames */
+    uint64_t frames_dropped;
+    bool playing;
+    uint32_t stop_requested; /* any thread or signal handler sets it */
+};
+
+/* These log the refusal of a call that is not allowed now, or whose world is NULL. */
+weft_status world_refuse(const weft_world *world, const char *call) __attribute__((cold));
+weft_status world_admit_between_frames(const weft_world *world, const char *call);
+
+/* For an immediate call. */
+static inline weft_status world_admit(const weft_world *world, const char *call) {
+    return UNLIKELY(!world || world->runner.in_callback) ? world_refuse(world, call) : WEFT_OK;
+}
+
+/* Logs it if it is a failure. */
+static inline weft_status world_result(const weft_world *world, weft_status status) {
+    return UNLIKELY(status != WEFT_OK) ? world_report(world) : WEFT_OK;
+}
+
+/* Logs a NULL argument. */
+#define world_null(world, what) world_result(world, error_null(__func__, what))
+
+static inline weft_world *world_of_family(const weft_family *family) {
+    return family ? CONTAINER_OF(family->families, weft_world, families) : NULL;
+}
+
+void world_attach(weft_world *world, struct attachment *attachment);
+/* The attachment that has this `destroy`, or NULL. */
+struct attachment *world_attachment(const weft_world *world,
+                                    void (*destroy)(weft_world *world,
+                                                    struct attachment *attachment));
+
+/* NULL, with the last error set, unless the call is allowed and the unit alive. */
+const struct table *world_table_to_read(const weft_world *world, weft_unit unit, const char *call);
+/* Sets and gives WEFT_NOT_FOUND. */
+weft_status unit_unknown(weft_unit unit) __attribute__((cold));
+
+#endif
