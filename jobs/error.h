@@ -16,7 +16,7 @@ PRINTF_LIKE(2, 3);
 void error_explain(const char *format, ...) __attribute__((cold)) PRINTF_LIKE(1, 2);
 
 /* Sets the last error and gives `status`, in a way that compilers and analysers can follow. */
-#define error_set(status, ...) (error_format(status, __VA_ARGS__), status)
+#define error_set(status, ...) (error_format(status, __VA_ARGS__), (weft_status)(status))
 
 /* For a quoted name in a message: it cuts one that is past the limit. */
 #define NAME "\"%.255s\""

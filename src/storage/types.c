@@ -19,7 +19,7 @@ struct type *types_find_name(const struct types *types, const char *name) {
     return strcmp(type->module->name, name) == 0 ? type : NULL;
 }
 
-static weft_status check_vacancy(struct types *types, const char *name) {
+static weft_status check_vacancy(const struct types *types, const char *name) {
     if (types_find_name(types, name))
         return error_set(WEFT_DUPLICATE,
                          "the world already has another module type named %s: define it once, and "

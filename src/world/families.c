@@ -17,11 +17,13 @@ weft_family *weft_family_get(weft_world *world, const weft_node *node) {
 }
 
 size_t weft_family_count(const weft_family *family) {
-    return family ? family->list.rows : (admit(family, __func__), 0);
+    if (!family) admit(family, __func__);
+    return family ? family->list.rows : 0;
 }
 
 uint64_t weft_family_version(const weft_family *family) {
-    return family ? family->list.version : (admit(family, __func__), 0);
+    if (!family) admit(family, __func__);
+    return family ? family->list.version : 0;
 }
 
 static weft_status check_loop(const weft_world *world, const weft_chunk *chunk) {
