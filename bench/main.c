@@ -54,6 +54,7 @@ static bool run_scenes(const struct options *options, const struct page *screen,
     struct progress progress = {0};
     for (size_t i = 0; i < scene_count; i++) progress.total += is_chosen(options, i);
     struct race race = {.adapters = adapters,
+                        .left_out = options->left_out,
                         .threads = options->threads,
                         .thread_counts = options->thread_counts,
                         .cpus = run->cpus,

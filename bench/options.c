@@ -10,6 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define SEPARATORS ",; "
 
@@ -19,6 +20,7 @@ static const char usage[] =
     "Times Weft and its peers on the same scenes, at each thread count.\n\n"
     "  --scene A,B      only these scenes (default: all)\n"
     "  --threads 1,2,4  thread counts (default: powers of two, up to the CPUs)\n"
+    "  --peers A,B      only these of flat, oneTBB, flecs, EnTT and memcpy, or none\n"
     "  --units N        units in every scene, such as 50000, 128K or 4M (default: its own)\n"
     "  --seconds S      of timed rounds a scene (default: 3)\n"
     "  --out FOLDER     write results.csv, results.md and scaling.svg there\n"
@@ -38,6 +40,25 @@ static void parse_scenes(struct options *options, char *list) {
         if (!scene) fail("there is no scene \"%s\": --list shows those there are", name);
         options->scenes |= UINT64_C(1) << (scene - scenes);
     }
+}
+
+/* A name stands for all of that peer's forms. */
+static unsigned peers_named(const char *name) {
+    const size_t length = strlen(name);
+    unsigned peers = 0;
+    for (unsigned peer = 0; peer < CONTESTANT_COUNT; peer++) {
+        const char *full = adapters[peer].name;
+        if (strncasecmp(full, name, length) == 0 && strchr(" ", full[length])) peers |= BIT(peer);
+    }
+    if (!peers && strcasecmp(name, "none") != 0)
+        fail("there is no peer \"%s\": --help names those there are", name);
+    return peers;
+}
+
+static void parse_peers(struct options *options, char *list) {
+    options->left_out = ~BIT(WEFT);
+    for (const char *name = strtok(list, SEPARATORS); name; name = strtok(NULL, SEPARATORS))
+        options->left_out &= ~peers_named(name);
 }
 
 static void add_thread_count(struct options *options, unsigned threads) {
@@ -100,20 +121,18 @@ static void fill_defaults(struct options *options, unsigned cpus) {
 }
 
 struct options options_parse(int count, char **arguments, unsigned cpus) {
-    static const struct option known[] = {{"scene", required_argument, NULL, 's'},
-                                          {"threads", required_argument, NULL, 't'},
-                                          {"units", required_argument, NULL, 'u'},
-                                          {"seconds", required_argument, NULL, 'S'},
-                                          {"out", required_argument, NULL, 'o'},
-                                          {"check", no_argument, NULL, 'c'},
-                                          {"list", no_argument, NULL, 'l'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
+    static const struct option known[] = {
+        {"scene", required_argument, NULL, 's'},   {"threads", required_argument, NULL, 't'},
+        {"peers", required_argument, NULL, 'p'},   {"units", required_argument, NULL, 'u'},
+        {"seconds", required_argument, NULL, 'S'}, {"out", required_argument, NULL, 'o'},
+        {"check", no_argument, NULL, 'c'},         {"list", no_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},          {0}};
     struct options options = {.seconds = 3};
     for (int option; (option = getopt_long(count, arguments, "h", known, NULL)) != -1;) {
         switch (option) {
         case 's': parse_scenes(&options, optarg); break;
         case 't': parse_threads(&options, optarg); break;
+        case 'p': parse_peers(&options, optarg); break;
         case 'u': options.units = parse_units(optarg); break;
         case 'S': options.seconds = parse_seconds(optarg); break;
         case 'o': options.out = optarg; break;

@@ -6,6 +6,7 @@
 
 struct options {
     uint64_t scenes;                     /* bit i for scenes[i] */
+    unsigned left_out;                   /* a BIT for each peer that is not to run */
     unsigned threads[MAX_THREAD_COUNTS]; /* ascending */
     size_t thread_counts;
     bool crowd;   /* the thread counts are the default ones, and Weft gets a crowded one too */

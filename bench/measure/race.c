@@ -37,9 +37,10 @@ static void add_runners(struct field *field) {
     const struct race *race = field->race;
     const struct scene *scene = race->scene;
     const bool crowd = race->crowd && (scene_steps_kernels(scene) || scene->kind == SCENE_LOOP);
+    const unsigned entered = BIT(WEFT) | (scene->peers & ~race->left_out);
     for (enum contestant contestant = 0; contestant < CONTESTANT_COUNT; contestant++) {
         enter *entry_for = race->adapters[contestant].entry_for;
-        if (!entry_for || !((scene->peers | BIT(WEFT)) & BIT(contestant))) continue;
+        if (!entry_for || !(entered & BIT(contestant))) continue;
         const struct entry entry = entry_for(scene);
         for (size_t i = 0; i < (entry.one_thread ? 1 : race->thread_counts); i++)
             add_runner(field, contestant, entry, entry.one_thread ? 1 : race->threads[i]);

@@ -11,6 +11,7 @@ struct race {
     const struct scene *scene;
     size_t units;
     const struct adapter *adapters; /* one for each contestant */
+    unsigned left_out;              /* a BIT for each that is not to run */
     const unsigned *threads;        /* ascending */
     size_t thread_counts;
     unsigned cpus;

@@ -3,6 +3,7 @@
 #include "measure/targets.h"
 #include "report/report.h"
 
+#include <limits.h>
 #include <math.h>
 
 struct verdicts {
@@ -19,17 +20,19 @@ static const struct {
              [BYTES] = {1, 1, ""},
              [ALLOCATIONS] = {1, 2, ""}};
 
-static const char *missing_peer(const struct target *target) {
+static const struct adapter *missing_peer(const struct target *target,
+                                          const struct outcome *outcome) {
     for (unsigned peer = 0; peer < CONTESTANT_COUNT; peer++)
-        if (target->peers & BIT(peer) && !adapters[peer].entry_for) return adapters[peer].name;
+        if (target->peers & BIT(peer) && isnan(outcome_best(outcome, BIT(peer), UINT_MAX)))
+            return &adapters[peer];
     return NULL;
 }
 
 static void add_verdict(struct verdicts *verdicts, const struct target *target, const char *scene,
-                        double measured) {
+                        double measured, const struct adapter *missing) {
     struct table *table = &verdicts->table;
     const double scale = units[target->unit].scale;
-    const char *suffix = units[target->unit].suffix, *missing = missing_peer(target);
+    const char *suffix = units[target->unit].suffix;
     const bool met = target_is_met(target, measured);
     table_add(table, "%s", scene);
     table_add(table, "%s", target->what);
@@ -38,7 +41,7 @@ static void add_verdict(struct verdicts *verdicts, const struct target *target, 
     table_add_number(table, scale * measured, units[target->unit].decimals, suffix);
 
     if (missing && (met || isnan(measured))) { /* the absent peer might have been the best */
-        table_add(table, "%s not installed", missing);
+        table_add(table, "%s not %s", missing->name, missing->entry_for ? "run" : "installed");
     } else if (isnan(measured)) {
         table_add_all(table, "not measured");
     } else {
@@ -57,13 +60,13 @@ static void judge_everywhere(struct verdicts *verdicts, const struct target *tar
         const char *scene = run->outcomes[i].scene->name;
         const double measured = target->measure(target, &run->outcomes[i], run);
         if (isnan(measured)) continue;
-        if (!target_is_met(target, measured)) add_verdict(verdicts, target, scene, measured);
+        if (!target_is_met(target, measured)) add_verdict(verdicts, target, scene, measured, NULL);
         if (measured > worst) worst = measured, worst_scene = scene;
     }
     if (!worst_scene || !target_is_met(target, worst)) return;
     char scenes_named[TABLE_CELL_SIZE];
     snprintf(scenes_named, sizeof scenes_named, worst > 0 ? "all (%s)" : "all", worst_scene);
-    add_verdict(verdicts, target, scenes_named, worst);
+    add_verdict(verdicts, target, scenes_named, worst, NULL);
 }
 
 void report_targets(const struct page *page, const struct run *run) {
@@ -72,7 +75,8 @@ void report_targets(const struct page *page, const struct run *run) {
     for (const struct target *target = targets; target < targets + target_count; target++) {
         const struct outcome *outcome = target->scene ? run_find(run, target->scene) : NULL;
         if (outcome)
-            add_verdict(&verdicts, target, target->scene, target->measure(target, outcome, run));
+            add_verdict(&verdicts, target, target->scene, target->measure(target, outcome, run),
+                        missing_peer(target, outcome));
         if (!target->scene) judge_everywhere(&verdicts, target, run);
     }
     if (run_find(run, "lj"))
