@@ -8,11 +8,10 @@
 
 WEFT_BEGIN_ /* exported for optional libraries, such as weft::json */
 
-    /* Writes a new file beside `path`, flushes it to the disk, and renames it over `path`. If
-     * `write` or the disk fails, the old file stays. Sets the last error and logs nothing. */
-        weft_status
-        file_replace(const char *path, weft_status (*write)(FILE *file, void *context),
-                     void *context);
+/* Writes a new file beside `path`, flushes it to the disk, and renames it over `path`. If
+ * `write` or the disk fails, the old file stays. Sets the last error and logs nothing. */
+weft_status file_replace(const char *path, weft_status (*write)(FILE *file, void *context),
+                         void *context);
 
 WEFT_END_
 

@@ -9,9 +9,8 @@
 
 WEFT_BEGIN_ /* exported, since those libraries may be shared objects of their own */
 
-    /* Logs the calling thread's last error, to stderr if `world` is NULL, and gives its status. */
-    weft_status
-    world_report(const weft_world *world);
+/* Logs the calling thread's last error, to stderr if `world` is NULL, and gives its status. */
+weft_status world_report(const weft_world *world);
 struct heap *world_heap(const weft_world *world);
 /* Sets and gives WEFT_INVALID for NULL, or WEFT_BUSY in a system or observer. Logs nothing. */
 weft_status world_check_between_frames(const weft_world *world, const char *call);
