@@ -6,3 +6,7 @@ set_target_properties(weft PROPERTIES C_VISIBILITY_PRESET hidden)
 target_link_libraries(weft
   PUBLIC weft_jobs
   PRIVATE $<BUILD_INTERFACE:weft_xxhash> $<BUILD_INTERFACE:weft_random123> Threads::Threads m)
+
+if(WEFT_BUILD_JSON)
+  add_subdirectory(io/json)
+endif()

@@ -1,0 +1,18 @@
+/* Numbers, truth values and raw bytes, to and from JSON, without loss. */
+#ifndef WEFT_IO_JSON_ITEM_H
+#define WEFT_IO_JSON_ITEM_H
+
+#include "io/json/place.h"
+
+#include <weft/field.h>
+
+/* One item of a kind other than WEFT_KIND_UNIT and WEFT_KIND_TEXT. It need not be aligned. */
+weft_status scene_read_item(const struct scene_place *place, weft_kind kind, void *item);
+weft_status scene_print_item(FILE *out, weft_kind kind, const void *item);
+
+/* From a string of two hexadecimal digits a byte. */
+weft_status scene_read_hex(const struct scene_place *place, void *bytes, size_t size);
+/* Without the quotes. */
+void scene_print_hex(FILE *out, const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,11 @@
+if(NOT TARGET weft::json OR CMAKE_C_FLAGS MATCHES "sanitize=thread")
+  return()
+endif()
+weft_need_library(WEFT_CRITERION criterion libcriterion-dev
+  "To do without the tests, configure with -DBUILD_TESTING=OFF.")
+
+add_executable(json_test fixture.c load_test.c refusal_test.c round_trip_test.c)
+weft_own_code(json_test)
+target_link_libraries(json_test PRIVATE weft::json PkgConfig::WEFT_CRITERION m)
+add_test(NAME json COMMAND json_test -j1)
+set_tests_properties(json PROPERTIES TIMEOUT 120)

@@ -1,0 +1,112 @@
+/* Scenes as people type them. */
+#include "fixture.h"
+
+#include <math.h>
+
+static weft_world *world;
+
+static void begin(void) {
+    world = new_world();
+}
+
+static void end(void) {
+    weft_world_destroy(world);
+    cr_expect_eq(live_notes, 0);
+}
+
+TestSuite(load, .init = begin, .fini = end);
+
+static void add(const char *scene) {
+    cr_assert_eq(add_scene(world, scene), WEFT_OK, "%s", weft_last_error());
+}
+
+static void overlay(const char *scene) {
+    cr_assert_eq(overlay_scene(world, scene), WEFT_OK, "%s", weft_last_error());
+}
+
+Test(load, fields_may_be_left_out) {
+    add("{'units': [{}, {'name': 'a', 'modules': {'Spot': {'x': 1}, 'Asleep': {}, 'Raw': {}}}]}");
+    expect_spot(world, "a", 1, 7);
+    cr_expect(weft_has(world, weft_find(world, "a"), WEFT_TYPE(Asleep)));
+    cr_expect_eq(weft_world_stats(world).units, 2);
+}
+
+Test(load, numbers_may_be_spelled_in_any_way) {
+    add("{'resources': {'Numbers': {'f64': 1, 'f32': '-Infinity', 'i32': -3.0, 'u32': 1e6, 'u64': "
+        "'12', 'u8': [4]}}}");
+    const Numbers *numbers = weft_resource(world, Numbers);
+    cr_expect(numbers->f64 == 1 && numbers->f32 == -INFINITY && numbers->i32 == -3);
+    cr_expect(numbers->u32 == 1000000 && numbers->u64 == 12 && numbers->u8 == 4);
+}
+
+Test(load, line_ends_a_byte_order_mark_and_letter_case_do_not_matter) {
+    add("\xef\xbb\xbf\r\n{'Comment': 'mine',\r\n\r\n\t'UNITS': [{'Name': 'a', 'modules': {'spot': "
+        "{'X': 2}}}]}\r\n");
+    expect_spot(world, "a", 2, 7);
+}
+
+Test(load, a_reference_may_point_down_the_file_or_into_the_world) {
+    const weft_unit old = weft_unit_create(world, "old");
+    add("{'units': [{'name': 'a', 'modules': {'Spring': {'ends': ['old', -5]}}}, {'name': 'b', "
+        "'id': -5}]}");
+    const Spring *spring = weft_peek(world, weft_find(world, "a"), Spring);
+    cr_expect(spring->ends[0] == old && spring->ends[1] == weft_find(world, "b"));
+}
+
+Test(load, an_overlay_changes_only_what_it_gives) {
+    add("{'resources': {'Spot': {'x': 5, 'y': 6}}, 'units': [{'name': 'a', 'modules':"
+        " {'Spot': {'x': 1, 'y': 2}, 'Label': {'text': 'kept'}, 'Asleep': {}}}]}");
+    const weft_unit unit = weft_find(world, "a");
+    const Spot *resource = weft_resource(world, Spot);
+    overlay("{'resources': {'Spot': {'x': 8}}, 'units': [{'name': 'b'},"
+            " {'name': 'a', 'modules': {'Spot': {'y': 3}, 'Asleep': null, 'Raw': '0102FF'}}]}");
+    expect_spot(world, "a", 1, 3);
+    cr_expect_str_eq(weft_peek(world, unit, Label)->text, "kept");
+    cr_expect(!weft_has(world, unit, WEFT_TYPE(Asleep)) &&
+              weft_peek(world, unit, Raw)->bytes[2] == 255);
+    cr_expect(resource->x == 8 && resource->y == 6 && weft_world_stats(world).units == 2);
+
+    add("{'resources': {'Spot': {'x': 9}}}");
+    cr_expect(resource->x == 9 && resource->y == 7);
+}
+
+Test(load, an_overlay_keeps_what_a_value_owns) {
+    const weft_unit unit = weft_spawn(world, WEFT_VALUE(Note, note_of(1, "kept")));
+    weft_rename(world, unit, "a");
+    overlay("{'units': [{'name': 'a', 'modules': {'Note': {'rank': 2}}}]}");
+    cr_expect_str_eq(weft_peek(world, unit, Note)->text, "kept");
+    overlay("{'units': [{'name': 'a', 'modules': {'Note': {'@saved': '7800'}}}]}");
+    cr_expect_str_eq(weft_peek(world, unit, Note)->text, "x");
+    cr_expect(weft_peek(world, unit, Note)->rank == 2 && live_notes == 1);
+}
+
+Test(load, fields_start_from_what_the_change_of_state_leaves) {
+    add("{'units': [{'name': 'a', 'state': 'resting', 'modules': {'Spot': {'x': 9}}}]}");
+    expect_spot(world, "a", 9, 2);
+    overlay("{'units': [{'name': 'a', 'state': 'dozing', 'modules': {'Spot': {'y': 8}}}]}");
+    expect_spot(world, "a", 9, 8);
+    cr_expect(!weft_has(world, weft_find(world, "a"), WEFT_TYPE(Asleep)));
+    overlay("{'units': [{'name': 'a', 'state': 'running', 'modules': {'Spot': {'y': 5}}}]}");
+    expect_spot(world, "a", 3, 5);
+    overlay("{'units': [{'name': 'a', 'modules': {'Spot': {'x': 6}}}]}");
+    cr_expect_str_eq(weft_state(world, weft_find(world, "a")), "running");
+    overlay("{'units': [{'name': 'a', 'state': null, 'modules': {'Spot': {'x': 1}}}]}");
+    expect_spot(world, "a", 1, 7);
+    cr_expect_null(weft_state(world, weft_find(world, "a")));
+}
+
+static void add_up_and_fail(weft_chunk *chunk) {
+    *(float *)chunk->context += weft_read(chunk, Spot)->x + weft_read_resource(chunk, Spot)->x;
+    weft_fail(chunk, "the observer objects");
+}
+
+Test(load, an_observer_sees_the_whole_scene_and_cannot_undo_it) {
+    float sum = 0;
+    weft_observer_add(weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_READS(Spot))),
+                      &(weft_observer_desc){.entered = add_up_and_fail, .context = &sum});
+    cr_expect_eq(add_scene(world, "{'state': 'paused', 'resources': {'Spot': {'x': 10}},"
+                                  " 'units': [{'name': 'a', 'modules': {'Spot': {'x': 1}}}]}"),
+                 WEFT_FAILED);
+    expect_spot(world, "a", 1, 7);
+    cr_expect(sum == 11 && weft_resource(world, Spot)->x == 10 && weft_world_state(world));
+}
