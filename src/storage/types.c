@@ -1,5 +1,7 @@
 #include "storage/types.h"
 
+#include "storage/encoding.h"
+
 size_t types_position(const struct types *types, const char *name) {
     size_t low = 0, high = types->by_name.count;
     while (low < high) {
@@ -103,10 +105,13 @@ void *resource_find(const struct types *types, const weft_module *module) {
 }
 
 weft_status resource_reserve(struct types *types, struct type *type) {
-    if (!type->resource)
-        type->resource =
-            heap_allocate_aligned(types->heap, type->module->size, resource_align(type->module));
-    return type->resource ? WEFT_OK : WEFT_NO_MEMORY;
+    const weft_module *module = type->module;
+    if (type->resource) return WEFT_OK;
+    type->resource = heap_allocate_aligned(types->heap, module->size, resource_align(module));
+    if (!type->resource) return WEFT_NO_MEMORY;
+    value_reset(type->resource, module);
+    if (module->save) type->default_hash = value_hash(type, type->resource);
+    return WEFT_OK;
 }
 
 void resource_hold(struct type *type) {
