@@ -36,6 +36,13 @@ static void flush_folder_of(char *path) {
     close(folder);
 }
 
+/* Beside the target. A long name is cut, so that the ending does not take it past NAME_MAX. */
+static void name_temporary(char *temporary, size_t size, const char *target) {
+    const char *slash = strrchr(target, '/'), *name = slash ? slash + 1 : target;
+    snprintf(temporary, size, "%.*s%.200s.%x-%" PRIx64 ".tmp", (int)(name - target), target, name,
+             (unsigned)getpid(), clock_now());
+}
+
 weft_status file_replace(const char *path, weft_status (*write)(FILE *file, void *context),
                          void *context) {
     if (!path || !*path)
@@ -50,8 +57,7 @@ weft_status file_replace(const char *path, weft_status (*write)(FILE *file, void
 
     char resolved[PATH_MAX], temporary[PATH_MAX + 64];
     const char *target = realpath(path, resolved) ? resolved : path; /* a link stays a link */
-    snprintf(temporary, sizeof temporary, "%s.%x-%" PRIx64 ".tmp", target, (unsigned)getpid(),
-             clock_now());
+    name_temporary(temporary, sizeof temporary, target);
     FILE *file = fopen(temporary, "wbxe");
     if (!file) return cannot_write(path);
     if (exists) fchmod(fileno(file), old.st_mode & 0777);
