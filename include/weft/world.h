@@ -43,7 +43,7 @@ typedef struct weft_stats {
 weft_stats weft_world_stats(const weft_world *world);
 
 /** Makes a module type known before its first use, so that files can name it and its start system
- * can be disabled. */
+ * can be disabled. Any call that names a type does the same, even if it then fails. */
 weft_status weft_world_learn(weft_world *world, const weft_module *module);
 /** Fills at most `capacity` entries, in order of name, and returns how many types it knows. */
 size_t weft_world_modules(const weft_world *world, const weft_module **out, size_t capacity);

@@ -99,6 +99,7 @@ const void *weft_inbox_raw(const weft_chunk *chunk, weft_unit unit, const weft_m
 
 bool weft_chunk_has(const weft_chunk *chunk, const weft_module *module) {
     const struct visit *visit = chunk_visit(chunk, __func__);
+    if (visit && !module && module_check(module) != WEFT_OK) visit_fail(visit);
     const struct table *table = visit ? table_of(chunk, visit) : NULL;
     return table && table_column(table, module);
 }

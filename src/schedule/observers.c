@@ -60,6 +60,7 @@ static void tell(struct observers *observers, weft_observer *observer, enum news
     const struct listed_table *listed = table_list_find(&family->list, inside);
     observer->actor.stream =
         stream_key(*observers->seed, observers->tick->frame, map_text_key(observer->actor.name), 0);
+    if (!observers->journal) observers->opener = observer;
     struct visit visit = {.actor = &observer->actor,
                           .workshop = observers->workshop,
                           .lane = observers->workshop->lanes,
@@ -148,9 +149,10 @@ static weft_status apply_rounds(struct observers *observers, struct journal *jou
             status = apply(observers, journal);
         } else {
             error_format(WEFT_LIMIT,
-                         "observers still record commands after %d rounds, which is the limit: "
-                         "break the cycle in which they trigger each other",
-                         WEFT_MAX_ROUNDS);
+                         "observer " NAME
+                         " still records commands after %d rounds, which is the limit: "
+                         "break the cycle that keeps triggering it",
+                         observers->opener->actor.name, WEFT_MAX_ROUNDS);
             status = log_failure(observers->workshop->log);
         }
     }

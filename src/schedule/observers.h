@@ -25,8 +25,9 @@ struct observers {
     struct sync *sync;
     const struct tick *tick;
     const uint64_t *seed;
-    ARRAY(weft_observer *) all; /* in order of addition */
-    struct journal *journal;    /* of their commands */
+    ARRAY(weft_observer *) all;  /* in order of addition */
+    struct journal *journal;     /* of their commands */
+    const weft_observer *opener; /* that recorded the first of them */
 };
 
 /* NULL on failure. It is told nothing yet. */

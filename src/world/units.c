@@ -93,7 +93,9 @@ bool weft_alive(const weft_world *world, weft_unit unit) {
 }
 
 bool weft_has(const weft_world *world, weft_unit unit, const weft_module *module) {
-    return world_admit(world, __func__) == WEFT_OK && store_value(&world->store, unit, module);
+    if (world_admit(world, __func__) != WEFT_OK) return false;
+    if (!module) world_result(world, module_check(module));
+    return store_value(&world->store, unit, module) != NULL;
 }
 
 /* Only a mistake is logged, and not finding is none. */
