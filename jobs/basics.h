@@ -48,6 +48,13 @@ static inline size_t share_begin(size_t count, size_t shares, size_t index) {
     return count * index / shares;
 }
 
+#define SWAP(T, a, b)           \
+    do {                        \
+        const T swapped_ = (a); \
+        (a) = (b);              \
+        (b) = swapped_;         \
+    } while (0)
+
 /* For qsort: negative, zero or positive. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -38,10 +38,6 @@ uint64_t weft_world_hash(const weft_world *world) {
     sink_text(sink, world_state_name(world));
     hash_units(&world->store, sink);
     hash_resources(&world->store.types, sink);
-    for (struct mail_walk walk = {0}; mail_next(world, &walk);) {
-        sink_text(sink, walk.system->desc.name);
-        sink_text(sink, walk.mailbox->type->name);
-        mail_encode(world, walk.mailbox, sink);
-    }
+    for (struct mail_walk walk = {0}; mail_next(world, &walk);) mail_hash_one(world, &walk, sink);
     return hasher_result(&hasher);
 }

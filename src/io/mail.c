@@ -25,3 +25,9 @@ void mail_encode(const weft_world *world, const struct mailbox *mailbox, weft_si
     for (size_t i = 0; i < count; i++)
         if (recipients[i]) values_encode_extras(type, mailbox_message(mailbox, i), 1, sink);
 }
+
+void mail_hash_one(const weft_world *world, const struct mail_walk *walk, weft_sink *sink) {
+    sink_text(sink, walk->system->desc.name);
+    sink_text(sink, walk->mailbox->type->name);
+    mail_encode(world, walk->mailbox, sink);
+}

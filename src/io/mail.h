@@ -15,5 +15,7 @@ struct mail_walk {
 bool mail_next(const weft_world *world, struct mail_walk *walk);
 /* The count, the recipients and then the values of those that were not dropped. */
 void mail_encode(const weft_world *world, const struct mailbox *mailbox, weft_sink *sink);
+/* The same, after the names of its system and type. */
+void mail_hash_one(const weft_world *world, const struct mail_walk *walk, weft_sink *sink);
 
 #endif

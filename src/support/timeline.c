@@ -65,12 +65,16 @@ struct label *timeline_label(struct timeline *timeline, const char *text) {
     return label;
 }
 
+/* Zeroed, if there is none. */
+static struct interval *latest(const struct timeline *timeline, const struct track *track) {
+    return &track->ring[(track->written + timeline->ring_size - 1) % timeline->ring_size];
+}
+
 uint64_t timeline_mark(struct timeline *timeline, unsigned lane, enum activity activity,
                        const char *name, uint64_t begin) {
     struct track *track = &timeline->tracks[lane];
     const uint64_t now = clock_now();
-    struct interval *last =
-        &track->ring[(track->written + timeline->ring_size - 1) % timeline->ring_size];
+    struct interval *last = latest(timeline, track);
     if (last->end == begin && last->name == name && last->activity == activity)
         last->end = now;
     else
@@ -99,6 +103,8 @@ void timeline_mark_sync(struct timeline *timeline, uint64_t begin) {
 }
 
 void timeline_end_loop(struct timeline *timeline, uint64_t begin) {
+    timeline_mark(timeline, 0, ACTIVITY_IDLE, "idle",
+                  max_size(latest(timeline, timeline->tracks)->end, begin));
     uint64_t work = 0, longest_job = 0;
     for (unsigned lane = 0; lane < timeline->track_count; lane++) {
         struct track *track = &timeline->tracks[lane];

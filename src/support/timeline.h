@@ -14,7 +14,14 @@ struct label {
     uint64_t nanoseconds; /* any thread adds to it, atomically */
 };
 
-enum activity { ACTIVITY_FRAME, ACTIVITY_SYNC, ACTIVITY_JOB, ACTIVITY_PASS, ACTIVITY_SYSTEM };
+enum activity {
+    ACTIVITY_FRAME,
+    ACTIVITY_SYNC,
+    ACTIVITY_JOB,
+    ACTIVITY_PASS,
+    ACTIVITY_SYSTEM,
+    ACTIVITY_IDLE
+};
 
 struct interval {
     uint64_t begin, end;

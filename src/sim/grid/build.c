@@ -1,0 +1,187 @@
+/* Building a grid in parallel: copy the members, choose the cells, sort by key, and gather. */
+#include "sim/grid/grid.h"
+
+enum { MEMBERS_A_JOB = 2048, AHEAD = 16 };
+
+/* What one job learned of its members. */
+struct staged {
+    struct bounds bounds;
+    weft_unit lost; /* the first whose position is not finite */
+};
+
+struct building {
+    const struct grid *grid;
+    struct grid_contents *contents;
+    const struct grid_members *from;
+};
+
+static const struct bounds no_bounds = {{INFINITY, INFINITY, INFINITY},
+                                        {-INFINITY, -INFINITY, -INFINITY}};
+
+static void widen(struct bounds *bounds, const double *low, const double *high) {
+    for (size_t i = 0; i < AXES; i++) {
+        bounds->low[i] = low[i] < bounds->low[i] ? low[i] : bounds->low[i];
+        bounds->high[i] = high[i] > bounds->high[i] ? high[i] : bounds->high[i];
+    }
+}
+
+/* Rounds the point to the grid's kind as it writes it. */
+static void write_point(const struct shape *shape, char *to, double *point) {
+    for (size_t i = 0; i < shape->dimensions; i++) {
+        if (shape->coordinate_size == sizeof(double)) {
+            memcpy(to + i * sizeof(double), &point[i], sizeof(double));
+            continue;
+        }
+        const float narrow = (float)point[i];
+        memcpy(to + i * sizeof narrow, &narrow, sizeof narrow);
+        point[i] = narrow;
+    }
+}
+
+static void stage_run(const struct building *building, struct staged *staged, size_t first,
+                      struct grid_members run, size_t point_stride) {
+    const struct grid *grid = building->grid;
+    const size_t carry_size = grid_carry_size(grid);
+    for (size_t i = 0; i < run.count; i++) {
+        const struct grid_record record = grid_record(grid, building->contents, first + i);
+        double point[AXES] = {0};
+        if (!shape_read_point(&grid->shape, run.points + i * point_stride, point) && !staged->lost)
+            staged->lost = run.units[i];
+        memcpy(record.unit, &run.units[i], sizeof(weft_unit));
+        write_point(&grid->shape, record.point, point);
+        if (carry_size) copy_bytes(record.carried, run.carried + i * carry_size, carry_size);
+        widen(&staged->bounds, point, point);
+    }
+}
+
+static struct grid_members run_in_family(const struct grid *grid, size_t begin, size_t end) {
+    const struct listed_table *listed = table_list_at(&grid->members->list, begin);
+    const struct table *table = listed->table;
+    const size_t row = begin - listed->first;
+    return (struct grid_members){table_run(table, row, min_size(end - listed->first, table->count)),
+                                 table_units(table, row), table_value(table, grid->position, row),
+                                 table_value(table, grid->carry, row)};
+}
+
+static void stage_members(void *context, size_t begin, size_t end) {
+    const struct building *building = context;
+    const struct grid *grid = building->grid;
+    const struct grid_members *from = building->from;
+    struct staged staged = {.bounds = no_bounds};
+    for (size_t i = begin; i < end;) {
+        const struct grid_members run =
+            from ? (struct grid_members){end - i, from->units + i,
+                                         from->points + i * grid_point_size(grid),
+                                         from->carried ? from->carried + i * grid_carry_size(grid)
+                                                       : NULL}
+                 : run_in_family(grid, i, end);
+        stage_run(building, &staged, i, run, from ? grid_point_size(grid) : grid->position->size);
+        i += run.count;
+    }
+    building->contents->staged.items[begin / MEMBERS_A_JOB] = staged;
+}
+
+static void key_members(void *context, size_t begin, size_t end) {
+    const struct building *building = context;
+    const struct grid_contents *contents = building->contents;
+    const struct shape unwrapped = {.dimensions = building->grid->shape.dimensions,
+                                    .coordinate_size = building->grid->shape.coordinate_size};
+    for (size_t i = begin; i < end; i++) {
+        double point[AXES] = {0};
+        shape_read_point(&unwrapped, grid_record(building->grid, contents, i).point, point);
+        contents->sort.keys.items[i] = cells_key(&contents->cells, point);
+    }
+}
+
+weft_status grid_sort_members(const struct grid *grid, struct grid_contents *contents,
+                              const struct grid_members *from) {
+    const struct store *store = grid->store;
+    table_list_tidy(&grid->members->list);
+    const size_t count = from ? from->count : grid->members->list.rows;
+    contents->count = contents->sort.starts.count = 0;
+    if (count == 0) return WEFT_OK;
+    /* Room for the most keys, so that members that spread out allocate nothing. */
+    if (!array_renew(store->heap, &contents->records,
+                     count * (sizeof(weft_unit) + grid_point_size(grid) + grid_carry_size(grid))) ||
+        !array_renew(store->heap, &contents->staged, divide_up(count, MEMBERS_A_JOB)) ||
+        !array_reserve(store->heap, &contents->sort.starts, cells_most_keys(count) + 1))
+        return WEFT_NO_MEMORY;
+
+    struct building building = {grid, contents, from};
+    crew_split(store->crew, "copy members", count, MEMBERS_A_JOB, stage_members, &building);
+    struct bounds bounds = no_bounds;
+    for (const struct staged *staged = contents->staged.items;
+         staged < contents->staged.items + contents->staged.count; staged++) {
+        if (staged->lost)
+            return error_set(
+                WEFT_INVALID,
+                "the %s of " UNIT
+                " is NaN or infinite, so grid %s cannot place it: find the system that wrote it",
+                grid->position->name, staged->lost, grid->tag->module->name);
+        widen(&bounds, staged->bounds.low, staged->bounds.high);
+    }
+    contents->cells = cells_choose(&grid->shape, &bounds, count);
+    if (!bucket_sort_reserve(store->heap, &contents->sort, count, contents->cells.key_count))
+        return WEFT_NO_MEMORY;
+    crew_split(store->crew, "find cells", count, MEMBERS_A_JOB, key_members, &building);
+    bucket_sort_run(store->crew, &contents->sort);
+    contents->count = count;
+    return WEFT_OK;
+}
+
+static void gather_members(void *context, size_t begin, size_t end) {
+    const struct building *building = context;
+    const struct grid *grid = building->grid;
+    const struct grid_contents *contents = building->contents;
+    const size_t size = grid->shape.coordinate_size, carry_size = grid_carry_size(grid);
+    for (size_t i = begin; i < end; i++) {
+        __builtin_prefetch(
+            grid_record(grid, contents, contents->sort.order.items[min_size(i + AHEAD, end - 1)])
+                .unit);
+        const struct grid_record record =
+            grid_record(grid, contents, contents->sort.order.items[i]);
+        memcpy(&contents->units.items[i], record.unit, sizeof(weft_unit));
+        for (size_t axis = 0; axis < grid->shape.dimensions; axis++)
+            copy_bytes(contents->coordinates[axis].items + i * size, record.point + axis * size,
+                       size);
+        if (carry_size)
+            copy_bytes(contents->carried.bytes + i * carry_size, record.carried, carry_size);
+    }
+}
+
+static bool reserve_sorted(const struct grid *grid, struct grid_contents *contents) {
+    struct heap *heap = grid->store->heap;
+    const size_t size = grid->shape.coordinate_size;
+    for (size_t axis = 0; axis < grid->shape.dimensions; axis++) {
+        if (!array_renew(heap, &contents->coordinates[axis],
+                         (contents->count + SEARCH_WIDTH) * size))
+            return false;
+        memset(contents->coordinates[axis].items + contents->count * size, 0, SEARCH_WIDTH * size);
+    }
+    return array_renew(heap, &contents->units, contents->count) &&
+           (!grid->carry ||
+            value_array_reserve(heap, &contents->carried, grid->carry, 0, contents->count));
+}
+
+weft_status grid_build(const struct grid *grid, struct grid_contents *contents,
+                       const struct grid_members *from) {
+    const weft_status status = grid_sort_members(grid, contents, from);
+    if (status != WEFT_OK || contents->count == 0) return status;
+    if (!reserve_sorted(grid, contents)) {
+        contents->count = 0;
+        return WEFT_NO_MEMORY;
+    }
+    crew_split(grid->store->crew, "gather members", contents->count, MEMBERS_A_JOB, gather_members,
+               &(struct building){grid, contents, from});
+    return WEFT_OK;
+}
+
+void grid_contents_free(struct heap *heap, struct grid_contents *contents) {
+    array_free(heap, &contents->records);
+    array_free(heap, &contents->staged);
+    bucket_sort_free(heap, &contents->sort);
+    array_free(heap, &contents->units);
+    for (size_t axis = 0; axis < AXES; axis++) array_free(heap, &contents->coordinates[axis]);
+    value_array_free(heap, &contents->carried);
+    contents->count = 0;
+}

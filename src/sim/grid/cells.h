@@ -1,0 +1,78 @@
+/* How space is cut into cells, and cells are given sort keys.
+ *
+ * Cells along x have consecutive keys, so a search reads a few long runs of members. If the cells
+ * that the members span are few, each has a key of its own. Otherwise rows of cells are hashed into
+ * as many keys as there are members, so that memory does not follow the distances. */
+#ifndef WEFT_SIM_GRID_CELLS_H
+#define WEFT_SIM_GRID_CELLS_H
+
+#include "jobs/basics.h"
+
+#include <math.h>
+
+enum { AXES = 3, MAX_KEY_RUNS = 128 };
+
+struct shape {
+    unsigned dimensions;
+    size_t coordinate_size; /* of a float or a double */
+    double radius, period[AXES];
+};
+
+struct bounds {
+    double low[AXES], high[AXES];
+};
+
+struct axis {
+    double origin, scale; /* cells a unit of length */
+    int64_t first, last;  /* the cells that may have members */
+    bool wraps;
+};
+
+struct cells {
+    struct axis axes[AXES];
+    bool hashed;
+    size_t key_count;
+};
+
+struct key_run {
+    uint32_t begin, end;
+};
+
+/* The keys that a search must read, each once. */
+struct key_runs {
+    size_t count;
+    bool crosses_seam; /* of an axis that wraps */
+    struct key_run items[MAX_KEY_RUNS];
+};
+
+size_t cells_most_keys(size_t members);
+/* The bounds are those of the wrapped points. */
+struct cells cells_choose(const struct shape *shape, const struct bounds *bounds, size_t members);
+uint32_t cells_key(const struct cells *cells, const double *point);
+void cells_near(const struct cells *cells, const double *point, double radius,
+                struct key_runs *runs);
+
+/* Reads a point, with 0 for an axis that it lacks, and wraps it into [-period / 2, period / 2].
+ * False if it is not finite. */
+static inline bool shape_read_point(const struct shape *shape, const void *coordinates,
+                                    double *point) {
+    bool finite = true;
+    point[2] = 0;
+    for (unsigned i = 0; i < shape->dimensions; i++) {
+        float narrow = 0;
+        double x = 0;
+        if (shape->coordinate_size == sizeof narrow)
+            x = *(float *)__builtin_memcpy(&narrow, (const float *)coordinates + i, sizeof narrow);
+        else
+            __builtin_memcpy(&x, (const double *)coordinates + i, sizeof x);
+        const double period = shape->period[i];
+        /* Both are exact, and the subtraction is far quicker. */
+        if (period > 0 && fabs(x) > period / 2)
+            x = fabs(x) <= period ? x - copysign(period, x) : remainder(x, period);
+        finite &= isfinite(x) != 0;
+        point[i] = x;
+    }
+    return finite;
+}
+
+#endif

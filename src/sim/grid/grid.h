@@ -1,0 +1,80 @@
+/* A neighbour grid: a copy of its members, sorted by cell. */
+#ifndef WEFT_SIM_GRID_GRID_H
+#define WEFT_SIM_GRID_GRID_H
+
+#include "sim/grid/cells.h"
+#include "support/bucket_sort.h"
+#include "world/world.h"
+
+#include <weft/grid.h>
+
+enum {
+    SEARCH_WIDTH = 8
+}; /* members that a search tests at once. The coordinates are padded for it. */
+
+/* Zeroed, it has no members. */
+struct grid_contents {
+    size_t count;
+    /* In NodeList order, a record for each member: its id, wrapped point and carried value, packed.
+     */
+    ARRAY(char) records;
+    ARRAY(struct staged) staged;
+
+    struct cells cells;
+    struct bucket_sort sort;
+    /* In order of key. */
+    ARRAY(weft_unit) units;
+    ARRAY(char) coordinates[AXES];
+    struct value_array carried;
+};
+
+struct grid {
+    struct store *store;
+    struct type *tag;
+    const weft_module *position, *carry;
+    struct shape shape;
+    weft_family *members;
+    struct grid_contents contents;
+};
+
+/* Members that were in a grid, as arrays in NodeList order. */
+struct grid_members {
+    size_t count;
+    const weft_unit *units;
+    const char *points, *carried;
+};
+
+/* NULL if the name is not that of a grid's system. */
+struct grid *grid_of_system(const struct system *system);
+/* Sets and gives WEFT_NOT_FOUND. */
+weft_status grid_unknown(const weft_module *tag);
+
+/* Sorts `from`, or if that is NULL the family as it is now. On failure the contents are empty. */
+weft_status grid_sort_members(const struct grid *grid, struct grid_contents *contents,
+                              const struct grid_members *from);
+/* The same, and makes the contents ready for searches. */
+weft_status grid_build(const struct grid *grid, struct grid_contents *contents,
+                       const struct grid_members *from);
+void grid_contents_free(struct heap *heap, struct grid_contents *contents);
+
+static inline size_t grid_point_size(const struct grid *grid) {
+    return grid->shape.dimensions * grid->shape.coordinate_size;
+}
+
+static inline size_t grid_carry_size(const struct grid *grid) {
+    return grid->carry ? grid->carry->size : 0;
+}
+
+struct grid_record {
+    char *unit, *point, *carried;
+};
+
+static inline struct grid_record grid_record(const struct grid *grid,
+                                             const struct grid_contents *contents, size_t index) {
+    char *unit = contents->records.items +
+                 index * (sizeof(weft_unit) + grid_point_size(grid) + grid_carry_size(grid));
+    return (struct grid_record){unit, unit + sizeof(weft_unit),
+                                unit + sizeof(weft_unit) + grid_point_size(grid)};
+}
+
+#endif

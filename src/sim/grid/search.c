@@ -1,0 +1,117 @@
+/* Searching a grid. */
+#include "sim/grid/grid.h"
+
+/* A radius that was a float on its way here may be this much over the grid's. */
+#define RADIUS_TOLERANCE (1 + 1e-6)
+
+/* weft_neighbours, to be written. */
+struct found {
+    weft_unit *units;
+    uint32_t *index;
+    void *offset[AXES], *distance2;
+    char *carried;
+};
+
+struct search {
+    const struct grid *grid;
+    double point[AXES], radius;
+    weft_unit except;
+    struct found found;
+    struct key_runs runs; /* of keys, and then of the members that have them */
+};
+
+#define REAL float
+#define NAMED(name) name##_float
+#include "sim/grid/search_kernel.h"
+#undef REAL
+#undef NAMED
+
+#define REAL double
+#define NAMED(name) name##_double
+#include "sim/grid/search_kernel.h"
+
+static weft_status begin_search(struct search *search, const weft_module *tag, const void *point) {
+    const struct grid *grid = search->grid;
+    if (!grid) return grid_unknown(tag);
+    if (!(search->radius >= 0 && search->radius <= grid->shape.radius * RADIUS_TOLERANCE))
+        return error_set(
+            WEFT_INVALID,
+            "it searches grid %s with a radius of %g: give one from 0 to the grid's, %g", tag->name,
+            search->radius, grid->shape.radius);
+    if (!point) return error_null("weft_near", "the point");
+    if (shape_read_point(&grid->shape, point, search->point)) return WEFT_OK;
+    return error_set(
+        WEFT_INVALID,
+        "it searches grid %s at a point that is NaN or infinite: find the system that wrote it",
+        tag->name);
+}
+
+/* Gives how many members the runs hold. */
+static size_t find_candidates(struct search *search) {
+    const struct grid_contents *contents = &search->grid->contents;
+    cells_near(&contents->cells, search->point, search->radius, &search->runs);
+    size_t count = 0;
+    for (struct key_run *run = search->runs.items; run < search->runs.items + search->runs.count;
+         run++) {
+        *run = (struct key_run){contents->sort.starts.items[run->begin],
+                                contents->sort.starts.items[run->end]};
+        count += run->end - run->begin;
+    }
+    return count;
+}
+
+/* A chunk's searches use the same scratch memory for as long as it is large enough. */
+static bool make_room(const struct visit *visit, struct search *search, size_t candidates) {
+    const struct grid *grid = search->grid;
+    const size_t count = align_up(candidates + 1, 16), column = count * grid->shape.coordinate_size;
+    const size_t carry_align = grid->carry ? max_size(grid->carry->align, CACHE_LINE) : CACHE_LINE;
+    const size_t bytes = count * (sizeof(weft_unit) + sizeof(uint32_t) + grid_carry_size(grid)) +
+                         (AXES + 1) * column + carry_align;
+    struct lane *lane = visit->lane;
+    if (!lane || bytes > lane->search_bytes) {
+        void *memory = visit_scratch(visit, 2 * bytes, CACHE_LINE);
+        if (!memory || !lane) return false;
+        lane->search = memory;
+        lane->search_bytes = 2 * bytes;
+    }
+    struct found *found = &search->found;
+    found->units = lane->search;
+    found->index = (uint32_t *)(found->units + count);
+    found->distance2 = found->index + count;
+    for (size_t axis = 0; axis < AXES; axis++)
+        found->offset[axis] =
+            axis < grid->shape.dimensions ? (char *)found->distance2 + (axis + 1) * column : NULL;
+    found->carried =
+        grid->carry
+            ? (char *)align_up((uintptr_t)found->distance2 + (AXES + 1) * column, carry_align)
+            : NULL;
+    return true;
+}
+
+weft_neighbours weft_near(weft_chunk *chunk, const weft_module *grid, const void *point,
+                          double radius, weft_unit except) {
+    const weft_neighbours none = {0};
+    const struct visit *visit = chunk_visit(chunk, __func__);
+    if (!visit) return none;
+    if (!visit_may(visit, grid, ACCESS(NEAR)))
+        return visit_refuse(visit, "searches grid", grid, WEFT_ACCESS_NEAR), none;
+
+    const struct type *tag = types_find(&visit->workshop->store->types, grid);
+    struct search search; /* too large to clear for each search */
+    search.grid = tag ? tag->grid : NULL;
+    search.radius = radius;
+    search.except = except;
+    if (begin_search(&search, grid, point) != WEFT_OK) return visit_fail(visit), none;
+    if (!search.grid->contents.count || !make_room(visit, &search, find_candidates(&search)))
+        return none;
+
+    const size_t count = search.grid->shape.coordinate_size == sizeof(float) ? find_float(&search)
+                                                                             : find_double(&search);
+    const struct found *found = &search.found;
+    return (weft_neighbours){count,
+                             found->units,
+                             found->index,
+                             {found->offset[0], found->offset[1], found->offset[2]},
+                             found->distance2,
+                             found->carried};
+}
