@@ -45,12 +45,14 @@ static weft_status remember(json_t *map, const char *key, size_t index) {
 
 static weft_status offer_module(struct scene_plan *plan, const weft_module *module) {
     const json_t *known = json_object_get(plan->module_indices, module->name);
-    if (known && plan->modules.items[json_integer_value(known)].type != module)
+    const size_t index = known ? (size_t)json_integer_value(known) : plan->modules.count;
+    if (index < plan->modules.count) {
+        if (plan->modules.items[index].type == module) return WEFT_OK;
         return error_set(WEFT_DUPLICATE, "two module types are named " NAME, module->name);
-    if (known) return WEFT_OK;
+    }
     if (!array_make_room(plan->heap, &plan->modules)) return WEFT_NO_MEMORY;
     array_push(&plan->modules, ((struct scene_module){module->name, module}));
-    return remember(plan->module_indices, module->name, plan->modules.count - 1);
+    return remember(plan->module_indices, module->name, index);
 }
 
 static weft_status gather_modules(struct scene_plan *plan, const weft_json_desc *desc) {
@@ -59,8 +61,8 @@ static weft_status gather_modules(struct scene_plan *plan, const weft_json_desc 
                          "the scene's description counts %zu modules, but `modules` is NULL",
                          desc->count);
     ARRAY(const weft_module *) known = {0};
-    if (!array_renew(plan->heap, &known, weft_world_modules(plan->world, NULL, 0)))
-        return WEFT_NO_MEMORY;
+    const size_t count = weft_world_modules(plan->world, NULL, 0);
+    if (!array_renew(plan->heap, &known, count)) return WEFT_NO_MEMORY;
     weft_world_modules(plan->world, known.items, known.count);
     weft_status status = WEFT_OK;
     for (size_t i = 0; i < known.count && status == WEFT_OK; i++)

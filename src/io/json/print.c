@@ -201,14 +201,13 @@ static void print_value(struct printer *printer, const weft_module *module, cons
 /* Those of its state's modules that a unit has lost, and that loading must not give back. */
 static void print_removals(struct printer *printer, weft_unit unit, const char *state,
                            size_t *members) {
-    if (!array_renew(printer->heap, &printer->state_values,
-                     weft_state_values(printer->world, state, NULL, 0))) {
+    const size_t count = weft_state_values(printer->world, state, NULL, 0);
+    if (!array_renew(printer->heap, &printer->state_values, count)) {
         note(printer, WEFT_NO_MEMORY);
         return;
     }
-    weft_state_values(printer->world, state, printer->state_values.items,
-                      printer->state_values.count);
-    for (size_t i = 0; i < printer->state_values.count; i++) {
+    weft_state_values(printer->world, state, printer->state_values.items, count);
+    for (size_t i = 0; i < count; i++) {
         const weft_module *module = printer->state_values.items[i].module;
         if (weft_has(printer->world, unit, module)) continue;
         print_key(printer, members, module->name);
@@ -278,9 +277,8 @@ static weft_status print_to_stream(struct printer *printer, FILE *out) {
 }
 
 static weft_status prepare(struct printer *printer) {
-    if (!array_reserve(printer->heap, &printer->modules,
-                       weft_world_modules(printer->world, NULL, 0)))
-        return WEFT_NO_MEMORY;
+    const size_t known = weft_world_modules(printer->world, NULL, 0);
+    if (!array_reserve(printer->heap, &printer->modules, max_size(known, 1))) return WEFT_NO_MEMORY;
     list_resources(printer);
     survey(printer, WEFT_NO_UNIT);
     each_unit(printer, survey);

@@ -91,7 +91,7 @@ static weft_status read_fields(struct scene_plan *plan, const struct scene_place
     json_object_foreach(place->json, key, unused) {
         if (value->module->load && strcmp(key, SCENE_SAVED_KEY) == 0) continue;
         const struct scene_place member = scene_member(place, key);
-        if (!fields)
+        if (!fields || !value->data)
             return scene_fail(&member, WEFT_NOT_FOUND, "module " NAME " has no fields: write {}%s",
                               value->module->name,
                               value->data ? ", or define it with WEFT_FIELDS" : "");
