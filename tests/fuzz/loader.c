@@ -1,0 +1,73 @@
+#include "loader.h"
+
+#include "faults/script.h"
+#include "harness/check.h"
+#include "harness/ledger.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/* A file of some kilobytes has no business with more. */
+#define MEMORY_CAP ((size_t)32 << 20)
+
+static void keep_quiet(weft_status status, const char *message, void *context) {
+    (void)status, (void)message, (void)context;
+}
+
+static weft_status load_bytes(weft_world *world, const uint8_t *bytes, size_t size) {
+    const uint64_t checksum = XXH3_64bits(bytes, size);
+    const int file = memfd_create("checkpoint", 0);
+    CHECK(file >= 0 && write(file, bytes, size) == (ssize_t)size &&
+              write(file, &checksum, sizeof checksum) == sizeof checksum,
+          "cannot write the file");
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    const weft_status status =
+        weft_load(world, path, &(weft_load_desc){sample_modules, SAMPLE_MODULES});
+    close(file);
+    return status;
+}
+
+/* A frame may fail, on a position that is not finite for example. */
+static void put_to_work(weft_world *world) {
+    const uint64_t hash = weft_world_hash(world);
+    weft_snapshot *snapshot = weft_snapshot_take(world);
+    CHECK(snapshot, "%s", weft_last_error());
+    for (int frame = 0; frame < 2; frame++) {
+        weft_step(world);
+        weft_spawn(world, WEFT_DEFAULT(Asleep));
+        CHECK_OK(weft_world_validate(world));
+    }
+    CHECK_OK(weft_snapshot_restore(world, snapshot));
+    CHECK(weft_world_hash(world) == hash, "a snapshot does not bring the loaded world back");
+    weft_snapshot_destroy(snapshot);
+}
+
+weft_status loader_try(const uint8_t *bytes, size_t size) {
+    static weft_pool *pool;
+    if (!pool) pool = weft_pool_create(&(weft_pool_desc){.threads = 1});
+    struct ledger ledger = {.cap = MEMORY_CAP};
+    struct rig rig = {
+        .desc = {.pool = pool, .allocator = ledger_allocator(&ledger), .log = keep_quiet},
+        .units = 2};
+    rig_run_until(&rig, SCRIPT_EMPTY + 1, 0);
+
+    const uint64_t hash = weft_world_hash(rig.world);
+    const weft_status status = load_bytes(rig.world, bytes, size);
+    CHECK(status == WEFT_OK || weft_world_hash(rig.world) == hash,
+          "a refused file changed the world");
+    CHECK_OK(weft_world_validate(rig.world));
+    if (status == WEFT_OK) put_to_work(rig.world);
+    CHECK(count_of(&ledger.refusals) == 0, "a file of %zu bytes led to a huge allocation", size);
+    rig_clear(&rig);
+    ledger_check_empty(&ledger);
+    return status;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    loader_try(bytes, size);
+    return 0;
+}
