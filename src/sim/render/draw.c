@@ -10,7 +10,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     BAND_ROWS = 16,
@@ -24,7 +23,7 @@ struct drawing {
     size_t bands, batches, batch_size;
     ARRAY(struct sprite) sprites; /* in NodeList order */
     /* [batch][band]: first how many strokes, then where the next goes, and so at last their end. */
-    ARRAY(size_t) cursors;
+    size_t *cursors;
     /* Band by band. Each is layer:32 | sprite:32, so that ascending order is painting order. */
     ARRAY(uint64_t) strokes;
 };
@@ -82,7 +81,7 @@ static void project(weft_chunk *chunk) {
 /* Runs twice: to count, and then, once there is room for the strokes, to write them. */
 static void deal_batch(size_t begin, size_t end, void *context) {
     const struct drawing *drawing = context;
-    size_t *cursors = drawing->cursors.items + begin / drawing->batch_size * drawing->bands;
+    size_t *cursors = drawing->cursors + begin / drawing->batch_size * drawing->bands;
     for (size_t i = begin; i < end; i++) {
         const struct sprite *sprite = &drawing->sprites.items[i];
         const uint64_t stroke = (uint64_t)(sprite->layer - INT16_MIN) << 32 | i;
@@ -98,7 +97,7 @@ static size_t place_batches(struct drawing *drawing) {
     size_t total = 0;
     for (size_t band = 0; band < drawing->bands; band++)
         for (size_t batch = 0; batch < drawing->batches; batch++) {
-            size_t *cursor = &drawing->cursors.items[batch * drawing->bands + band];
+            size_t *cursor = &drawing->cursors[batch * drawing->bands + band];
             size_t count = *cursor;
             *cursor = total;
             total += count;
@@ -119,7 +118,7 @@ static void sort_strokes(uint64_t *strokes, size_t count) {
 static void paint_band(size_t top, size_t bottom, void *context) {
     const struct drawing *drawing = context;
     const struct pixel_span rows = {(uint32_t)top, (uint32_t)bottom};
-    const size_t *ends = drawing->cursors.items + (drawing->batches - 1) * drawing->bands;
+    const size_t *ends = drawing->cursors + (drawing->batches - 1) * drawing->bands;
     const size_t band = top / BAND_ROWS, begin = band ? ends[band - 1] : 0;
     sprite_paint_background(drawing->camera.background, drawing->canvas, rows);
     if (begin == ends[band]) return;
@@ -136,9 +135,8 @@ static weft_status paint(struct drawing *drawing, weft_world *world) {
     drawing->bands = divide_up(drawing->canvas->height, BAND_ROWS);
     drawing->batch_size = max_size(divide_up(count, MOST_BATCHES), LEAST_BATCH);
     drawing->batches = max_size(divide_up(count, drawing->batch_size), 1);
-    if (!array_renew(heap, &drawing->cursors, drawing->batches * drawing->bands))
-        return world_report(world);
-    memset(drawing->cursors.items, 0, drawing->cursors.count * sizeof(size_t));
+    drawing->cursors = heap_allocate(heap, drawing->batches * drawing->bands * sizeof(size_t));
+    if (!drawing->cursors) return world_report(world);
 
     weft_status status = weft_parallel_for(pool, count, drawing->batch_size, deal_batch, drawing);
     if (status != WEFT_OK) return status;
@@ -174,7 +172,7 @@ weft_status weft_draw(weft_world *world, const weft_camera *camera, const weft_c
     if (status == WEFT_OK) status = paint(&drawing, world);
     struct heap *heap = world_heap(world);
     array_free(heap, &drawing.sprites);
-    array_free(heap, &drawing.cursors);
+    heap_release(heap, drawing.cursors, drawing.batches * drawing.bands * sizeof(size_t));
     array_free(heap, &drawing.strokes);
     return status;
 }

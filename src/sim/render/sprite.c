@@ -57,8 +57,8 @@ static double shape_cover(const struct sprite *sprite, double u, double v) {
     const double a = sprite->half[0], b = sprite->half[1];
     if (sprite->shape == WEFT_SHAPE_SQUARE) return strip_cover(u, a) * strip_cover(v, b);
     if (sprite->shape == WEFT_SHAPE_TRIANGLE) {
-        double slant = 2 * a / sqrt(4 * a * a + b * b);
-        double half_width = clamp(b * (a - u) / (2 * a), 0, b);
+        double taper = b / a / 2, slant = 1 / sqrt(1 + taper * taper);
+        double half_width = clamp(b / 2 - u * taper, 0, b);
         return strip_cover(u, a) * strip_cover(v * slant, half_width * slant);
     }
     const double p = u / a, q = v / b, radius2 = p * p + q * q;
