@@ -10,6 +10,7 @@ typedef struct lj_desc {
     size_t cells;          /* along each edge of an fcc lattice, four atoms a cell. 0: 20 */
     double density;        /* of the lattice. 0: 0.8442 */
     double temperature;    /* at the start. 0: 1.44 */
+    bool at_rest;          /* or no velocities at all */
     double cutoff;         /* at most half of the box. 0: 2.5 */
     unsigned rebuild;      /* frames from one neighbour list to the next. 0: 20 */
 
@@ -42,6 +43,8 @@ typedef struct lj_report {
     double pair_energy, kinetic_energy, virial, temperature, pressure;
 } lj_report;
 
+/* The box that lj_create would make. */
+Box lj_box(const lj_desc *desc);
 /* NULL on failure, which is logged. */
 weft_world *lj_create(const lj_desc *desc);
 /* Changes no result. */

@@ -6,7 +6,8 @@
 
 typedef struct wolves_desc {
     weft_world_desc world;
-    size_t animals; /* at the start; the pasture grows with them */
+    size_t animals;  /* at the start; the pasture grows with them */
+    unsigned stride; /* the furthest that a sheep steps along each axis, at most 100. 0: 3 */
 } wolves_desc;
 
 typedef struct Animal {
@@ -21,7 +22,7 @@ typedef struct Patch {
 /* A resource. The patches are consecutive units, row by row. */
 typedef struct Pasture {
     weft_unit first_patch;
-    uint32_t width, height;
+    uint32_t width, height, stride;
 } Pasture;
 
 /* A message from a patch to an animal that it feeds. */

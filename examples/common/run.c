@@ -1,0 +1,203 @@
+#include "common/run.h"
+
+#include "common/csv.h"
+#include "common/picture.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define ENTER_SCREEN "\033[?1049h\033[?25l"
+#define LEAVE_SCREEN "\033[?25h\033[?1049l"
+#define HOME "\033[H"
+#define CLEAR_LINE "\r\033[K"
+
+typedef struct run {
+    const example *program;
+    const run_plan *plan;
+    run_result *result;
+    weft_world *world;
+    FILE *csv;
+    bool shows_progress, failed;
+    double frame_began, last_shown, last_saved;
+} run;
+
+/* For the signal handler, which has no other way to them. */
+static weft_world *_Atomic playing;
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int signal_number) {
+    (void)signal_number;
+    interrupted = true;
+    weft_stop(playing);
+}
+
+/* A second signal ends the program at once. */
+static void on_interrupt(void (*handler)(int)) {
+    const struct sigaction action = {.sa_handler = handler,
+                                     .sa_flags = (int)SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void log_message(weft_status status, const char *message, void *context) {
+    (void)status, (void)context;
+    warnx("%s", message);
+}
+
+static void print_progress(const run *r, FILE *to) {
+    const uint64_t frame = weft_world_stats(r->world).frames;
+    fprintf(to, CLEAR_LINE "frame %" PRIu64, frame);
+    if (r->plan->frames != ENDLESS) fprintf(to, " of %" PRIu64, r->plan->frames);
+    fprintf(to, ", %.1f a second. Ctrl-C stops.",
+            (double)r->result->frames_run / r->result->seconds);
+    fflush(to);
+}
+
+static void show(run *r) {
+    r->last_shown = now();
+    if (r->plan->watch) {
+        fputs(HOME, stdout);
+        r->failed |= !picture_print(r->program, r->world, 1);
+        print_progress(r, stdout);
+    } else if (r->shows_progress) {
+        print_progress(r, stderr);
+    }
+}
+
+static void measure(run *r) {
+    r->result->stats = weft_world_stats(r->world);
+    r->failed |= r->program->measure(r->world, r->result->readings) != WEFT_OK;
+    if (r->csv && !r->failed) csv_write(r->csv, r->program, r->result->stats, r->result->readings);
+}
+
+static bool is_sampled(const run *r) {
+    return r->csv && weft_world_stats(r->world).frames % r->plan->sample == 0;
+}
+
+/* The rows go first, so that the file never lags behind a checkpoint. */
+static bool save(run *r) {
+    if (r->csv) fflush(r->csv);
+    const bool saved = weft_save(r->world, r->plan->checkpoint) == WEFT_OK;
+    r->last_saved = now();
+    return saved;
+}
+
+static void after_frame(weft_world *world, void *context) {
+    run *r = context;
+    const double time = now();
+    r->result->seconds += time - r->frame_began;
+    r->result->frames_run++;
+    if (is_sampled(r)) measure(r);
+    /* A checkpoint that fails is logged, and is no reason to lose the run. */
+    if (r->plan->checkpoint && time - r->last_saved >= r->plan->save_every) save(r);
+    if (time - r->last_shown >= (r->plan->watch ? 0.03 : 0.2)) show(r);
+    if (r->failed || (r->plan->seconds > 0 && r->result->seconds >= r->plan->seconds))
+        weft_stop(world);
+    r->frame_began = now();
+}
+
+static void play(run *r) {
+    const uint64_t first = weft_world_stats(r->world).frames;
+    if (first >= r->plan->frames) return;
+    const weft_play_desc desc = {.frames = r->plan->frames == ENDLESS ? 0 : r->plan->frames - first,
+                                 .unpaced = !r->plan->realtime && !r->plan->watch,
+                                 .after_frame = after_frame,
+                                 .context = r};
+    playing = r->world;
+    on_interrupt(interrupt);
+    if (r->plan->watch) fputs(ENTER_SCREEN, stdout);
+    r->frame_began = r->last_shown = r->last_saved = now();
+    const bool played = weft_play(r->world, &desc) == WEFT_OK;
+    on_interrupt(SIG_DFL);
+    r->result->interrupted = interrupted;
+    r->failed |= !played;
+    if (r->plan->watch) {
+        fputs(LEAVE_SCREEN, stdout);
+        fflush(stdout);
+        if (r->failed) warnx("%s", weft_last_error()); /* the first copy went with the screen */
+    } else if (r->shows_progress) {
+        fputs(CLEAR_LINE, stderr);
+    }
+}
+
+static bool resume(const run *r) {
+    const weft_module *settings = r->program->settings;
+    const char *loaded = settings ? weft_resource_raw(r->world, settings) : NULL;
+    char wanted[MOST_SETTINGS];
+    if (loaded) memcpy(wanted, loaded, settings->size);
+    if (weft_load(r->world, r->plan->resume, NULL) != WEFT_OK) return false;
+    for (const weft_field *field = loaded ? settings->fields : NULL; field && field->name; field++)
+        if (memcmp(wanted + field->offset, loaded + field->offset, field->size) != 0) {
+            warnx("%s differs in \"%s\": resume with the options that the run began with",
+                  r->plan->resume, field->name);
+            return false;
+        }
+    return true;
+}
+
+/* Finds a mistyped folder before the run, rather than after it. */
+static bool can_write(const char *path) {
+    if (!path) return true;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", path);
+    if (access(path, W_OK) == 0 || access(dirname(folder), W_OK) == 0) return true;
+    warn("cannot write %s", path);
+    return false;
+}
+
+static bool prepare(run *r) {
+    const run_plan *plan = r->plan;
+    if (!can_write(plan->picture) || !can_write(plan->checkpoint)) return false;
+    r->world = r->program->create(&(weft_world_desc){.name = r->program->name,
+                                                     .seed = plan->seed,
+                                                     .threads = (unsigned)plan->threads,
+                                                     .log = log_message});
+    if (!r->world || (plan->resume && !resume(r))) return false;
+    if (!plan->csv) return true;
+    r->csv = csv_open(r->program, plan->csv, weft_world_stats(r->world).frames);
+    if (!r->csv) warn("cannot write %s", plan->csv);
+    if (is_sampled(r)) measure(r);
+    return r->csv && !r->failed;
+}
+
+static bool finish(run *r) {
+    const run_plan *plan = r->plan;
+    bool written = !plan->checkpoint || save(r);
+    if (!is_sampled(r)) measure(r);
+    r->result->hash = weft_world_hash(r->world);
+    r->result->threads = weft_pool_threads(weft_world_pool(r->world));
+    if (plan->picture) written &= picture_save(r->program, r->world, plan->pixels, plan->picture);
+    if (plan->prints_picture) written &= picture_print(r->program, r->world, 8);
+    return written && !r->failed;
+}
+
+bool run_example(const example *program, const run_plan *plan, run_result *result) {
+    run r = {.program = program,
+             .plan = plan,
+             .result = result,
+             .shows_progress = isatty(STDERR_FILENO)};
+    *result = (run_result){0};
+    bool good = prepare(&r);
+    if (good) play(&r);
+    good = good && !r.failed && finish(&r);
+    if (r.csv && (ferror(r.csv) | fclose(r.csv))) {
+        warn("cannot write %s", plan->csv);
+        good = false;
+    }
+    weft_world_destroy(r.world);
+    return good;
+}
