@@ -1,0 +1,34 @@
+# Plain programs and scripts, so that they run under every sanitizer.
+function(example_test name)
+  add_test(NAME examples.${name} COMMAND ${ARGN})
+  set_tests_properties(examples.${name} PROPERTIES TIMEOUT 120)
+endfunction()
+
+function(example_test_program name library)
+  add_executable(${name}_test ${name}.c)
+  weft_own_code(${name}_test)
+  target_link_libraries(${name}_test PRIVATE example_checks ${library})
+  example_test(${name} ${name}_test)
+endfunction()
+
+add_library(example_checks STATIC check.c)
+weft_own_code(example_checks)
+target_link_libraries(example_checks PUBLIC weft::weft m)
+
+example_test_program(drawing weft::weft)
+if(NOT WEFT_BUILD_EXAMPLES)
+  return()
+endif()
+
+foreach(name nbody lj flock wolves)
+  example_test_program(${name} ${name}_model)
+endforeach()
+# These two are long runs, of code that the others take through the sanitizers.
+if(CMAKE_BUILD_TYPE MATCHES "^Rel")
+  example_test(lj_benchmark lj_test benchmark)
+  example_test(wolves_cycles wolves_test cycles)
+endif()
+
+foreach(name files options resume)
+  example_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh $<TARGET_FILE_DIR:nbody>)
+endforeach()

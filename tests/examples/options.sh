@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# The options that the examples share.
+# shellcheck source=tests/examples/shell.sh
+source "$(dirname "$0")/shell.sh"
+
+says "Scene: u1 is at (22.5, 33.4), and covers (22, 32.9) to (23, 33.9)" scene
+says "-0.169087605" nbody --solar --frames 1e3
+
+for example in "nbody --disc 200" "lj --cells 4" "flock --birds 500" "wolves --animals 500"; do
+    read -ra run <<<"$example --frames 5 --pixels 64"
+    says "--checkpoint FILE" "${run[0]}" --help
+    hash=$(reading hash "${run[@]}" --threads 1 --picture 1.png --csv 1.csv --sample 2)
+    same "$(reading hash "${run[@]}" --threads 8 --picture 8.png)" "$hash" "$example"
+    same "$(head -c 4 1.png | tail -c 3)" PNG
+    cmp 1.png 8.png
+    same "$(cut -d, -f1 1.csv | xargs)" "frame 0 2 4 5"
+done
+
+says "$hash" "${run[@]}" --scaling --threads 3
+same "$(grep -c "$hash" output)" 3 "a row for each thread count"
+says "3 frames in" nbody --solar --realtime --frames 3
+
+refuses 2 '--threads needs a whole number from 1 to 1024, not "0"' nbody --threads 0
+refuses 2 'not "-1"' nbody --frames -1
+refuses 2 'not "1.5"' nbody --frames 1.5
+refuses 2 'not "99999999999999999999"' nbody --seed 99999999999999999999
+refuses 2 '--dt needs a number' nbody --dt nan
+refuses 2 '--birds needs a whole number' flock --birds 1e12
+refuses 2 '--colour' nbody --colour
+refuses 2 '--picture' nbody --picture
+refuses 2 '"planets.txt" is not an option' nbody planets.txt
+refuses 2 '--watch needs a terminal' flock --watch
+refuses 2 'leave out --realtime' nbody --scaling --realtime
+refuses 1 'choose one of' nbody --solar --disc 9
+refuses 1 'leave out --cells' lj --config atoms.txt --cells 4
+for option in --picture --csv --checkpoint; do
+    refuses 1 'cannot write no/such' nbody --solar --frames 1e15 "$option" no/such
+done

@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# A run that is killed or interrupted, and then resumed, ends as an unbroken one does.
+# shellcheck source=tests/examples/shell.sh
+source "$(dirname "$0")/shell.sh"
+
+# stop_and_resume SIGNAL STATUS COMMAND...
+stop_and_resume() {
+    local run=("${@:3}" --sample 3) status=0 frame
+    rm -f saved
+    "${run[@]}" --frames 1e15 --threads 2 --csv broken.csv --checkpoint saved --save-every 0.02 >stopped &
+    until [[ -e saved ]]; do
+        kill -0 $! || fail "${run[*]} ended without a checkpoint"
+        sleep 0.02
+    done
+    kill "-$1" $!
+    wait $! || status=$?
+    same "$status" "$2" "the exit status after SIG$1"
+    frame=$(reading frame "${run[@]}" --resume saved --frames 0)
+    ((frame > 0)) || fail "the checkpoint is from before the first frame"
+    [[ $1 == KILL ]] || same "$(reading frame cat stopped)" "$frame" "it saves where it stops"
+
+    run+=(--frames $((frame + 25)))
+    same "$(reading hash "${run[@]}" --threads 3 --csv broken.csv --resume saved)" \
+        "$(reading hash "${run[@]}" --threads 1 --csv unbroken.csv)" "${run[*]}"
+    cmp broken.csv unbroken.csv
+}
+
+stop_and_resume KILL 137 wolves --animals 5000
+stop_and_resume INT 0 nbody --disc 200
+stop_and_resume TERM 0 lj --cells 4
+stop_and_resume INT 0 flock --birds 500
+
+refuses 1 saved flock --birds 600 --resume saved
+refuses 1 saved nbody --solar --resume saved
+refuses 1 missing flock --birds 500 --resume missing
+head -c 1000 saved >short
+refuses 1 short flock --birds 500 --resume short
