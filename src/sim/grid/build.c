@@ -25,8 +25,7 @@ static void widen(struct bounds *bounds, const double *low, const double *high) 
     }
 }
 
-/* Rounds the point to the grid's kind as it writes it. */
-static void write_point(const struct shape *shape, char *to, double *point) {
+static void write_point(const struct shape *shape, char *to, const double *point) {
     for (size_t i = 0; i < shape->dimensions; i++) {
         if (shape->coordinate_size == sizeof(double)) {
             memcpy(to + i * sizeof(double), &point[i], sizeof(double));
@@ -34,7 +33,6 @@ static void write_point(const struct shape *shape, char *to, double *point) {
         }
         const float narrow = (float)point[i];
         memcpy(to + i * sizeof narrow, &narrow, sizeof narrow);
-        point[i] = narrow;
     }
 }
 
@@ -84,11 +82,10 @@ static void stage_members(void *context, size_t begin, size_t end) {
 static void key_members(void *context, size_t begin, size_t end) {
     const struct building *building = context;
     const struct grid_contents *contents = building->contents;
-    const struct shape unwrapped = {.dimensions = building->grid->shape.dimensions,
-                                    .coordinate_size = building->grid->shape.coordinate_size};
     for (size_t i = begin; i < end; i++) {
         double point[AXES] = {0};
-        shape_read_point(&unwrapped, grid_record(building->grid, contents, i).point, point);
+        shape_read_point(&building->grid->shape, grid_record(building->grid, contents, i).point,
+                         point);
         contents->sort.keys.items[i] = cells_key(&contents->cells, point);
     }
 }

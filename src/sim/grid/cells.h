@@ -52,6 +52,16 @@ uint32_t cells_key(const struct cells *cells, const double *point);
 void cells_near(const struct cells *cells, const double *point, double radius,
                 struct key_runs *runs);
 
+/* A coordinate that lies outside [-period / 2, period / 2], brought inside. A float stays a float
+ * and stays inside, so wrapping it again, as restoring a grid does, changes nothing. */
+static inline double wrap_coordinate(double x, double period, bool narrow) {
+    /* Both are exact, and the subtraction is far quicker. */
+    x = fabs(x) <= period ? x - copysign(period, x) : remainder(x, period);
+    if (!narrow) return x;
+    const float rounded = (float)x;
+    return fabsf(rounded) > period / 2 ? nextafterf(rounded, 0) : rounded;
+}
+
 /* Reads a point, with 0 for an axis that it lacks, and wraps it into [-period / 2, period / 2].
  * False if it is not finite. */
 static inline bool shape_read_point(const struct shape *shape, const void *coordinates,
@@ -66,9 +76,8 @@ static inline bool shape_read_point(const struct shape *shape, const void *coord
         else
             __builtin_memcpy(&x, (const double *)coordinates + i, sizeof x);
         const double period = shape->period[i];
-        /* Both are exact, and the subtraction is far quicker. */
         if (period > 0 && fabs(x) > period / 2)
-            x = fabs(x) <= period ? x - copysign(period, x) : remainder(x, period);
+            x = wrap_coordinate(x, period, shape->coordinate_size == sizeof narrow);
         finite &= isfinite(x) != 0;
         point[i] = x;
     }
