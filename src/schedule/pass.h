@@ -8,7 +8,8 @@
 struct binding {
     struct system *system;
     size_t first_access;
-    size_t listed;                 /* the table's index in the system's family */
+    size_t fetches; /* its first accesses are of columns that no system before it touches */
+    size_t listed;  /* the table's index in the system's family */
     size_t first_row, first_chunk; /* among all of the system's */
     unsigned shift;                /* log2 of the rows in a chunk */
 };
@@ -20,6 +21,9 @@ struct span {
         first_block; /* this and the next three are the table's, to spare small ones a cache miss */
     size_t ids_offset, rows;
     unsigned block_shift, slice_shift;
+    bool even;    /* its systems' chunks are of one size */
+    bool streams; /* it is too large for the nearer caches, and its slices are worth fetching ahead
+                   */
     size_t first_slice;
     size_t first_binding, binding_count;
 };

@@ -1,6 +1,12 @@
 /* Resolving each system's columns once for each table, and counting chunks and slices. */
 #include "schedule/pass.h"
 
+enum {
+    LARGEST_FETCHED = 64, /* bytes. A system seldom reads all of a larger module. */
+    STREAMING_ROWS = 1 << 15,
+    STREAMING_SHIFT = 7 /* longer slices are left to the hardware */
+};
+
 void pass_free(struct pass *pass, struct heap *heap) {
     array_free(heap, &pass->spans);
     array_free(heap, &pass->bindings);
@@ -25,20 +31,33 @@ static const struct table *next_table(const struct pass *pass) {
     return earliest;
 }
 
-static void bind_system(struct pass *pass, struct system *system, const struct table *table) {
-    array_push(&pass->bindings, ((struct binding){.system = system,
-                                                  .first_access = pass->accesses.count,
-                                                  .listed = system->chunk_count++}));
+/* The pass's accesses from `span_begin` on are those of earlier systems in the same table. */
+static bool is_worth_fetching(const struct pass *pass, size_t span_begin,
+                              const struct column *column) {
+    if (column->size == 0 || column->size > LARGEST_FETCHED) return false;
+    for (size_t i = span_begin; i < pass->accesses.count; i++)
+        if (pass->accesses.items[i].module == column->module) return false;
+    return true;
+}
+
+static void bind_system(struct pass *pass, struct system *system, const struct table *table,
+                        size_t span_begin) {
+    struct binding binding = {
+        .system = system, .first_access = pass->accesses.count, .listed = system->chunk_count++};
     const struct uses *uses = &system->actor.uses;
     for (const struct use *use = uses->items; use < uses->items + uses->count; use++) {
         const struct column *column =
             use->accesses & TOUCHES_ROWS ? table_column(table, use->module) : NULL;
-        if (column)
-            array_push(&pass->accesses,
-                       ((struct access){use->module, column->offset, (uint32_t)column->size,
-                                        use->accesses & WRITES_ROWS}));
+        if (!column) continue;
+        const size_t index = is_worth_fetching(pass, span_begin, column)
+                                 ? binding.first_access + binding.fetches++
+                                 : pass->accesses.count;
+        array_insert(&pass->accesses, index,
+                     ((struct access){use->module, column->offset, (uint32_t)column->size,
+                                      use->accesses & WRITES_ROWS}));
     }
     array_push(&pass->accesses, (struct access){0});
+    array_push(&pass->bindings, binding);
 }
 
 static bool bind(struct pass *pass, struct heap *heap) {
@@ -56,10 +75,10 @@ static bool bind(struct pass *pass, struct heap *heap) {
 
     for (const struct table *table; (table = next_table(pass));) {
         if (!array_make_room(heap, &pass->spans)) return false;
-        const size_t first = pass->bindings.count;
+        const size_t first = pass->bindings.count, first_access = pass->accesses.count;
         for (size_t i = 0; i < pass->member_count; i++)
             if (next_table_of(pass->members[i]) == table)
-                bind_system(pass, pass->members[i], table);
+                bind_system(pass, pass->members[i], table, first_access);
         array_push(&pass->spans, ((struct span){.table = table,
                                                 .first_block = table->blocks.items[0].memory,
                                                 .ids_offset = table->ids.offset,
@@ -73,6 +92,7 @@ static bool bind(struct pass *pass, struct heap *heap) {
 static void count_span(const struct pass *pass, struct span *span) {
     span->rows = span->table->count;
     span->slice_shift = 0;
+    span->even = true;
     for (size_t i = 0; i < span->binding_count; i++) {
         struct binding *binding = &pass->bindings.items[span->first_binding + i];
         struct system *system = binding->system;
@@ -80,8 +100,10 @@ static void count_span(const struct pass *pass, struct span *span) {
         binding->first_row = system->family->list.occupied.items[binding->listed].first;
         binding->first_chunk = system->chunk_count;
         system->chunk_count += divide_up(span->rows, (size_t)1 << binding->shift);
+        span->even &= i == 0 || binding->shift == span->slice_shift;
         span->slice_shift = (unsigned)max_size(span->slice_shift, binding->shift);
     }
+    span->streams = span->rows >= STREAMING_ROWS && span->slice_shift <= STREAMING_SHIFT;
 }
 
 static void count(struct pass *pass) {

@@ -4,8 +4,15 @@
 #include "schedule/reduce.h"
 
 enum {
-    TRACED_SLICES = 16
-}; /* a trace runs each system on this many slices between clock readings */
+    SLICES_AHEAD = 2,  /* how far ahead columns are fetched */
+    TRACED_SLICES = 32 /* a trace runs each system on this many slices between clock readings */
+};
+
+/* Rows that lie in one block. */
+struct rows {
+    char *block;
+    size_t first, count;
+};
 
 /* The chunk that a thread hands to one system after another. */
 struct cursor {
@@ -15,16 +22,14 @@ struct cursor {
     uint64_t lap; /* when the last traced system ended */
 };
 
-static ALWAYS_INLINE void turn_to(struct cursor *cursor, struct system *system) {
+static ALWAYS_INLINE void call(struct cursor *cursor, struct system *system, size_t ordinal) {
+    cursor->chunk.context = system->actor.context;
     cursor->visit.actor = &system->actor;
     cursor->visit.journal = &system->journals.items[cursor->shift->job];
-    cursor->chunk.context = system->actor.context;
-}
-
-static ALWAYS_INLINE void call(struct cursor *cursor, const struct system *system, size_t ordinal) {
     cursor->visit.ordinal = ordinal;
     cursor->visit.spawned = 0;
-    if (system->actor.uses.accesses & ACCESS(REDUCE)) reduce_begin_chunk(&system->actor, ordinal);
+    if (UNLIKELY(system->actor.uses.accesses & ACCESS(REDUCE)))
+        reduce_begin_chunk(&system->actor, ordinal);
     system->desc.run(&cursor->chunk);
     lane_end_callback(cursor->visit.lane);
 }
@@ -34,37 +39,74 @@ static void end_lap(struct cursor *cursor, const struct system *system) {
                                        cursor->lap);
 }
 
-static ALWAYS_INLINE void run_binding(const struct pass *pass, const struct span *span,
-                                      const struct binding *binding, struct cursor *cursor,
-                                      size_t begin, size_t end) {
-    weft_chunk *chunk = &cursor->chunk;
-    const size_t chunk_rows = (size_t)1 << binding->shift,
-                 block_mask = ((size_t)1 << span->block_shift) - 1;
-    turn_to(cursor, binding->system);
-    chunk->internal[CHUNK_ACCESSES] = pass->accesses.items + binding->first_access;
-    for (size_t row = begin; row < end; row += chunk_rows) {
-        char *block = row <= block_mask ? span->first_block : table_block(span->table, row)->memory;
-        chunk->count = min_size(chunk_rows, end - row);
-        chunk->units = (const weft_unit *)(void *)(block + span->ids_offset) + (row & block_mask);
-        chunk->first = binding->first_row + row;
-        chunk->internal[CHUNK_MEMORY] = block;
-        chunk->internal[CHUNK_ROW] = (void *)(row & block_mask);
-        call(cursor, binding->system, binding->first_chunk + (row >> binding->shift));
+static ALWAYS_INLINE struct rows rows_at(const struct span *span, size_t row, size_t count) {
+    const size_t in_block = row & (((size_t)1 << span->block_shift) - 1);
+    return (struct rows){row == in_block ? span->first_block
+                                         : table_block(span->table, row)->memory,
+                         in_block, count};
+}
+
+static ALWAYS_INLINE void point_at(weft_chunk *chunk, const struct span *span, struct rows rows) {
+    chunk->count = rows.count;
+    chunk->units = (const weft_unit *)(void *)(rows.block + span->ids_offset) + rows.first;
+    chunk->internal[CHUNK_MEMORY] = rows.block;
+    chunk->internal[CHUNK_ROW] = (void *)rows.first;
+}
+
+static ALWAYS_INLINE void run_chunk(const struct pass *pass, const struct binding *binding,
+                                    struct cursor *cursor, size_t row) {
+    cursor->chunk.first = binding->first_row + row;
+    cursor->chunk.internal[CHUNK_ACCESSES] = pass->accesses.items + binding->first_access;
+    call(cursor, binding->system, binding->first_chunk + (row >> binding->shift));
+}
+
+/* Each system fetches the columns that it is the first to touch, which spreads the requests over
+ * the time that the slice takes. */
+static ALWAYS_INLINE void fetch(const struct access *access, size_t count, struct rows ahead) {
+    for (const struct access *last = access + count; access < last; access++) {
+        const char *line = ahead.block + access->offset + ahead.first * access->size;
+        for (const char *end = line + ahead.count * access->size; line < end; line += CACHE_LINE)
+            __builtin_prefetch(line);
     }
 }
 
-static void run_span(const struct pass *pass, const struct span *span, struct cursor *cursor,
-                     size_t begin, size_t end) {
+/* Every system has one chunk in each slice. */
+static void run_even_span(const struct pass *pass, const struct span *span, struct cursor *cursor,
+                          size_t begin, size_t end) {
+    const struct binding *first = pass->bindings.items + span->first_binding,
+                         *last = first + span->binding_count;
+    const size_t slice = (size_t)1 << span->slice_shift, lead = SLICES_AHEAD * slice;
+    for (size_t row = begin; row < end; row += slice) {
+        const struct rows rows = rows_at(span, row, min_size(slice, end - row));
+        const bool fetching = span->streams && row + lead < span->rows;
+        const struct rows ahead = fetching ? rows_at(span, row + lead, slice) : rows;
+        for (const struct binding *binding = first; binding < last; binding++) {
+            if (UNLIKELY(!binding->system->due)) continue;
+            if (fetching)
+                fetch(pass->accesses.items + binding->first_access, binding->fetches, ahead);
+            point_at(&cursor->chunk, span, rows);
+            run_chunk(pass, binding, cursor, row);
+        }
+    }
+}
+
+static void run_uneven_span(const struct pass *pass, const struct span *span, struct cursor *cursor,
+                            size_t begin, size_t end) {
     const struct binding *first = pass->bindings.items + span->first_binding,
                          *last = first + span->binding_count;
     const bool traced = cursor->shift->timeline != NULL;
     const size_t stride = (size_t)(traced ? TRACED_SLICES : 1) << span->slice_shift;
-    cursor->visit.table = span->table;
-    for (size_t row = begin; row < end; row += stride)
+    for (; begin < end; begin += stride)
         for (const struct binding *binding = first; binding < last; binding++) {
             if (!binding->system->due) continue;
-            run_binding(pass, span, binding, cursor, row, min_size(row + stride, end));
-            if (UNLIKELY(traced)) end_lap(cursor, binding->system);
+            const size_t stop = min_size(begin + stride, end),
+                         chunk_rows = (size_t)1 << binding->shift;
+            for (size_t row = begin; row < stop; row += chunk_rows) {
+                point_at(&cursor->chunk, span,
+                         rows_at(span, row, min_size(chunk_rows, stop - row)));
+                run_chunk(pass, binding, cursor, row);
+            }
+            if (traced) end_lap(cursor, binding->system);
         }
 }
 
@@ -82,14 +124,19 @@ static void run_spans(const struct pass *pass, struct cursor *cursor, size_t sli
          span < last && span->first_slice < end_slice; span++) {
         const size_t begin = (max_size(slice, span->first_slice) - span->first_slice)
                              << span->slice_shift;
-        run_span(pass, span, cursor, begin,
-                 min_size((end_slice - span->first_slice) << span->slice_shift, span->rows));
+        const size_t end =
+            min_size((end_slice - span->first_slice) << span->slice_shift, span->rows);
+        cursor->visit.table = span->table;
+        if (span->even && !cursor->shift->timeline)
+            run_even_span(pass, span, cursor, begin, end);
+        else
+            run_uneven_span(pass, span, cursor, begin, end);
     }
 }
 
 static void run_without_units(struct system *system, struct cursor *cursor) {
     if (!system->due) return;
-    turn_to(cursor, system);
+
     call(cursor, system, 0);
     if (cursor->shift->timeline) end_lap(cursor, system);
 }

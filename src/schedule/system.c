@@ -1,8 +1,13 @@
 #include "schedule/system.h"
 
-/* 64 rows keep every column aligned to a cache line. 256 rows of a few modules stay in the first
- * cache while a pass works on them. */
-enum { MIN_CHUNK_SHIFT = 6, MAX_CHUNK_SHIFT = 8, CHUNKS_A_TABLE = 8 };
+enum {
+    MIN_CHUNK_SHIFT = 6, /* 64 rows keep every column aligned to a cache line */
+    CHUNKS_A_TABLE = 8,  /* at least, if it has the rows, so that a few heavy units are shared */
+    CHUNK_BYTES =
+        4096, /* small enough that fetching the next rows overlaps with working on these */
+    GATHERING_ROWS = 512,  /* for a system that spawns or reduces, which pays for each chunk */
+    SHARE_BYTES_A_ROW = 16 /* at most, if the block allows */
+};
 
 static weft_status check_callbacks(const weft_system_desc *desc, bool builds) {
     if (desc->exclusive && (desc->run || desc->node.terms[0].module || desc->node.terms[0].access))
@@ -34,11 +39,15 @@ static void summarise_uses(struct system *system) {
     const unsigned writes =
         WRITES_ROWS | CHANGES_RESOURCE | ACCESS(REDUCE) | (system->build ? ACCESS(NEAR) : 0);
     system->touched = system->written = 0;
+    system->least_rows = system->desc.spawns ? GATHERING_ROWS : 0;
     for (size_t i = 0; i < system->actor.uses.count; i++) {
         const struct use *use = &system->actor.uses.items[i];
         const uint64_t bit = UINT64_C(1) << module_key(use->module) % 64;
         system->touched |= bit;
         if (use->accesses & writes) system->written |= bit;
+        if (use->accesses & ACCESS(REDUCE))
+            system->least_rows = max_size(max_size(system->least_rows, GATHERING_ROWS),
+                                          use->module->size / SHARE_BYTES_A_ROW);
     }
 }
 
@@ -134,8 +143,9 @@ int system_compare(const struct system *a, const struct system *b) {
 }
 
 unsigned system_chunk_shift(const struct system *system, const struct table *table) {
-    const size_t automatic = min_size(
-        max_size(log2_floor(table->count / CHUNKS_A_TABLE), MIN_CHUNK_SHIFT), MAX_CHUNK_SHIFT);
+    const size_t wanted = log2_ceil(max_size(CHUNK_BYTES / table->row_bytes, system->least_rows));
+    const size_t automatic =
+        max_size(min_size(wanted, log2_floor(table->count / CHUNKS_A_TABLE)), MIN_CHUNK_SHIFT);
     return (unsigned)min_size(system->desc.grain ? log2_floor(system->desc.grain) : automatic,
                               table->shift);
 }

@@ -27,6 +27,7 @@ struct system {
     build_function *build;
     enum manner manner;
     weft_family *family; /* NULL: it runs once, without units */
+    size_t least_rows;   /* that an automatic chunk of a large table should have */
     uint64_t name_key;
     uint64_t touched,
         written; /* a bit for each module, by hash, to rule out most conflicts quickly */
@@ -56,7 +57,7 @@ void system_trim(struct system *system, struct heap *heap);
 
 /* Their order of effect. */
 int system_compare(const struct system *a, const struct system *b);
-/* log2 of the rows in a chunk. It depends on nothing but the table and the grain. */
+/* log2 of the rows in a chunk. It depends on nothing but the table and the description. */
 unsigned system_chunk_shift(const struct system *system, const struct table *table);
 
 #endif

@@ -24,6 +24,7 @@ static void add_column(struct table *table, struct type *type) {
     table->lookup[i] = column;
 
     table->key += module_key(module);
+    table->row_bytes += module->size;
     table->align = max_size(table->align, module->align);
     table->owning |= module->destroy != NULL;
     if (type->state) table->state = type->state;
@@ -40,12 +41,9 @@ struct table *table_create(struct heap *heap, struct type *const *types, size_t 
     }
 
     table->align = CACHE_LINE;
-    size_t row_bytes = table->ids.size = sizeof(weft_unit);
-    for (size_t i = 0; i < count; i++) {
-        add_column(table, types[i]);
-        row_bytes += types[i]->module->size;
-    }
-    table->shift = (unsigned)min_size(log2_ceil(BLOCK_BYTES / row_bytes), MAX_BLOCK_SHIFT);
+    table->row_bytes = table->ids.size = sizeof(weft_unit);
+    for (size_t i = 0; i < count; i++) add_column(table, types[i]);
+    table->shift = (unsigned)min_size(log2_ceil(BLOCK_BYTES / table->row_bytes), MAX_BLOCK_SHIFT);
     return table;
 }
 

@@ -36,7 +36,7 @@ struct table {
     bool owning;            /* some module has a destroy hook */
     ARRAY(struct membership) lists;
 
-    size_t block_bytes, align;
+    size_t row_bytes, block_bytes, align;
     uint64_t key; /* the sum of module_key over the columns */
     const struct state *state;
     size_t arrivals, departures; /* scratch, for a sync point */
