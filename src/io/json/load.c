@@ -29,9 +29,11 @@ static const char *advice(const json_error_t *error) {
 
 static weft_status parse(const struct scene_text *text, json_t **json) {
     json_error_t error = {0};
+    errno = 0;
     *json = json_loadb(text->bytes, text->size, JSON_REJECT_DUPLICATES, &error);
     if (*json) return WEFT_OK;
-    if (!*error.text || json_error_code(&error) == json_error_out_of_memory)
+    /* jansson reports most failures to allocate as syntax errors, which only errno tells apart. */
+    if (errno == ENOMEM || !*error.text || json_error_code(&error) == json_error_out_of_memory)
         return scene_no_memory();
     return error_set(WEFT_CORRUPT, "%.255s:%d:%d: %s%s", text->path, error.line, error.column,
                      error.text, advice(&error));
