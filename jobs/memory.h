@@ -41,6 +41,8 @@ bool array_grow(struct heap *heap, void *items_address, size_t *capacity, size_t
     ((wanted) <= (array)->capacity || array_grow(heap, &(array)->items, &(array)->capacity, \
                                                  (array)->count, wanted, sizeof *(array)->items))
 #define array_make_room(heap, array) array_reserve(heap, array, (array)->count + 1)
+/* One past the last item. An empty array may have no memory, and C forbids even NULL + 0. */
+#define array_end(array) ((array)->count ? (array)->items + (array)->count : (array)->items)
 /* There must be room. */
 #define array_push(array, item) ((array)->items[(array)->count++] = (item))
 /* Sets the count of an array whose items need not be kept. */
@@ -51,6 +53,8 @@ bool array_grow(struct heap *heap, void *items_address, size_t *capacity, size_t
      (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
 void array_open_gap(void *items, size_t *count, size_t index, size_t item_size);
+/* One past the last item. An empty array may have no memory, and C forbids even NULL + 0. */
+#define array_end(array) ((array)->count ? (array)->items + (array)->count : (array)->items)
 /* There must be room. */
 #define array_insert(array, index, item)                                             \
     (array_open_gap((array)->items, &(array)->count, index, sizeof *(array)->items), \

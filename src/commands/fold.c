@@ -155,8 +155,7 @@ static void fold_part(void *context, size_t job, unsigned lane) {
 
 weft_status sync_fold(struct sync *sync) {
     sync_run_parts(sync, "fold commands", fold_part);
-    for (struct part *part = sync->parts.items; part < sync->parts.items + sync->parts.count;
-         part++) {
+    for (struct part *part = sync->parts.items; part < array_end(&sync->parts); part++) {
         if (!part->folded) fold(sync, part, true);
         if (!part->folded) return weft_last_status();
         sync->owning |= part->owning;

@@ -57,8 +57,7 @@ static void each_value(const struct sync *sync, struct change change,
 }
 
 void sync_destroy_values(struct sync *sync) {
-    for (const struct part *part = sync->parts.items; part < sync->parts.items + sync->parts.count;
-         part++)
+    for (const struct part *part = sync->parts.items; part < array_end(&sync->parts); part++)
         for (const struct entry *entry = part->entries;
              entry < part->entries + part->segment->count; entry++) {
             if (entry->command->skipped) command_destroy_values(entry->command);

@@ -50,8 +50,7 @@ static weft_status lay_out_parts(struct sync *sync, const struct journal *journa
         !array_renew(heap, &sync->entries, count) || !array_renew(heap, &sync->tallies, 2 * count))
         return WEFT_NO_MEMORY;
 
-    for (struct part *part = sync->parts.items; part < sync->parts.items + sync->parts.count;
-         part++) {
+    for (struct part *part = sync->parts.items; part < array_end(&sync->parts); part++) {
         part->entries = sync->entries.items + part->segment->base;
         part->tallies = sync->tallies.items + 2 * part->segment->base;
     }
@@ -60,8 +59,7 @@ static weft_status lay_out_parts(struct sync *sync, const struct journal *journa
 
 /* Gives each part its run of rows at the end of each table. */
 static bool give_out_rows(struct sync *sync) {
-    for (const struct part *part = sync->parts.items; part < sync->parts.items + sync->parts.count;
-         part++)
+    for (const struct part *part = sync->parts.items; part < array_end(&sync->parts); part++)
         for (struct tally *tally = part->tallies; tally < part->tallies + part->tally_count;
              tally++) {
             if (!tally->arrivals && !tally->departures) continue;

@@ -203,7 +203,7 @@ static void check_ids(struct loader *loader, const struct directory *seen) {
 static void check_tables(struct loader *loader, struct map *seen) {
     const weft_snapshot *snapshot = loader->snapshot;
     for (const struct table_image *image = snapshot->tables.items;
-         image && image < snapshot->tables.items + snapshot->tables.count; image++) {
+         image < array_end(&snapshot->tables); image++) {
         uint64_t key = image->state ? map_text_key(image->state) : 0;
         for (size_t i = 1; i <= image->column_count; i++)
             key += module_key(snapshot->batches.items[image->ids + i].module);

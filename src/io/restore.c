@@ -55,7 +55,7 @@ static weft_status reserve_rows(struct restoring *restoring) {
     if (!array_reserve(store->heap, &restoring->tables, snapshot->tables.count))
         return WEFT_NO_MEMORY;
     for (const struct table_image *image = snapshot->tables.items;
-         image < snapshot->tables.items + snapshot->tables.count; image++) {
+         image < array_end(&snapshot->tables); image++) {
         struct table *table = table_for(restoring, image);
         if (!table) return weft_last_status();
         if (store_reserve_rows(store, table, snapshot->batches.items[image->ids].count) != WEFT_OK)

@@ -100,8 +100,7 @@ static bool may_concern(const struct sync *sync, const weft_observer *observer, 
 static void tell_changes(struct observers *observers, weft_observer *observer, enum news news) {
     const struct sync *sync = observers->sync;
     struct passage run = {0};
-    for (const struct part *part = sync->parts.items; part < sync->parts.items + sync->parts.count;
-         part++)
+    for (const struct part *part = sync->parts.items; part < array_end(&sync->parts); part++)
         for (const struct entry *entry = part->entries;
              entry < part->entries + part->segment->count; entry++) {
             if (entry->to == FOLLOWS) continue;

@@ -31,8 +31,8 @@ static ALWAYS_INLINE void fill_row(const struct births *births, size_t index) {
     directory_insert(&births->store->directory, births->first_unit + index,
                      (struct place){table->index, (uint32_t)row});
     *table_units(table, row) = births->first_unit + index;
-    for (const weft_value *value = births->values, *end = value + table->column_count; value < end;
-         value++)
+    const weft_value *value = births->values; /* NULL if there are none */
+    for (size_t left = table->column_count; left; left--, value++)
         value_write(table_value(table, value->module, row), *value);
 }
 
@@ -86,8 +86,8 @@ static weft_status make_many(struct births *births, size_t taken) {
     if (births->count == 0)
         return error_set(WEFT_INVALID, "0 copies are asked for: ask for at least 1");
     bool hooked = false;
-    for (const weft_value *value = births->values, *end = value + births->table->column_count;
-         value < end; value++) {
+    for (size_t i = 0; i < births->table->column_count; i++) {
+        const weft_value *value = &births->values[i];
         if (value->data && module_check_copyable(value->module) != WEFT_OK) return WEFT_INVALID;
         hooked |= needs_copying(*value);
     }
