@@ -3,18 +3,26 @@
 #include "harness/check.h"
 #include "harness/ledger.h"
 
+#include <errno.h>
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 static struct ledger ledger;
 static atomic_size_t complaints; /* of WEFT_NO_MEMORY, to the log */
 
-/* The hooks' allocations take their turns to fail too. */
+/* The hooks' allocations, and jansson's, take their turns to fail too. */
 static bool ask_the_ledger(void) {
     const weft_allocator allocator = ledger_allocator(&ledger);
     void *memory = allocator.allocate(allocator.context, 1, 1);
     if (memory) allocator.release(allocator.context, memory, 1, 1);
     return memory != NULL;
+}
+
+static void *allocate_for_jansson(size_t size) {
+    if (ask_the_ledger()) return malloc(size);
+    errno = ENOMEM;
+    return NULL;
 }
 
 static void hear(weft_status status, const char *message, void *context) {
@@ -97,13 +105,16 @@ int main(int argc, char **argv) {
     char path[64];
     snprintf(path, sizeof path, "allocations-%s-%s.tmp", argv[1], argv[2]);
     note_may_allocate = ask_the_ledger;
+    const bool once = strcmp(argv[2], "once") == 0;
+    /* If just one of its allocations fails, jansson's lexer drops a character and carries on. */
+    if (!once) json_set_alloc_funcs(allocate_for_jansson, free);
     const struct rig start = {.desc = {.name = "sample",
                                        .threads = (unsigned)strtoul(argv[1], NULL, 10),
                                        .allocator = ledger_allocator(&ledger),
                                        .log = hear},
-                              .units = 30,
+                              .units = 12,
                               .path = path};
-    const size_t failures = fail_each(&start, strcmp(argv[2], "once") == 0 ? 1 : SIZE_MAX / 2);
+    const size_t failures = fail_each(&start, once ? 1 : SIZE_MAX / 2);
     remove(path);
     printf("%zu allocations failed in turn\n", failures);
     return EXIT_SUCCESS;

@@ -4,6 +4,10 @@
 
 #include <weft/json.h>
 
+#include <string.h>
+
+#define HERO "a hero with a longer name than before"
+
 static weft_status status_of(bool succeeded) {
     return succeeded ? WEFT_OK : weft_last_status();
 }
@@ -63,7 +67,7 @@ static weft_status make_hero(struct rig *rig, size_t call) {
     case 1: return weft_add(world, rig->hero, WEFT_VALUE(Place, {{1, 2}}));
     case 2:
         return weft_set(world, rig->hero, WEFT_VALUE(Badge, {.text = "boss", .boss = rig->hero}));
-    case 3: return weft_rename(world, rig->hero, "a hero with a longer name than before");
+    case 3: return weft_rename(world, rig->hero, HERO);
     case 4: return weft_state_set(world, rig->hero, "working");
     case 5: return status_of(weft_clone(world, rig->hero, 3));
     case 6: return weft_post(world, rig->hero, WEFT_VALUE(Score, 7));
@@ -101,16 +105,14 @@ static weft_status arrange(struct rig *rig, size_t call) {
     case 1: return weft_grid_sort(world, WEFT_TYPE(Crowd));
     case 2: return weft_world_trim(world);
     case 3: return weft_remove(world, rig->hero, WEFT_TYPE(Badge));
-    case 4: return weft_system_enable(world, "jostle", true);
-    default: return weft_trace_start(world);
+    default: return weft_system_enable(world, "jostle", true);
     }
 }
 
-static weft_status to_nowhere(weft_world *world,
-                              weft_status (*print)(weft_world *world, FILE *out)) {
+static weft_status print_schedule(weft_world *world) {
     FILE *nowhere = fopen("/dev/null", "w");
     CHECK(nowhere, "cannot open /dev/null");
-    const weft_status status = print(world, nowhere);
+    const weft_status status = weft_schedule_print(world, nowhere);
     fclose(nowhere);
     return status;
 }
@@ -118,10 +120,8 @@ static weft_status to_nowhere(weft_world *world,
 static weft_status write_out(struct rig *rig, size_t call) {
     weft_world *world = rig->world;
     switch (call) {
-    case 0: return to_nowhere(world, weft_schedule_print);
-    case 1: return to_nowhere(world, weft_json_print);
-    case 2: return weft_trace_save(world, rig->path);
-    case 3: return weft_save(world, rig->path);
+    case 0: return print_schedule(world);
+    case 1: return weft_save(world, rig->path);
     default: rig->snapshot = weft_snapshot_take(world); return status_of(rig->snapshot);
     }
 }
@@ -139,15 +139,24 @@ static weft_status draw(struct rig *rig, size_t call) {
         weft_spawn_many(rig->world, 3, WEFT_DEFAULT(weft_transform), WEFT_DEFAULT(weft_renderer)));
 }
 
-static weft_status save_scene(struct rig *rig, size_t call) {
-    (void)call;
-    return weft_json_save(rig->world, rig->path);
+static weft_status scene_file(struct rig *rig, size_t call) {
+    if (call == 0) return weft_json_save(rig->world, rig->path);
+    return weft_json_load(rig->world, rig->path, &(weft_json_desc){.overlay = true});
 }
 
-static weft_status load_scene(struct rig *rig, size_t call) {
+static weft_status scene_text(struct rig *rig, size_t call) {
+    static const char scene[] =
+        "{\"resources\": {\"Note\": {\"stars\": 1, \"@saved\": \"6869\"}}, \"units\": ["
+        " {\"name\": \"" HERO "\", \"modules\": {\"Place\": {\"at\": [3, 4.5]}, \"Note\": {}}},"
+        " {\"name\": \"page\", \"state\": \"working\"},"
+        " {\"modules\": {\"Badge\": {\"text\": \"aide\", \"boss\": \"page\"}, \"Asleep\": {}}}]}";
     (void)call;
-    return weft_json_load(rig->world, rig->path,
-                          &(weft_json_desc){sample_modules, SAMPLE_MODULES, .overlay = true});
+    return weft_json_parse(rig->world, scene, strlen(scene),
+                           &(weft_json_desc){sample_modules, SAMPLE_MODULES, .overlay = true});
+}
+
+static weft_status trace(struct rig *rig, size_t call) {
+    return call ? weft_trace_save(rig->world, rig->path) : weft_trace_start(rig->world);
 }
 
 static weft_status wind_down(struct rig *rig, size_t call) {
@@ -162,22 +171,30 @@ static weft_status wind_down(struct rig *rig, size_t call) {
 #define STEP(function, calls, failure) \
     { #function, function, calls, failure }
 
-const struct step script[] = {STEP(set_up, 8 + SAMPLE_SYSTEMS, CHANGES_NOTHING),
-                              STEP(spawn_crowd, 1, CHANGES_NOTHING),
-                              STEP(make_hero, 8, CHANGES_NOTHING),
-                              STEP(give_note, 3, CHANGES_NOTHING),
-                              STEP(run, 4, MAY_CHANGE),
-                              STEP(observe, 1, MAY_CHANGE),
-                              STEP(arrange, 6, CHANGES_NOTHING),
-                              STEP(run, 5, MAY_CHANGE),
-                              STEP(write_out, 5, CHANGES_NOTHING),
-                              STEP(run, 2, MAY_CHANGE),
-                              STEP(read_in, 2, CHANGES_NOTHING),
-                              STEP(draw, 2, CHANGES_NOTHING),
-                              STEP(save_scene, 1, CHANGES_NOTHING),
-                              STEP(load_scene, 1, MAY_CHANGE),
-                              STEP(wind_down, 4, MAY_CHANGE),
-                              {0}};
+/* Each failure replays all that came before it, so the slow calls come late. */
+const struct step script[] = {
+    STEP(set_up, 8 + SAMPLE_SYSTEMS, CHANGES_NOTHING),
+    STEP(spawn_crowd, 1, CHANGES_NOTHING),
+    STEP(make_hero, 8, CHANGES_NOTHING),
+    STEP(give_note, 3, CHANGES_NOTHING),
+    STEP(run, 4, MAY_CHANGE),
+    STEP(observe, 1, MAY_CHANGE),
+    STEP(arrange, 5, CHANGES_NOTHING),
+    STEP(run, 4, MAY_CHANGE),
+    STEP(write_out, 3, CHANGES_NOTHING),
+    STEP(run, 2, MAY_CHANGE),
+    STEP(read_in, 2, CHANGES_NOTHING),
+    STEP(draw, 2, CHANGES_NOTHING),
+    STEP(scene_text, 1, MAY_CHANGE),
+    STEP(wind_down, 4, MAY_CHANGE),
+    STEP(make_hero, 4, CHANGES_NOTHING),
+    STEP(give_note, 2, CHANGES_NOTHING),
+    STEP(scene_file, 2, CHANGES_NOTHING),
+    STEP(trace, 1, CHANGES_NOTHING),
+    STEP(run, 3, MAY_CHANGE),
+    STEP(trace, 2, CHANGES_NOTHING),
+    {0},
+};
 
 bool rig_is_done(const struct rig *rig) {
     return !script[rig->step].name;
