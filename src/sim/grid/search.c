@@ -20,13 +20,31 @@ struct search {
     struct key_runs runs; /* of keys, and then of the members that have them */
 };
 
+/* Four members' places in the grid. */
+typedef uint32_t places __attribute__((vector_size(16)));
+
+/* Appends those of the four members from `first` whose bits are set, without a branch. It writes
+ * four places whatever the bits, and gives the new end. */
+static ALWAYS_INLINE uint32_t *append_hits(uint32_t *end, uint32_t first, unsigned bits) {
+    static const places set_bits[16] = {
+        {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
+        {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    static const uint8_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    const places hits = set_bits[bits] + first;
+    memcpy(end, &hits, sizeof hits);
+    return end + counts[bits];
+}
+
 #define REAL float
+#define SIGN_BITS __builtin_ia32_movmskps
 #define NAMED(name) name##_float
 #include "sim/grid/search_kernel.h"
 #undef REAL
+#undef SIGN_BITS
 #undef NAMED
 
 #define REAL double
+#define SIGN_BITS __builtin_ia32_movmskpd
 #define NAMED(name) name##_double
 #include "sim/grid/search_kernel.h"
 
@@ -63,7 +81,8 @@ static size_t find_candidates(struct search *search) {
 /* A chunk's searches use the same scratch memory for as long as it is large enough. */
 static bool make_room(const struct visit *visit, struct search *search, size_t candidates) {
     const struct grid *grid = search->grid;
-    const size_t count = align_up(candidates + 1, 16), column = count * grid->shape.coordinate_size;
+    const size_t count = align_up(candidates + SEARCH_WIDTH, 16),
+                 column = count * grid->shape.coordinate_size;
     const size_t carry_align = grid->carry ? max_size(grid->carry->align, CACHE_LINE) : CACHE_LINE;
     const size_t bytes = count * (sizeof(weft_unit) + sizeof(uint32_t) + grid_carry_size(grid)) +
                          (AXES + 1) * column + carry_align;
