@@ -35,7 +35,12 @@ static void drop_anchors(weft_chunk *chunk) {
 
 static void copy_positions(weft_chunk *chunk) {
     const lists *all = chunk->context;
-    memcpy(all->at + chunk->first, weft_read(chunk, Atom), chunk->count * sizeof(Atom));
+    const Box box = *weft_read_resource(chunk, Box);
+    const Atom *atoms = weft_read(chunk, Atom);
+    for (size_t i = 0; i < chunk->count; i++)
+        for (size_t k = 0; k < 3; k++)
+            all->at[chunk->first + i][k] =
+                atoms[i].at[k] - box.edge[k] * rint(atoms[i].at[k] * (1 / box.edge[k]));
 }
 
 /* Skips a list that does not fit, and reports the longest. */
@@ -136,7 +141,7 @@ lists *lists_add(weft_world *world) {
          .node = WEFT_NODE(WEFT_READS(Anchor), WEFT_NEAR(Cells), WEFT_READS_RESOURCE(Box),
                            WEFT_FILLS_RESOURCE(Lists), WEFT_REDUCES(Longest))},
         {.name = "copy positions", .run = copy_positions, .group = "copy", .context = all,
-         .node = WEFT_NODE(WEFT_READS(Atom), WEFT_FILLS_RESOURCE(Lists))},
+         .node = WEFT_NODE(WEFT_READS(Atom), WEFT_READS_RESOURCE(Box), WEFT_FILLS_RESOURCE(Lists))},
     };
     /* clang-format on */
     all->family = weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_WITH(Anchor)));

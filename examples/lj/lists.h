@@ -13,7 +13,7 @@ WEFT_DECLARE(Anchor);
 
 /* Atoms are numbered by their place in the NodeList. */
 typedef struct lists {
-    double (*at)[3];      /* a copy of every atom's position */
+    double (*at)[3];      /* every atom's position, in the box that is centred on the origin */
     uint32_t *counts;     /* each atom's neighbours */
     uint32_t *neighbours; /* `stride` for each atom: its neighbours, and then itself */
     size_t atoms, stride;

@@ -56,10 +56,21 @@ static weft_status measure(weft_world *world, double readings[MOST_READINGS]) {
     return status;
 }
 
+static weft_colour dimmed(weft_colour colour, double light) {
+    return (weft_colour){(uint8_t)(colour.r * light), (uint8_t)(colour.g * light),
+                         (uint8_t)(colour.b * light), colour.a};
+}
+
+/* Of the three faces in view, the top is the brightest and the left the darkest. */
+static double light_at(const double at[3], const double edge[3]) {
+    const double left = edge[0] / 2 + at[0], front = edge[1] / 2 + at[1], top = edge[2] / 2 - at[2];
+    return top < fmin(left, front) ? 1 : front < left ? 0.8 : 0.5;
+}
+
 /* A ball: a dark rim, its colour, and a highlight. */
-static void draw_atom(stage *on, double x, double y, int layer, weft_colour colour) {
-    const weft_colour rim = {colour.r / 3, colour.g / 3, colour.b / 3, 255},
-                      shine = {255, 255, 255, 190};
+static void draw_atom(stage *on, double x, double y, int layer, double speed2, double light) {
+    const weft_colour colour = dimmed(colour_of_heat(0.1 + speed2 / 6), light);
+    const weft_colour rim = dimmed(colour, 0.35), shine = {255, 255, 255, (uint8_t)(200 * light)};
     stage_add(on, (weft_transform){.position = {x, y}, .scale = {1.1, 1.1}}, WEFT_SHAPE_CIRCLE, rim,
               layer);
     stage_add(on, (weft_transform){.position = {x - 0.04, y + 0.05}, .scale = {0.92, 0.92}},
@@ -88,8 +99,8 @@ static void draw(weft_world *world, stage *on) {
             const double back = at[0] * sin(turn) + at[1] * cos(turn);
             const double up = at[2] * cos(tilt) + back * sin(tilt);
             const double nearness = at[2] * sin(tilt) - back * cos(tilt);
-            draw_atom(on, right, up, (int)(nearness / diagonal * 60000),
-                      colour_of_heat(speed2 / 7));
+            draw_atom(on, right, up, (int)(nearness / diagonal * 60000), speed2,
+                      light_at(at, edge));
         }
     }
 }

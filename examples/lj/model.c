@@ -17,43 +17,69 @@ WEFT_MODULE(Box, .fields = WEFT_FIELDS(WEFT_FIELD(Box, edge), WEFT_FIELD(Box, cu
 typedef double pair __attribute__((vector_size(16)));
 typedef int64_t pair_mask __attribute__((vector_size(16)));
 
-/* What two neighbours do to an atom. Beyond the cutoff, and for the atom itself, nothing. */
-typedef struct interaction {
+typedef struct separation {
     pair dx, dy, dz; /* atom - neighbour */
-    pair inverse2, inverse6;
-} interaction;
+    pair distance2;
+} separation;
 
 static inline pair nearest_image(pair offset, double edge) {
     const double rounder = 0x1.8p52; /* adding it rounds to a whole number */
     return offset - edge * (offset * (1 / edge) + rounder - rounder);
 }
 
-static inline interaction interact(const lists *all, const Box *box, size_t atom, size_t j) {
+/* `wraps` is a constant, so there are two versions of the loop. */
+static inline void separate_with(const lists *all, const Box *box, size_t atom, size_t pairs,
+                                 bool wraps, separation *restrict out) {
     const uint32_t *list = all->neighbours + atom * all->stride;
-    const double *at = all->at[atom], *a = all->at[list[j]], *b = all->at[list[j + 1]];
-    interaction with = {.dx = nearest_image(at[0] - (pair){a[0], b[0]}, box->edge[0]),
-                        .dy = nearest_image(at[1] - (pair){a[1], b[1]}, box->edge[1]),
-                        .dz = nearest_image(at[2] - (pair){a[2], b[2]}, box->edge[2])};
-    pair distance2 = with.dx * with.dx + with.dy * with.dy + with.dz * with.dz;
-    pair_mask acts = (distance2 < box->cutoff * box->cutoff) & (distance2 > 0);
-    with.inverse2 = (pair)((pair_mask)(1 / distance2) & acts);
-    with.inverse6 = with.inverse2 * with.inverse2 * with.inverse2;
-    return with;
+    const double *at = all->at[atom];
+    for (size_t j = 0; j < pairs; j++) {
+        const double *a = all->at[list[2 * j]], *b = all->at[list[2 * j + 1]];
+        pair dx = at[0] - (pair){a[0], b[0]}, dy = at[1] - (pair){a[1], b[1]},
+             dz = at[2] - (pair){a[2], b[2]};
+        if (wraps) {
+            dx = nearest_image(dx, box->edge[0]);
+            dy = nearest_image(dy, box->edge[1]);
+            dz = nearest_image(dz, box->edge[2]);
+        }
+        out[j] = (separation){dx, dy, dz, dx * dx + dy * dy + dz * dz};
+    }
+}
+
+/* Gives how many pairs it wrote. A loop of its own is faster than one that goes on to the force:
+ * that would be one chain of steps, too long for the CPU to overlap with the next. */
+static inline size_t separate(const lists *all, const Box *box, size_t atom, separation *out) {
+    const size_t count = all->counts[atom], pairs = (count + 1) / 2;
+    bool near_a_face = false;
+    for (size_t k = 0; k < 3; k++)
+        near_a_face |= fabs(all->at[atom][k]) + box->cutoff >= box->edge[k] / 2;
+    if (near_a_face)
+        separate_with(all, box, atom, pairs, true, out);
+    else
+        separate_with(all, box, atom, pairs, false, out);
+    if (count % 2) out[pairs - 1].distance2[1] = INFINITY; /* the atom itself made up the pair */
+    return pairs;
+}
+
+/* 0 beyond the cutoff. */
+static inline pair inverse_square(pair distance2, double cutoff) {
+    return (pair)((pair_mask)(1 / distance2) & (distance2 < cutoff * cutoff));
 }
 
 static void find_forces(weft_chunk *chunk) {
     const lists *all = chunk->context;
     const Box box = *weft_read_resource(chunk, Box);
     Motion *motions = weft_write(chunk, Motion);
-    for (size_t i = 0; i < chunk->count; i++) {
-        const size_t atom = chunk->first + i;
+    separation *apart = weft_scratch(chunk, all->stride * sizeof *apart);
+    for (size_t i = 0; apart && i < chunk->count; i++) {
+        const size_t pairs = separate(all, &box, chunk->first + i, apart);
         pair fx = {0}, fy = {0}, fz = {0};
-        for (size_t j = 0; j < all->counts[atom]; j += 2) {
-            interaction with = interact(all, &box, atom, j);
-            pair push = with.inverse6 * (with.inverse6 - 0.5) * with.inverse2;
-            fx += with.dx * push;
-            fy += with.dy * push;
-            fz += with.dz * push;
+        for (size_t j = 0; j < pairs; j++) {
+            const pair inverse2 = inverse_square(apart[j].distance2, box.cutoff);
+            const pair inverse4 = inverse2 * inverse2;
+            const pair push = inverse4 * inverse4 * (inverse4 * inverse2 - 0.5);
+            fx += apart[j].dx * push;
+            fy += apart[j].dy * push;
+            fz += apart[j].dz * push;
         }
         motions[i].force[0] = 48 * (fx[0] + fx[1]);
         motions[i].force[1] = 48 * (fy[0] + fy[1]);
@@ -101,12 +127,15 @@ static void sum_up(weft_chunk *chunk) {
     const lists *all = chunk->context;
     const Box box = *weft_read_resource(chunk, Box);
     const Motion *motions = weft_read(chunk, Motion);
+    separation *apart = weft_scratch(chunk, all->stride * sizeof *apart);
     pair energy = {0}, virial = {0};
     double squares = 0;
-    for (size_t i = 0; i < chunk->count; i++) {
+    for (size_t i = 0; apart && i < chunk->count; i++) {
+        const size_t pairs = separate(all, &box, chunk->first + i, apart);
         for (size_t k = 0; k < 3; k++) squares += motions[i].velocity[k] * motions[i].velocity[k];
-        for (size_t j = 0; j < all->counts[chunk->first + i]; j += 2) {
-            pair inverse6 = interact(all, &box, chunk->first + i, j).inverse6;
+        for (size_t j = 0; j < pairs; j++) {
+            const pair inverse2 = inverse_square(apart[j].distance2, box.cutoff);
+            const pair inverse6 = inverse2 * inverse2 * inverse2;
             energy += 2 * inverse6 * (inverse6 - 1);
             virial += 24 * inverse6 * (inverse6 - 0.5);
         }

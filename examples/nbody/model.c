@@ -148,7 +148,13 @@ static void merge(weft_chunk *chunk) {
 static void move(weft_chunk *chunk) {
     Body *bodies = weft_write(chunk, Body);
     for (size_t i = 0; i < chunk->count; i++)
-        for (size_t k = 0; k < 3; k++) bodies[i].position[k] += bodies[i].velocity[k] * chunk->dt;
+        for (size_t k = 0; k < 3; k++) {
+            bodies[i].position[k] += bodies[i].velocity[k] * chunk->dt;
+            if (isfinite(bodies[i].position[k])) continue;
+            weft_fail(chunk,
+                      "two points came so close that their pull overflowed: give them a radius");
+            return;
+        }
 }
 
 typedef nbody_report Totals;

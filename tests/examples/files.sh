@@ -51,6 +51,8 @@ TABLES
 refuses 1 "a line is at most 16384 bytes" bodies "$(printf '%020000d' 1)"
 refuses 1 "cannot read missing.txt" nbody --bodies missing.txt
 refuses 1 "Is a directory" nbody --bodies .
+bodies "m x y z vx vy vz radius\n1 0 0 0 0 0 0 0\n1 1e-120 0 0 0 0 0 0\n" >/dev/null
+refuses 1 "give them a radius" nbody --bodies bodies.txt
 
 config() {
     printf '%b' "$1" >config.txt

@@ -36,3 +36,7 @@ refuses 1 'leave out --cells' lj --config atoms.txt --cells 4
 for option in --picture --csv --checkpoint; do
     refuses 1 'cannot write no/such' nbody --solar --frames 1e15 "$option" no/such
 done
+
+# script gives them a terminal.
+says "▀" script -qec "flock --birds 200 --watch --frames 2" /dev/null </dev/null
+says "Ctrl-C stops" script -qec "nbody --solar --realtime --frames 30" /dev/null </dev/null
