@@ -28,7 +28,7 @@ typedef struct Visit {
 WEFT_STATIC_MODULE(Visit, .fields = WEFT_FIELDS(WEFT_FIELD_AS(Visit, animal, WEFT_KIND_UNIT),
                                                 WEFT_FIELD(Visit, wolf)));
 
-/* Living costs one energy a frame. With these values the populations swing for ever. */
+/* Living costs one energy a frame. With these values the swings do not die down. */
 typedef struct species {
     const weft_module *tag;
     double pace;      /* its stride, over a sheep's */
