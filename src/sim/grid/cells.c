@@ -3,8 +3,8 @@
 /* A search reaches a little further than its radius, for rounding, and a cell is wider still. */
 #define REACH (1 + 1e-5)
 #define CELL_WIDTH (1 + 2e-5)
-/* Cells beyond this one merge with it. Up to it, rounding moves a point by less than half a cell,
- * so a search spans at most 5 on an axis. */
+/* Up to this cell, rounding moves a point by less than half a cell, so a search spans at most 5 on
+ * an axis. Beyond it, cells widen with the gaps between doubles to keep that so. */
 #define FARTHEST_CELL 0x1p50
 
 enum {
@@ -59,16 +59,25 @@ struct cells cells_choose(const struct shape *shape, const struct bounds *bounds
         cells.hashed ? (size_t)1 << log2_floor((size_t)most) : (size_t)count_cells(&cells);
     for (size_t i = 0; cells.hashed && i < shape->dimensions; i++)
         if (!cells.axes[i].wraps)
-            cells.axes[i] = (struct axis){.scale = 1 / width,
-                                          .first = -(int64_t)FARTHEST_CELL,
-                                          .last = (int64_t)FARTHEST_CELL};
+            cells.axes[i] =
+                (struct axis){.scale = 1 / width, .first = INT64_MIN, .last = INT64_MAX};
     return cells;
+}
+
+/* Four doubles make a cell, as they do at FARTHEST_CELL. Their bits count them. */
+static COLD int64_t far_cell(double position) {
+    const union {
+        double value;
+        int64_t bits;
+    } edge = {FARTHEST_CELL}, distance = {fabs(position)};
+    const int64_t cell = (int64_t)FARTHEST_CELL + (distance.bits - edge.bits) / 4;
+    return position < 0 ? -cell : cell;
 }
 
 /* It never falls as x rises, which is all that a search relies on. */
 static int64_t cell_at(const struct axis *axis, double x) {
-    const double position =
-        clamp((x - axis->origin) * axis->scale, -2 * FARTHEST_CELL, 2 * FARTHEST_CELL);
+    const double position = (x - axis->origin) * axis->scale;
+    if (UNLIKELY(fabs(position) > FARTHEST_CELL)) return far_cell(position);
     const int64_t cell = (int64_t)position;
     return cell - ((double)cell > position);
 }
