@@ -222,3 +222,17 @@ Test(checkpoints, what_a_save_hook_leaves_out_is_not_hashed) {
     check_eq(resource_of(Cache).capacity, 0);
     check_eq(weft_world_hash(world), hash);
 }
+
+Test(checkpoints, the_log_hears_of_a_disabled_system_that_the_world_lacks) {
+    const char *path = test_path("systems");
+    add_system(.name = "on", .run = do_nothing);
+    add_system(.name = "off", .run = do_nothing);
+    check_ok(weft_system_enable(world, "off", false));
+    check_ok(weft_save(world, path));
+    open_world(.threads = 1);
+    check_ok(weft_load(world, path, NULL));
+    check(heard.count == 1 && heard.status == WEFT_OK);
+    check_mentions(heard.text, "\"off\"");
+    const weft_module *const twins[] = {WEFT_TYPE(Red), &(weft_module){.name = "Red"}};
+    check_refused(weft_load(world, path, &(weft_load_desc){twins, 2}), WEFT_DUPLICATE, "Red");
+}

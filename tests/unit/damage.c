@@ -81,3 +81,8 @@ Test(damage, a_wild_byte_under_a_valid_checksum_loads_whole_or_not_at_all_and_in
     check(refusals > 0);
     check_at_most(ledger.largest, 1 << 20);
 }
+
+Test(damage, a_later_version_is_called_one) {
+    file.data[8] = 2;
+    check_refused(load_resealed(file.size - CHECKSUM), WEFT_CORRUPT, "version 2", "newer");
+}

@@ -100,6 +100,7 @@ Test(families, a_structural_change_ends_a_loop) {
     weft_chunk chunk = {0};
     check(weft_family_next(family, &chunk));
     check_ok(weft_destroy(world, chunk.units[0]));
+    check_refused(weft_read(&chunk, Count), WEFT_BUSY, "structural");
     check_refused(weft_family_next(family, &chunk), WEFT_BUSY, "weft_run");
 }
 
@@ -138,4 +139,12 @@ Test(families, a_node_type_may_use_every_term) {
     check_eq(weft_family_count(weft_family_get(world, &node)), 1);
     check_ok(run_once(.node = node, .run = note_context, .context = "ran"));
     check_trail("ran");
+}
+
+Test(families, a_chunk_from_another_worlds_loop_is_refused) {
+    spawn_counted(1);
+    weft_chunk chunk = {0};
+    check(weft_family_next(weft_family_get(world, NULL), &chunk));
+    open_world(.threads = 1);
+    check_refused(weft_family_next(weft_family_get(world, NULL), &chunk), WEFT_INVALID, "{0}");
 }

@@ -217,3 +217,33 @@ Test(grid, an_exclusive_system_may_replace_it) {
     check_ok(search(0, 0, 1));
     check_trail("1");
 }
+
+static void search_everywhere(weft_chunk *chunk) {
+    for (size_t i = 0; i < chunk->count; i++)
+        check_eq(weft_near(chunk, WEFT_TYPE(Near), &weft_read(chunk, Position)[i], 5, 0).count, 1);
+}
+
+/* A search takes scratch memory for each member that it must test. */
+Test(grid, members_that_have_flown_very_far_apart_do_not_all_share_a_cell) {
+    open_world(.threads = 1);
+    check_ok(weft_grid_add(world, &plane));
+    for (int i = 1; i <= 20000; i++) spawn_at((float)i * 1e25F, 1e30F);
+    step(1);
+    const size_t bytes = stats().bytes;
+    check_ok(run_once(.node = WEFT_NODE(WEFT_READS(Position), WEFT_NEAR(Near)),
+                      .run = search_everywhere));
+    check_at_most(stats().bytes - bytes, 100000);
+}
+
+Test(grid, a_snapshot_of_another_shape_of_grid_is_refused) {
+    weft_grid_desc desc = plane;
+    desc.carry = WEFT_TYPE(Position);
+    check_ok(weft_grid_add(world, &desc));
+    spawn_at(0, 0);
+    step(1);
+    weft_snapshot *snapshot = weft_snapshot_take(world);
+    open_world(.threads = 1);
+    check_ok(weft_grid_add(world, &plane));
+    check_refused(weft_snapshot_restore(world, snapshot), WEFT_INVALID, "Near", "carried");
+    weft_snapshot_destroy(snapshot);
+}

@@ -160,7 +160,7 @@ Test(grid_search, it_agrees_across_the_seam_of_a_large_sparse_box) {
 }
 
 Test(grid_search, it_agrees_and_stays_small_however_far_apart_members_lie) {
-    const double distances[] = {1e9, 1e19, 1e38};
+    const double distances[] = {1e9, 0x1p50, 0x1p52, 1e19, 1e38};
     for (size_t i = 0; i < LENGTH(distances); i++)
         run_trials((struct layout){.period = 8, .spread = 2, .apart = distances[i], .members = 48});
 }

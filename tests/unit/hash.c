@@ -155,3 +155,24 @@ Test(hash, the_validator_finds_a_stray_write) {
     }
     ids[3] = kept;
 }
+
+typedef struct Gauge {
+    int16_t offsets[3];
+    uint64_t serial;
+    double level;
+} Gauge;
+WEFT_STATIC_MODULE(Gauge,
+                   .fields = WEFT_FIELDS(WEFT_FIELD(Gauge, offsets), WEFT_FIELD(Gauge, serial),
+                                         WEFT_FIELD(Gauge, level)));
+
+Test(hash, the_diff_prints_a_fields_values_exactly_in_its_kind) {
+    const weft_world *zeros = world;
+    weft_spawn(world, WEFT_DEFAULT(Gauge));
+    open_world(.threads = 1);
+    Gauge *gauge = weft_get(world, weft_spawn(world, WEFT_VALUE(Gauge, {.level = 0.1})), Gauge);
+    check_diff(zeros, world, "level: 0 against 0.10000000000000001");
+    gauge->serial = UINT64_MAX;
+    check_diff(zeros, world, "serial: 0 against 18446744073709551615");
+    gauge->offsets[2] = -5;
+    check_diff(zeros, world, "offsets[2]: 0 against -5");
+}

@@ -154,3 +154,15 @@ Test(memory, four_thousand_emptied_tables_get_no_chunk_and_trim_returns_them) {
     step(1);
     check_trail("chunk");
 }
+
+Test(memory, trim_shrinks_a_table_that_is_still_in_use) {
+    const size_t empty = stats().bytes;
+    const weft_unit first = spawn_counted(100000);
+    for (size_t kept = 100000; kept > 10;) {
+        for (const size_t fewer = kept / 10; kept > fewer;)
+            check_ok(weft_destroy(world, first + --kept));
+        check_ok(weft_world_trim(world));
+        check_at_most(stats().bytes - empty, 4096 + 250 * kept);
+        for (size_t i = 0; i < kept; i++) check_eq(value_of(first + i, Count), i);
+    }
+}

@@ -113,6 +113,10 @@ Test(misuse, null_handles_are_refused, .init = cr_redirect_stderr) {
     check_denied(weft_trace_speedup(NULL, 2) != 0);
     check_denied(!weft_world_diff(world, NULL, NULL));
     check_denied((weft_world_name(NULL), 0));
+    check_denied(weft_rng_next(NULL));
+    check_denied(weft_rng_below(NULL, 3));
+    check_denied(weft_state_values(NULL, "a", NULL, 0));
+    check_denied((weft_world_fail(NULL, "a"), 0));
     weft_stop(NULL);
 }
 

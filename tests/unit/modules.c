@@ -67,6 +67,8 @@ Test(modules, a_bad_type_is_refused_by_name) {
     check_bad_type(WEFT_LIMIT, "Vast", .name = "Vast", .size = WEFT_MAX_MODULE_SIZE + 1,
                    .align = 1);
     check_bad_type(WEFT_LIMIT, "Vast", .name = "Vast", .size = SIZE_MAX, .align = 1);
+    check_bad_type(WEFT_INVALID, "load", .name = "Mute", .save = Box_module.save);
+    check_bad_type(WEFT_INVALID, "start", .name = "Still", .start_desc = SYSTEM(.every = 2));
     check_eq(weft_world_modules(world, NULL, 0), 0);
 }
 

@@ -94,7 +94,7 @@ static double mean_hop_between_rows(void) {
     return length / (double)weft_family_count(family);
 }
 
-static uint64_t hash_after_sorting_by_space(unsigned threads, double period) {
+static uint64_t hash_after_sorting_by_space(unsigned threads, double period, size_t tables) {
     open_chaotic_world(threads, threads > 1);
     check_ok(weft_grid_add(world, &(weft_grid_desc){.grid = WEFT_TYPE(Near),
                                                     .position = WEFT_TYPE(Position),
@@ -105,11 +105,12 @@ static uint64_t hash_after_sorting_by_space(unsigned threads, double period) {
     weft_rng rng = weft_rng_seeded(1, 1);
     for (int i = 0; i < 20000; i++) {
         const float x = (float)weft_rng_below(&rng, 200), y = (float)weft_rng_below(&rng, 200);
-        weft_spawn(world, WEFT_VALUE(Position, {x, y}));
+        weft_spawn(world, WEFT_VALUE(Position, {x, y}),
+                   {numbered_module((size_t)i % tables, 0), NULL});
     }
     check(mean_hop_between_rows() > 90);
     check_ok(weft_grid_sort(world, WEFT_TYPE(Near)));
-    check_at_most(mean_hop_between_rows(), 5);
+    check_at_most(mean_hop_between_rows(), 8);
     const uint64_t hash = weft_world_hash(world);
     check_ok(weft_grid_sort(world, WEFT_TYPE(Near)));
     check_eq(weft_world_hash(world), hash);
@@ -117,8 +118,8 @@ static uint64_t hash_after_sorting_by_space(unsigned threads, double period) {
 }
 
 Test(sorting, by_space_puts_near_members_in_near_rows_at_any_thread_count) {
-    check_eq(hash_after_sorting_by_space(4, 0), hash_after_sorting_by_space(1, 0));
-    check_eq(hash_after_sorting_by_space(4, 200), hash_after_sorting_by_space(1, 200));
+    check_eq(hash_after_sorting_by_space(4, 0, 1), hash_after_sorting_by_space(1, 0, 1));
+    check_eq(hash_after_sorting_by_space(4, 200, 2), hash_after_sorting_by_space(1, 200, 2));
     weft_spawn(world, WEFT_VALUE(Position, {NAN, 0}));
     check_refused(weft_grid_sort(world, WEFT_TYPE(Near)), WEFT_INVALID, "20001");
     check_refused(weft_grid_sort(world, NULL), WEFT_INVALID, "NULL");

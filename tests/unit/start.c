@@ -140,3 +140,15 @@ Test(start, a_type_that_is_met_early_in_a_frame_runs_in_that_frame_as_a_known_on
         check_eq(value_of(unit, Age), 1);
     }
 }
+
+Test(start, a_snapshot_brings_a_disabled_one_to_a_world_that_has_not_met_its_module) {
+    check_ok(weft_world_learn(world, WEFT_TYPE(Age)));
+    check_ok(weft_system_enable(world, "Age", false));
+    weft_snapshot *snapshot = weft_snapshot_take(world);
+    open_world(.threads = 1);
+    check_ok(weft_snapshot_restore(world, snapshot));
+    weft_snapshot_destroy(snapshot);
+    const weft_unit unit = weft_spawn(world, WEFT_DEFAULT(Age));
+    step(1);
+    check_eq(value_of(unit, Age), 0);
+}

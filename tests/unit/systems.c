@@ -118,6 +118,9 @@ Test(systems, a_bad_description_is_refused_and_not_released) {
                          WEFT_NODE(WEFT_READS_RESOURCE(Health), WEFT_WITH(Red), WEFT_WITHOUT(Red)));
     check_bad_system(WEFT_INVALID, "combine", .run = do_nothing,
                      .node = WEFT_NODE(WEFT_READS_RESOURCE(Health), WEFT_REDUCES(Score)));
+    check_bad_system(WEFT_INVALID, "Count", .run = do_nothing,
+                     .node = WEFT_NODE(WEFT_REDUCES(Count), WEFT_WRITES_RESOURCE(Count)));
+    check_bad_system(WEFT_INVALID, "Score", .run = do_nothing, .node = WEFT_NODE(WEFT_NEAR(Score)));
     close_world();
     check_trail("");
 }

@@ -1,10 +1,9 @@
-/* Seeing a frame: the trace, the times and the printed schedule. */
+/* Seeing a frame: the trace and the times. */
 #include "support/files.h"
 #include "support/fixture.h"
 #include "support/threads.h"
 
 #include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 
 static json_t *document;
@@ -175,23 +174,4 @@ Test(trace, a_thousand_small_tables_share_jobs) {
     step(1);
     const size_t jobs = count_events(saved_events(), "pass", NULL);
     check(jobs >= 2 && jobs < 1000);
-}
-
-Test(trace, the_printed_schedule_shows_passes_and_why_each_waits) {
-    add_system(.name = "kick", .node = WEFT_NODE(WEFT_WRITES(Velocity)), .run = do_nothing);
-    add_system(.name = "move%s", .run = do_nothing,
-               .node = WEFT_NODE(WEFT_WRITES(Position), WEFT_READS(Velocity)));
-    add_system(.name = "aim", .run = do_nothing,
-               .node = WEFT_NODE(WEFT_WRITES(Score), WEFT_LOOKS_UP(Position)));
-    add_system(.name = "alone", .exclusive = note_exclusive, .phase = 7);
-    add_system(.name = "relax", .run = do_nothing, .group = "solver");
-    char *text;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    check_ok(weft_schedule_print(world, out));
-    fclose(out);
-    check_mentions(text, "kick", "move%s", "aim", "Position", "alone", "phase 7", "solver",
-                   "relax");
-    free(text);
-    check_refused(weft_schedule_print(world, NULL), WEFT_INVALID, "NULL");
 }

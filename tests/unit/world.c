@@ -36,6 +36,8 @@ Test(world, a_bad_description_is_refused, .init = cr_redirect_stderr) {
     check_fails(weft_world_create(&(weft_world_desc){.threads = 5000}), WEFT_LIMIT, "5000", "1024");
     check_fails(weft_world_create(&(weft_world_desc){.name = name_of_length(256)}), WEFT_LIMIT,
                 "255");
+    const weft_world_desc both = {.pool = weft_world_pool(world), .threads = 7};
+    check_fails(weft_world_create(&both), WEFT_INVALID, "threads", "pool");
     const weft_world_desc half = {.allocator.release = counting_allocator.release};
     check_fails(weft_world_create(&half), WEFT_INVALID, "allocate");
 }
