@@ -69,19 +69,13 @@ static size_t quota_of_line(const char *root, char *line) {
     return min_size(quota_of_group(root, controllers, group), quota_of_group(root, "cpu", group));
 }
 
-unsigned cpu_quota(const char *root) {
-    FILE *groups = open_in(root, "proc/self/cgroup");
-    if (!groups) return 0;
-    size_t quota = UINT_MAX;
-    for (char line[PATH_MAX]; fgets(line, sizeof line, groups);)
-        quota = min_size(quota, quota_of_line(root, line));
-    fclose(groups);
-    return quota < UINT_MAX ? (unsigned)quota : 0;
-}
-
 unsigned cpu_count_within(unsigned cpus, const char *root) {
-    const unsigned quota = cpu_quota(root);
-    return quota && quota < cpus ? quota : cpus;
+    FILE *groups = open_in(root, "proc/self/cgroup");
+    if (!groups) return cpus;
+    for (char line[PATH_MAX]; fgets(line, sizeof line, groups);)
+        cpus = (unsigned)min_size(cpus, quota_of_line(root, line));
+    fclose(groups);
+    return cpus;
 }
 
 unsigned weft_cpu_count(void) {

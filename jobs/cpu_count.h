@@ -2,8 +2,7 @@
 #ifndef WEFT_JOBS_CPU_COUNT_H
 #define WEFT_JOBS_CPU_COUNT_H
 
-/* The tightest quota of this process's cgroup and its ancestors, rounded up. 0: none. */
-unsigned cpu_quota(const char *root);
+/* `cpus`, capped by the tightest quota of this process's cgroup and its ancestors, rounded up. */
 unsigned cpu_count_within(unsigned cpus, const char *root);
 
 #endif

@@ -87,7 +87,8 @@ void *weft_partial_raw(weft_chunk *chunk, const weft_module *module) {
 const void *weft_inbox_raw(const weft_chunk *chunk, weft_unit unit, const weft_module *type,
                            size_t *count) {
     size_t unwanted;
-    *(count = count ? count : &unwanted) = 0;
+    if (!count) count = &unwanted;
+    *count = 0;
     const struct visit *visit = chunk_visit(chunk, "weft_inbox");
     if (!visit) return NULL;
     const struct actor *actor = visit->actor;

@@ -52,8 +52,7 @@ struct access {
 };
 
 /* What weft_chunk's `internal` holds. A system's chunk has its accesses and its block. Other chunks
- * have no accesses and their table, and a loop's has the store's version above the row's 32 bits.
- */
+ * have no accesses and their table, and the store's version above the row's 32 bits. */
 enum { CHUNK_ACCESSES, CHUNK_MEMORY, CHUNK_ROW, CHUNK_VISIT };
 
 enum { SPAWN_RUN = 8 }; /* consecutive ids that a chunk takes at a time */

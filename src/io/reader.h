@@ -14,8 +14,7 @@ struct text {
     char bytes[WEFT_MAX_NAME + 1];
 };
 
-/* Keeps the first failure, whose message must be the last error. Gives whether all is still well.
- */
+/* Keeps the first failure, whose message must be the last error. Gives whether all is well. */
 bool reader_check(struct reader *reader, weft_status status);
 /* Fails with WEFT_CORRUPT unless `holds`. */
 bool reader_expect(struct reader *reader, bool holds, const char *otherwise);

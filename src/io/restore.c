@@ -1,5 +1,4 @@
-/* Restoring a snapshot: first all that can fail, beside the world's state, and then the exchange.
- */
+/* Restoring a snapshot: all that can fail, beside the world's state, and then the exchange. */
 #include "io/snapshot.h"
 #include "sim/grid/grid.h"
 #include "sim/states.h"

@@ -90,6 +90,11 @@ void observer_tell_all(struct observers *observers, weft_observer *observer, enu
     }
 }
 
+void observers_tell_of_end(struct observers *observers) {
+    for (size_t i = 0; i < observers->all.count; i++)
+        observer_tell_all(observers, observers->all.items[i], NEWS_LEFT);
+}
+
 static bool may_concern(const struct sync *sync, const weft_observer *observer, enum news news) {
     for (size_t i = 0; callback_for(observer, news) && i < sync->tables.count; i++)
         if (family_matches(observer->family, sync->tables.items[i])) return true;

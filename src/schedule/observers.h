@@ -40,6 +40,8 @@ void observers_free(struct observers *observers);
 void observers_tell(struct observers *observers, enum news news, struct passage passage);
 /* Of every member of its family. */
 void observer_tell_all(struct observers *observers, weft_observer *observer, enum news news);
+/* That every unit leaves. */
+void observers_tell_of_end(struct observers *observers);
 
 /* A sync point. Unless a callback has failed, applies `journal` and then the observers' commands,
  * round by round. Whatever is not applied is discarded. A failure has been logged. */

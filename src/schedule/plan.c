@@ -62,8 +62,7 @@ static void join_passes(struct task *tasks, size_t first, size_t index) {
     }
 }
 
-/* No wave reaches over the end of a phase, or over an exclusive system. Gives how many there are.
- */
+/* Gives the number of waves. None reaches over the end of a phase or an exclusive system. */
 static size_t place_tasks(struct task *tasks, size_t count) {
     size_t waves = 0, first = 0, first_wave = 0;
     for (size_t i = 0; i < count; i++) {

@@ -19,10 +19,10 @@ struct task {
 };
 
 struct wave {
-    struct pass
-        *passes[MANNERS]; /* where each manner's begin; that of MANNER_EXCLUSIVE is the end */
-    size_t jobs;          /* that share its parallel passes in this run */
-    uint64_t cost;        /* nanoseconds of work, as last measured, for that many chunks */
+    /* Where each manner's passes begin. That of MANNER_EXCLUSIVE is the end. */
+    struct pass *passes[MANNERS];
+    size_t jobs;   /* that share its parallel passes in this run */
+    uint64_t cost; /* nanoseconds of work, as last measured, for that many chunks */
     size_t cost_chunks, chunks;
 };
 

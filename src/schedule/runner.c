@@ -59,8 +59,7 @@ static void brief_actors(struct runner *runner, const struct stretch *stretch) {
         system->actor.first_spawn = store_of(runner)->next_unit + SPAWN_RUN * spawning_chunks;
         if (system->actor.spawns) spawning_chunks += system->chunk_count;
     }
-    /* An odd number of runs, or one busy chunk's ids would crowd into few buckets of the directory.
-     */
+    /* An odd number of runs, or one busy chunk's ids would crowd into a few buckets. */
     for (const struct task *task = stretch->begin; spawning_chunks && task < stretch->end; task++)
         task->system->actor.spawn_stride = SPAWN_RUN * (spawning_chunks | 1);
 }

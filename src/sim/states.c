@@ -86,7 +86,7 @@ weft_status weft_state_set(weft_world *world, weft_unit unit, const char *name) 
                         .journal = &journal},
         unit, state);
     status = world_settle(world, journal);
-    world->sync.applied -= world->sync.applied > applied;
+    if (world->sync.applied > applied) world->sync.applied--;
     return status;
 }
 

@@ -52,8 +52,7 @@ weft_status store_grow_table(struct store *store, struct table *table, size_t ro
 /* Checks that `unit` may take the name, makes room, and copies it. A NULL name has no copy. */
 weft_status store_prepare_name(struct store *store, weft_unit unit, const char *name,
                                const char **copy);
-/* Fills the row with the table's last one. It destroys no value and touches only that unit's slot.
- */
+/* Fills the row with the table's last one. It destroys no value, and changes one slot. */
 void store_remove_row(struct store *store, struct table *table, size_t row);
 /* Destroys all units and their values. */
 void store_clear(struct store *store);

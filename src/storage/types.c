@@ -2,7 +2,8 @@
 
 #include "storage/encoding.h"
 
-size_t types_position(const struct types *types, const char *name) {
+/* The index in `by_name` that the name has, or would have. */
+static size_t position_of(const struct types *types, const char *name) {
     size_t low = 0, high = types->by_name.count;
     while (low < high) {
         const size_t middle = (low + high) / 2;
@@ -15,7 +16,7 @@ size_t types_position(const struct types *types, const char *name) {
 }
 
 struct type *types_find_name(const struct types *types, const char *name) {
-    const size_t position = types_position(types, name);
+    const size_t position = position_of(types, name);
     if (position == types->by_name.count) return NULL;
     struct type *type = types->by_name.items[position];
     return strcmp(type->module->name, name) == 0 ? type : NULL;
@@ -67,7 +68,7 @@ struct type *types_add(struct types *types, const weft_module *module) {
         heap_release(types->heap, type, sizeof *type);
         return NULL;
     }
-    const size_t position = types_position(types, module->name);
+    const size_t position = position_of(types, module->name);
     array_insert(&types->by_name, position, type);
     map_insert(&types->by_module, (uintptr_t)module, (uintptr_t)type);
     return type;

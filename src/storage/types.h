@@ -1,5 +1,4 @@
-/* The module types that a world has met, and its resources. Only the stepping thread changes them.
- */
+/* The module types and resources of a world. Only the stepping thread changes them. */
 #ifndef WEFT_STORAGE_TYPES_H
 #define WEFT_STORAGE_TYPES_H
 
@@ -34,8 +33,6 @@ static inline struct type *types_find(const struct types *types, const weft_modu
     return (struct type *)map_get(&types->by_module, (uintptr_t)module);
 }
 
-/* The index in `by_name` that the name has, or would have. */
-size_t types_position(const struct types *types, const char *name);
 struct type *types_find_name(const struct types *types, const char *name);
 /* Checks a module that the world may not have met, as types_learn would. */
 weft_status types_check(const struct types *types, const weft_module *module);

@@ -177,8 +177,7 @@ weft_status weft_destroy_all(weft_world *world) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
     world->runner.in_callback = true;
-    for (size_t i = 0; i < world->observers.all.count; i++)
-        observer_tell_all(&world->observers, world->observers.all.items[i], NEWS_LEFT);
+    observers_tell_of_end(&world->observers);
     world->runner.in_callback = false;
     store_clear(&world->store);
     store_reindex(&world->store);

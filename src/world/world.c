@@ -96,8 +96,7 @@ void weft_world_destroy(weft_world *world) {
         return;
     }
     world->runner.in_callback = true;
-    for (size_t i = 0; i < world->observers.all.count; i++)
-        observer_tell_all(&world->observers, world->observers.all.items[i], NEWS_LEFT);
+    observers_tell_of_end(&world->observers);
     observers_discard(&world->observers);
     store_clear(&world->store);
     dismantle(world);

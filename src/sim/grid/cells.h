@@ -9,6 +9,7 @@
 #include "jobs/basics.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { AXES = 3, MAX_KEY_RUNS = 128 };
 
@@ -52,6 +53,18 @@ uint32_t cells_key(const struct cells *cells, const double *point);
 void cells_near(const struct cells *cells, const double *point, double radius,
                 struct key_runs *runs);
 
+/* The coordinates need not be aligned. */
+static inline double read_coordinate(const char *coordinates, size_t axis, bool narrow) {
+    float single;
+    double wide;
+    if (narrow) {
+        memcpy(&single, coordinates + axis * sizeof single, sizeof single);
+        return single;
+    }
+    memcpy(&wide, coordinates + axis * sizeof wide, sizeof wide);
+    return wide;
+}
+
 /* A coordinate that lies outside [-period / 2, period / 2], brought inside. A float stays a float
  * and stays inside, so wrapping it again, as restoring a grid does, changes nothing. */
 static inline double wrap_coordinate(double x, double period, bool narrow) {
@@ -66,18 +79,13 @@ static inline double wrap_coordinate(double x, double period, bool narrow) {
  * False if it is not finite. */
 static inline bool shape_read_point(const struct shape *shape, const void *coordinates,
                                     double *point) {
+    const bool narrow = shape->coordinate_size == sizeof(float);
     bool finite = true;
     point[2] = 0;
     for (unsigned i = 0; i < shape->dimensions; i++) {
-        float narrow = 0;
-        double x = 0;
-        if (shape->coordinate_size == sizeof narrow)
-            x = *(float *)__builtin_memcpy(&narrow, (const float *)coordinates + i, sizeof narrow);
-        else
-            __builtin_memcpy(&x, (const double *)coordinates + i, sizeof x);
+        double x = read_coordinate(coordinates, i, narrow);
         const double period = shape->period[i];
-        if (period > 0 && fabs(x) > period / 2)
-            x = wrap_coordinate(x, period, shape->coordinate_size == sizeof narrow);
+        if (period > 0 && fabs(x) > period / 2) x = wrap_coordinate(x, period, narrow);
         finite &= isfinite(x) != 0;
         point[i] = x;
     }

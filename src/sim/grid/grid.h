@@ -8,15 +8,13 @@
 
 #include <weft/grid.h>
 
-enum {
-    SEARCH_WIDTH = 8
-}; /* members that a search tests at once. The coordinates are padded for it. */
+/* The members that a search tests at once. The coordinates are padded for it. */
+enum { SEARCH_WIDTH = 8 };
 
 /* Zeroed, it has no members. */
 struct grid_contents {
     size_t count;
-    /* In NodeList order, a record for each member: its id, wrapped point and carried value, packed.
-     */
+    /* In NodeList order: each member's id, wrapped point and carried value, packed. */
     ARRAY(char) records;
     ARRAY(struct staged) staged;
 
