@@ -3,7 +3,7 @@ if(NOT OpenMP_C_FOUND)
   weft_missing("OpenMP for the benchmark" libomp-dev "Or configure with -DWEFT_BUILD_BENCH=OFF.")
 endif()
 
-add_library(bench_parts STATIC EXCLUDE_FROM_ALL
+add_library(bench_parts STATIC
   support.c
   scenes/kernels.c scenes/scenes.c
   contestants/contestant.c contestants/flat.c contestants/memcpy.c contestants/team.c
@@ -56,11 +56,11 @@ if(TARGET lj_model AND TARGET flock_model AND TARGET wolves_model)
   target_compile_definitions(bench_parts PRIVATE BENCH_EXAMPLES)
 endif()
 
-add_executable(bench EXCLUDE_FROM_ALL main.c options.c)
+add_executable(bench main.c options.c)
 weft_own_code(bench)
 target_link_libraries(bench PRIVATE bench_parts)
 
-if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING AND FALSE)
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   add_test(NAME bench_checksums COMMAND bench --check)
 
   weft_need_library(WEFT_CRITERION criterion libcriterion-dev "Or configure with -DBUILD_TESTING=OFF.")

@@ -50,7 +50,7 @@ static void destroy_frame(void *state) {
 
 static void drop_snapshot(void *state) {
     struct game *game = state;
-    if (game->snapshot) weft_snapshot_destroy(game->snapshot);
+    weft_snapshot_destroy(game->snapshot);
     game->snapshot = NULL;
 }
 

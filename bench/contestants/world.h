@@ -6,15 +6,6 @@
 
 #include <weft/weft.h>
 
-#pragma weak weft_trace_start
-#pragma weak weft_trace_stop
-#pragma weak weft_trace_times
-#pragma weak weft_trace_speedup
-#pragma weak weft_snapshot_take
-#pragma weak weft_snapshot_restore
-#pragma weak weft_snapshot_bytes
-#pragma weak weft_snapshot_destroy
-
 WEFT_DECLARE(Position);
 
 /* It has the scene's systems, and no units. `setup` must outlive it. */

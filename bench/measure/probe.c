@@ -34,7 +34,6 @@ static double traced_turn(const struct runner *runner, size_t frames,
 
 void probe_trace(const struct runner *runner, size_t frames, double seconds) {
     enum { FEWEST_PAIRS = 3 };
-    if (!weft_trace_start) return;
     const bool frames_are_alike = !scene_is_example(runner->setup.scene);
     const double deadline = machine_now() + seconds;
     struct trace_samples samples = {0};

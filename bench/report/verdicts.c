@@ -51,22 +51,27 @@ static void add_verdict(struct verdicts *verdicts, const struct target *target, 
     }
 }
 
-/* A row for each scene that misses it, or else one for the scene that comes closest. */
+/* A row for each scene that misses it, and one for the rest, with the scene that comes closest. */
 static void judge_everywhere(struct verdicts *verdicts, const struct target *target,
                              const struct run *run) {
-    const char *worst_scene = NULL;
-    double worst = -INFINITY;
+    const char *closest_scene = NULL, *rest = "all";
+    double closest = -INFINITY;
     for (size_t i = 0; i < run->count; i++) {
         const char *scene = run->outcomes[i].scene->name;
         const double measured = target->measure(target, &run->outcomes[i], run);
         if (isnan(measured)) continue;
-        if (!target_is_met(target, measured)) add_verdict(verdicts, target, scene, measured, NULL);
-        if (measured > worst) worst = measured, worst_scene = scene;
+        if (!target_is_met(target, measured)) {
+            add_verdict(verdicts, target, scene, measured, NULL);
+            rest = "the rest";
+        } else if (measured > closest) {
+            closest = measured;
+            closest_scene = scene;
+        }
     }
-    if (!worst_scene || !target_is_met(target, worst)) return;
-    char scenes_named[TABLE_CELL_SIZE];
-    snprintf(scenes_named, sizeof scenes_named, worst > 0 ? "all (%s)" : "all", worst_scene);
-    add_verdict(verdicts, target, scenes_named, worst, NULL);
+    if (!closest_scene) return;
+    char label[TABLE_CELL_SIZE];
+    snprintf(label, sizeof label, "%s (%s)", rest, closest_scene);
+    add_verdict(verdicts, target, closest > 0 ? label : rest, closest, NULL);
 }
 
 void report_targets(const struct page *page, const struct run *run) {
