@@ -120,7 +120,7 @@ void resource_hold(struct type *type) {
 }
 
 void resource_replace(struct type *type, const void *data) {
-    if (data == type->resource && type->held) return;
+    if (type->held && data == type->resource) return;
     if (type->held) values_destroy(type->module, type->resource, 1);
     value_write(type->resource, (weft_value){type->module, data});
     type->held = true;
