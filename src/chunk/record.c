@@ -101,7 +101,7 @@ weft_unit weft_cmd_spawn_values(weft_chunk *chunk, const weft_value *values, siz
         fail_with_values(visit, values, count);
         return WEFT_NO_UNIT;
     }
-    segment->spawns++;
+    segment->least_spawned = segment->spawns++ ? min_size(segment->least_spawned, unit) : unit;
     visit->spawned++;
     if (visit->actor->role == ROLE_SYSTEM)
         visit->lane->last_spawned = max_size(visit->lane->last_spawned, unit);

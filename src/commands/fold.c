@@ -3,6 +3,16 @@
 #include "commands/sync.h"
 #include "storage/state.h"
 
+enum { AHEAD = 16 };
+
+/* What became of a unit that had only this command. */
+struct precedent {
+    const struct command *command;
+    uint32_t from;
+    uint16_t to;
+    struct tally *leaves, *enters; /* either may be NULL */
+};
+
 struct folder {
     struct sync *sync;
     struct part *part;
@@ -10,9 +20,9 @@ struct folder {
     bool stuck; /* on a table that could not be had */
 
     /* Neighbouring commands tend to be alike, so it keeps the last answer of each kind. */
-    const struct table *toggled_from, *toggled_to, *spawned_in;
+    struct precedent precedents[COMMAND_REMOVE + 1];
+    const struct table *toggled_from, *toggled_to;
     const weft_module *toggled;
-    const struct command *spawn;
 
     size_t tally_mask;
     uint16_t tally_slots[4 * SEGMENT_COMMANDS]; /* by table: 1 + the index of its tally */
@@ -37,22 +47,13 @@ static const struct table *having(struct folder *folder, const struct table *tab
     return (table_column(table, module) != NULL) == wanted ? table : toggle(folder, table, module);
 }
 
-static bool lists_the_same_modules(const struct command *a, const struct command *b) {
-    if (!a || a->count != b->count) return false;
-    for (size_t i = 0; i < a->count; i++)
-        if (a->values[i].module != b->values[i].module) return false;
-    return true;
-}
-
 static const struct table *spawn(struct folder *folder, const struct command *command) {
-    if (lists_the_same_modules(folder->spawn, command)) return folder->spawned_in;
     struct store *store = folder->sync->store;
-    folder->spawn = command;
-    folder->spawned_in = folder->may_make_tables
-                             ? store_table(store, command->values, command->count)
-                             : store_find_table(store, command->values, command->count);
-    folder->stuck = !folder->spawned_in;
-    return folder->spawned_in;
+    const struct table *table = folder->may_make_tables
+                                    ? store_table(store, command->values, command->count)
+                                    : store_find_table(store, command->values, command->count);
+    folder->stuck = !table;
+    return table;
 }
 
 /* The values that are to be left alone lose their modules. */
@@ -112,6 +113,16 @@ static struct tally *tally_of(struct folder *folder, const struct table *table) 
     }
 }
 
+static void tally_up(const struct precedent *outcome, struct entry *leader) {
+    if (outcome->leaves) outcome->leaves->departures++;
+    if (outcome->enters) outcome->enters->arrivals++;
+    leader->to = outcome->to;
+}
+
+static bool may_have_precedent(const struct entry *leader) {
+    return leader->next == NO_ENTRY && leader->command->kind <= COMMAND_REMOVE;
+}
+
 static void fold_unit(struct folder *folder, struct entry *leader) {
     struct part *part = folder->part;
     const struct table *from = sync_source(folder->sync, leader), *to = from;
@@ -120,15 +131,37 @@ static void fold_unit(struct folder *folder, struct entry *leader) {
         if (folder->stuck) return;
         part->applied += !entry->command->skipped;
     }
-    if (from) {
-        part->owning |= from->owning;
-        if (from != to) tally_of(folder, from)->departures++;
-    }
-    if (to) {
-        struct tally *tally = tally_of(folder, to);
-        tally->arrivals += from != to;
-        leader->to = (uint16_t)(tally - part->tallies);
-    }
+    part->owning |= from && from->owning;
+
+    struct tally *home = to ? tally_of(folder, to) : NULL;
+    const struct precedent outcome = {
+        leader->command, leader->from.table, home ? (uint16_t)(home - part->tallies) : ENDS_DEAD,
+        from && from != to ? tally_of(folder, from) : NULL, from != to ? home : NULL};
+    tally_up(&outcome, leader);
+    const bool name_may_matter =
+        !to && !part->destroys_named && folder->sync->store->names.texts.count;
+    if (may_have_precedent(leader) && !leader->command->skipped && !name_may_matter)
+        folder->precedents[leader->command->kind] = outcome;
+}
+
+/* They are of one kind. */
+static bool names_the_same_modules(const struct command *a, const struct command *b) {
+    if (a->kind == COMMAND_REMOVE) return command_argument(a) == command_argument(b);
+    if (a->count != b->count) return false;
+    for (size_t i = 0; i < a->count; i++)
+        if (a->values[i].module != b->values[i].module) return false;
+    return true;
+}
+
+static bool follow_precedent(struct folder *folder, struct entry *leader) {
+    if (!may_have_precedent(leader)) return false;
+    const struct precedent *precedent = &folder->precedents[leader->command->kind];
+    if (!precedent->command || precedent->from != leader->from.table ||
+        !names_the_same_modules(precedent->command, leader->command))
+        return false;
+    tally_up(precedent, leader);
+    folder->part->applied++;
+    return true;
 }
 
 static void fold(struct sync *sync, struct part *part, bool may_make_tables) {
@@ -142,8 +175,11 @@ static void fold(struct sync *sync, struct part *part, bool may_make_tables) {
     folder.tally_mask = ((size_t)4 << log2_ceil(count)) - 1;
 
     part->tally_count = part->applied = 0;
-    for (size_t i = 0; i < count && !folder.stuck; i++)
-        if (part->entries[i].to != FOLLOWS) fold_unit(&folder, &part->entries[i]);
+    for (size_t i = 0; i < count && !folder.stuck; i++) {
+        if (i + AHEAD < count) __builtin_prefetch(part->entries[i + AHEAD].command);
+        struct entry *entry = &part->entries[i];
+        if (entry->to != FOLLOWS && !follow_precedent(&folder, entry)) fold_unit(&folder, entry);
+    }
     part->folded = !folder.stuck;
 }
 

@@ -31,7 +31,10 @@ struct command {
     weft_value values[];
 };
 
-enum { SEGMENT_COMMANDS = 1024 };
+enum {
+    SEGMENT_COMMANDS = 1024,
+    COMMAND_LOOKAHEAD = 1024 /* bytes to prefetch ahead, since commands lie mostly in order */
+};
 
 /* A run of commands, or of messages of one type. A sync point makes a job of it. */
 struct segment {
@@ -39,6 +42,7 @@ struct segment {
     const weft_module *message_type; /* NULL: commands */
     struct command *first, **end;
     uint32_t count, spawns;
+    weft_unit least_spawned;
     bool renames;
     bool owning; /* a hook must run for some value */
     size_t base; /* the index of its first among all those of the sync point that are of its type */
@@ -85,7 +89,9 @@ static inline struct command *command_create(const struct recorder *recorder,
                                              enum command_kind kind, weft_unit unit, size_t extra) {
     struct command *command =
         recorder_take(recorder, sizeof *command + extra, alignof(struct command));
-    if (command) *command = (struct command){.unit = unit, .kind = (uint8_t)kind};
+    if (!command) return NULL;
+    __builtin_prefetch((char *)command + COMMAND_LOOKAHEAD, 1);
+    *command = (struct command){.unit = unit, .kind = (uint8_t)kind};
     return command;
 }
 

@@ -2,39 +2,22 @@
  * usual unit, which has one command, costs one exchange and no sort. */
 #include "commands/sync.h"
 
-enum { AHEAD = 16 };
+enum { BATCH = 128 };
 
 static struct place link_to(const struct sync *sync, const struct entry *entry) {
     return (struct place){LINKED, (uint32_t)(entry - sync->entries.items)};
 }
 
-static void prefetch_ahead(const struct sync *sync, const struct part *part, size_t index) {
-    if (index + AHEAD < part->segment->count)
-        directory_prefetch(&sync->store->directory, part->entries[index + AHEAD].command->unit);
+static void link_spawn(const struct sync *sync, struct entry *entry) {
+    entry->slot =
+        directory_insert(&sync->store->directory, entry->command->unit, link_to(sync, entry));
+    entry->from.table = NO_TABLE;
+    entry->root = true;
+    entry->to = ENDS_DEAD;
 }
 
-/* Spawned units enter the directory first, since any other part may have commands for them. */
-static void gather_part(void *context, size_t job, unsigned lane) {
-    (void)lane;
-    const struct sync *sync = context;
-    const struct part *part = &sync->parts.items[job];
-    struct entry *entry = part->entries;
-    for (struct command *command = part->segment->first; command; command = command->next)
-        *entry++ = (struct entry){.command = command, .next = NO_ENTRY, .to = FOLLOWS};
-
-    for (size_t i = 0; part->segment->spawns && i < part->segment->count; i++) {
-        prefetch_ahead(sync, part, i);
-        entry = &part->entries[i];
-        if (entry->command->kind != COMMAND_SPAWN) continue;
-        entry->slot =
-            directory_insert(&sync->store->directory, entry->command->unit, link_to(sync, entry));
-        entry->from.table = NO_TABLE;
-        entry->root = true;
-        entry->to = ENDS_DEAD;
-    }
-}
-
-static void link_entry(const struct sync *sync, struct part *part, struct entry *entry) {
+static ALWAYS_INLINE void link_entry(const struct sync *sync, struct part *part,
+                                     struct entry *entry) {
     entry->slot = directory_find(&sync->store->directory, entry->command->unit);
     if (!entry->slot) {
         entry->command->skipped = true;
@@ -44,7 +27,9 @@ static void link_entry(const struct sync *sync, struct part *part, struct entry 
     swapped.word = ck_pr_fas_64(&entry->slot->word, swapped.word);
     if (swapped.place.table == LINKED) {
         entry->next = swapped.place.row;
-        sync_next(sync, entry)->contested = part->contested = true;
+        ck_pr_fence_acquire(); /* partner: link_part */
+        ck_pr_store_8(&sync_next(sync, entry)->contested, 1);
+        part->contested = true;
     } else {
         entry->from = swapped.place;
         entry->root = true;
@@ -52,15 +37,48 @@ static void link_entry(const struct sync *sync, struct part *part, struct entry 
     }
 }
 
+/* A command for a unit that some part may be spawning must wait until all have been linked. */
+static bool must_wait(const struct sync *sync, const struct command *command) {
+    return command->unit >= sync->least_spawned && command->kind != COMMAND_SPAWN;
+}
+
+static void link_batch(const struct sync *sync, struct part *part, struct entry *entries,
+                       size_t count) {
+    for (struct entry *entry = entries; entry < entries + count; entry++) {
+        if (must_wait(sync, entry->command))
+            part->waiting = true;
+        else if (entry->command->kind == COMMAND_SPAWN)
+            link_spawn(sync, entry);
+        else
+            link_entry(sync, part, entry);
+    }
+}
+
 static void link_part(void *context, size_t job, unsigned lane) {
     (void)lane;
     const struct sync *sync = context;
     struct part *part = &sync->parts.items[job];
-    for (size_t i = 0; part->segment->spawns < part->segment->count && i < part->segment->count;
-         i++) {
-        prefetch_ahead(sync, part, i);
-        if (!part->entries[i].root) link_entry(sync, part, &part->entries[i]);
+    struct command *command = part->segment->first;
+    for (struct entry *entries = part->entries; command; entries += BATCH) {
+        weft_unit units[BATCH];
+        size_t count = 0;
+        for (; command && count < BATCH; command = command->next, count++) {
+            __builtin_prefetch((char *)command + COMMAND_LOOKAHEAD);
+            units[count] = command->unit;
+            entries[count] = (struct entry){.command = command, .next = NO_ENTRY, .to = FOLLOWS};
+        }
+        directory_fetch(&sync->store->directory, units, count);
+        ck_pr_fence_release(); /* partner: link_entry, which may mark another part's entry */
+        link_batch(sync, part, entries, count);
     }
+}
+
+static void link_waiting(void *context, size_t job, unsigned lane) {
+    (void)lane;
+    const struct sync *sync = context;
+    struct part *part = &sync->parts.items[job];
+    for (size_t i = 0; part->waiting && i < part->segment->count; i++)
+        if (must_wait(sync, part->entries[i].command)) link_entry(sync, part, &part->entries[i]);
 }
 
 static uint32_t merge_chains(struct entry *entries, uint32_t a, uint32_t b) {
@@ -111,9 +129,10 @@ static void order_part(void *context, size_t job, unsigned lane) {
 }
 
 void sync_link(struct sync *sync) {
-    sync_run_parts(sync, "gather commands", gather_part);
     sync_run_parts(sync, "link commands", link_part);
-    bool contested = false;
+    bool waiting = false, contested = false;
+    for (size_t i = 0; i < sync->parts.count; i++) waiting |= sync->parts.items[i].waiting;
+    if (waiting) sync_run_parts(sync, "link commands for new units", link_waiting);
     for (size_t i = 0; i < sync->parts.count; i++) contested |= sync->parts.items[i].contested;
     if (contested) sync_run_parts(sync, "order commands", order_part);
 }

@@ -1,7 +1,7 @@
 /* Moving each unit to the end of its new table, and writing the values that it was given. */
 #include "commands/sync.h"
 
-enum { AHEAD = 8 };
+enum { AHEAD = 16, CONVOY = 256 };
 
 /* Holes that share a word of a bitmap, and so one atomic operation. */
 struct vacated {
@@ -9,6 +9,14 @@ struct vacated {
     size_t word;
     uint64_t bits;
     uint32_t count; /* in the block, not yet added to its own */
+};
+
+/* Units that go from one table to one other, and so are copied column by column. */
+struct convoy {
+    const struct table *from, *to;
+    size_t count;
+    const struct entry *leaders[CONVOY];
+    struct row from_rows[CONVOY], to_rows[CONVOY];
 };
 
 static void flush_word(struct vacated *vacated) {
@@ -33,48 +41,70 @@ static void vacate(struct vacated *vacated, const struct table *table, size_t ro
 
 /* Later values overwrite earlier ones, and those of modules that the unit ends without go nowhere.
  */
-static void write_values(const struct sync *sync, const struct entry *entry,
-                         const struct table *table, size_t row) {
+static ALWAYS_INLINE void write_values(const struct sync *sync, const struct entry *entry,
+                                       const struct table *table, struct row row) {
     for (; entry; entry = sync_next(sync, entry)) {
         const struct command *command = entry->command;
-        for (size_t i = 0; !command->skipped && i < command->count; i++) {
-            void *cell = table_value(table, command->values[i].module, row);
-            if (cell) value_write(cell, command->values[i]);
+        if (command->skipped) continue;
+        for (const weft_value *value = command->values, *end = value + command->count; value < end;
+             value++) {
+            const struct column *column = table_column(table, value->module);
+            if (column) value_write(row_cell(row, column), *value);
         }
     }
 }
 
+static void send_convoy(const struct sync *sync, struct convoy *convoy) {
+    if (!convoy->count) return;
+    table_copy_rows(convoy->to, convoy->to_rows, convoy->from, convoy->from_rows, convoy->count);
+    for (size_t i = 0; i < convoy->count; i++)
+        write_values(sync, convoy->leaders[i], convoy->to, convoy->to_rows[i]);
+    convoy->count = 0;
+}
+
+static void join_convoy(const struct sync *sync, struct convoy *convoy, struct change change,
+                        struct row to_row) {
+    if (change.from != convoy->from || change.to != convoy->to || convoy->count == CONVOY) {
+        send_convoy(sync, convoy);
+        convoy->from = change.from;
+        convoy->to = change.to;
+    }
+    const size_t i = convoy->count++;
+    convoy->leaders[i] = change.entry;
+    convoy->to_rows[i] = to_row;
+    convoy->from_rows[i] = table_row(change.from, change.entry->from.row);
+}
+
 static void move_unit(const struct sync *sync, const struct part *part, struct entry *leader,
-                      struct vacated *vacated) {
+                      struct vacated *vacated, struct convoy *convoy) {
     const struct directory *directory = &sync->store->directory;
     const struct change change = sync_change(sync, part, leader);
-    if (change.from && change.from != change.to) vacate(vacated, change.from, leader->from.row);
+    const bool moves = change.from != change.to;
+    if (change.from && moves) vacate(vacated, change.from, leader->from.row);
     if (!change.to) {
         if (leader->slot) directory_remove(directory, leader->slot);
         return;
     }
 
-    struct place place = leader->from;
-    if (change.from != change.to)
-        place = (struct place){change.to->index, part->tallies[leader->to].arrivals++};
-    if (!change.from)
-        *table_units(change.to, place.row) = leader->command->unit;
-    else if (change.from != change.to)
-        table_copy_row(change.to, place.row, change.from, leader->from.row);
-    write_values(sync, leader, change.to, place.row);
+    const struct place place = {change.to->index,
+                                moves ? part->tallies[leader->to].arrivals++ : leader->from.row};
+    const struct row row = table_row(change.to, place.row);
+    if (change.from && moves) {
+        join_convoy(sync, convoy, change, row);
+    } else {
+        *row_unit(row, change.to) = leader->command->unit;
+        write_values(sync, leader, change.to, row);
+    }
 
-    if (leader->slot)
-        leader->slot->place = place;
-    else
+    if (!leader->slot)
         leader->slot = directory_insert(directory, leader->command->unit, place);
+    else if (place.row < rows_kept(change.to)) /* else the refill moves it again, and places it */
+        leader->slot->place = place;
 }
 
-static void prefetch_unit(const struct sync *sync, const struct entry *leader) {
-    if (leader->to == FOLLOWS) return;
-    __builtin_prefetch(leader->slot, 1);
-    const struct table *from = sync_source(sync, leader);
-    for (size_t i = 0; from && leader->to != ENDS_DEAD && i <= from->column_count; i++)
-        __builtin_prefetch(table_cell(from, table_any_column(from, i), leader->from.row));
+static void prefetch_entry(const struct entry *entry) {
+    __builtin_prefetch(entry->command);
+    if (entry->to == ENDS_DEAD) __builtin_prefetch(entry->slot, 1);
 }
 
 static void move_part(void *context, size_t job, unsigned lane) {
@@ -83,10 +113,15 @@ static void move_part(void *context, size_t job, unsigned lane) {
     const struct part *part = &sync->parts.items[job];
     const size_t count = part->segment->count;
     struct vacated vacated = {0};
+    struct convoy convoy; /* its arrays are not cleared */
+    convoy.from = convoy.to = NULL;
+    convoy.count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i + AHEAD < count) prefetch_unit(sync, &part->entries[i + AHEAD]);
-        if (part->entries[i].to != FOLLOWS) move_unit(sync, part, &part->entries[i], &vacated);
+        if (i + AHEAD < count) prefetch_entry(&part->entries[i + AHEAD]);
+        if (part->entries[i].to != FOLLOWS)
+            move_unit(sync, part, &part->entries[i], &vacated, &convoy);
     }
+    send_convoy(sync, &convoy);
     flush_block(&vacated);
 }
 

@@ -2,7 +2,7 @@
  * There are as many holes among those as survivors after them, and they are paired in order. */
 #include "commands/sync.h"
 
-enum { BATCH = 64, WORTH_SHARING = 1024 /* holes */ };
+enum { BATCH = 256, WORTH_SHARING = 1024 /* holes */ };
 
 /* Walks the set bits, or the clear ones, of a table's bitmaps. */
 struct bit_walk {
@@ -26,7 +26,7 @@ static void walk_from(struct bit_walk *walk, size_t row) {
 }
 
 /* The next row, or one that is at least `end`. */
-static size_t walk_next(struct bit_walk *walk, size_t end) {
+static ALWAYS_INLINE size_t walk_next(struct bit_walk *walk, size_t end) {
     while (!walk->bits) {
         if (walk->row + rows_a_word(walk->table) >= end) return end;
         walk_from(walk, walk->row + rows_a_word(walk->table));
@@ -34,10 +34,6 @@ static size_t walk_next(struct bit_walk *walk, size_t end) {
     const size_t row = walk->row + (size_t)__builtin_ctzll(walk->bits);
     walk->bits &= walk->bits - 1;
     return row;
-}
-
-static size_t rows_kept(const struct table *table) {
-    return table->count - table->departures;
 }
 
 /* Passes whole blocks by their counts, then words, then bits. So many survivors must be there. */
@@ -60,20 +56,21 @@ static struct bit_walk survivors_after(const struct table *table, size_t passed)
     return walk;
 }
 
-/* Column by column, so that the loops are tight and their cache misses overlap. */
-static void fill_holes(const struct directory *directory, const struct table *table,
-                       const uint32_t *holes, const uint32_t *survivors, size_t count) {
+/* Holes of one block, each with the survivor that is to fill it. */
+struct batch {
+    struct row holes[BATCH], survivors[BATCH];
+    size_t count;
+};
+
+static void fill_holes(const struct batch *batch, const struct directory *directory,
+                       const struct table *table, size_t first_row) {
     weft_unit units[BATCH];
-    for (size_t i = 0; i < count; i++) {
-        *table_units(table, holes[i]) = units[i] = *table_units(table, survivors[i]);
-        directory_prefetch(directory, units[i]);
-    }
-    for (const struct column *column = table->columns;
-         column < table->columns + table->column_count; column++)
-        for (size_t i = 0; column->size && i < count; i++)
-            copy_bytes(table_cell(table, column, holes[i]), table_cell(table, column, survivors[i]),
-                       column->size);
-    for (size_t i = 0; i < count; i++) directory_find(directory, units[i])->place.row = holes[i];
+    for (size_t i = 0; i < batch->count; i++) units[i] = *row_unit(batch->survivors[i], table);
+    directory_fetch(directory, units, batch->count);
+    for (size_t i = 0; i < batch->count; i++)
+        directory_find(directory, units[i])->place =
+            (struct place){table->index, (uint32_t)(first_row + batch->holes[i].index)};
+    table_copy_rows(table, batch->holes, table, batch->survivors, batch->count);
 }
 
 static void clear_holes(const struct table *table, struct block *block) {
@@ -96,13 +93,14 @@ static void refill_block(void *context, size_t job, unsigned lane) {
 
     struct bit_walk survivor_walk = survivors_after(table, refill.holes_before);
     while (hole < end) {
-        uint32_t holes[BATCH], survivors[BATCH];
-        size_t count = 0;
-        for (; count < BATCH && hole < end; count++, hole = walk_next(&hole_walk, end)) {
-            holes[count] = (uint32_t)hole;
-            survivors[count] = (uint32_t)walk_next(&survivor_walk, table->count);
+        struct batch batch;
+        for (batch.count = 0; batch.count < BATCH && hole < end;
+             hole = walk_next(&hole_walk, end)) {
+            batch.holes[batch.count] = table_row(table, hole);
+            batch.survivors[batch.count++] =
+                table_row(table, walk_next(&survivor_walk, table->count));
         }
-        fill_holes(&sync->store->directory, table, holes, survivors, count);
+        fill_holes(&batch, &sync->store->directory, table, begin);
     }
     if (end - begin == table_block_rows(table))
         clear_holes(table, table_block(table, begin)); /* others read only the tail's */

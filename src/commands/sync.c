@@ -30,6 +30,7 @@ static weft_status lay_out_parts(struct sync *sync, const struct journal *journa
     struct heap *heap = sync->store->heap;
     size_t count = 0;
     sync->parts.count = sync->tables.count = sync->spawns = 0;
+    sync->least_spawned = UINT64_MAX;
     sync->renames = sync->owning = false;
     for (struct segment *segment = journal->first; segment; segment = segment->next) {
         if (segment->message_type) continue;
@@ -38,6 +39,8 @@ static weft_status lay_out_parts(struct sync *sync, const struct journal *journa
         segment->base = count;
         count += segment->count;
         sync->spawns += segment->spawns;
+        if (segment->spawns)
+            sync->least_spawned = min_size(sync->least_spawned, segment->least_spawned);
         sync->renames |= segment->renames;
         sync->owning |= segment->owning;
     }

@@ -29,7 +29,7 @@ struct entry {
     uint16_t
         to;    /* a leader's: the tally of the table that it ends in, or ENDS_DEAD. Else FOLLOWS. */
     bool root; /* it was the first to reach the slot */
-    bool contested; /* written by the entry that reached the slot next */
+    uint8_t contested; /* written by the entry that reached the slot next */
 };
 
 /* What one part does to one table. */
@@ -44,7 +44,7 @@ struct part {
     struct entry *entries;
     struct tally *tallies;
     uint32_t tally_count, applied;
-    bool contested, folded, owning, destroys_named;
+    bool waiting, contested, folded, owning, destroys_named;
 };
 
 /* The holes of one block, and how many the blocks before it have. */
@@ -65,6 +65,7 @@ struct sync {
     ARRAY(struct refill) refills;
     ARRAY(const char *) new_names; /* a copy for each rename that gives one, in order */
     size_t spawns;
+    weft_unit least_spawned; /* above every id if there is none */
     bool renames, owning;
 };
 
@@ -97,6 +98,11 @@ weft_status sync_copy_states(struct sync *sync);
 void sync_destroy_values(struct sync *sync);
 void sync_move(struct sync *sync);
 void sync_refill(struct sync *sync);
+
+/* Of a table whose arrivals have been appended: its count once the holes are closed. */
+static inline size_t rows_kept(const struct table *table) {
+    return table->count - table->departures;
+}
 
 static inline struct entry *sync_next(const struct sync *sync, const struct entry *entry) {
     return entry->next == NO_ENTRY ? NULL : &sync->entries.items[entry->next];

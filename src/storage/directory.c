@@ -6,6 +6,7 @@ enum { BUCKETS_A_JOB = 8192 };
 
 struct rehash {
     const struct directory *from, *to;
+    uint32_t any_spilled; /* any job sets it */
 };
 
 static size_t bytes_for(size_t buckets) {
@@ -36,23 +37,54 @@ void directory_clear(const struct crew *crew, struct directory *directory) {
                directory);
 }
 
-static void rehash_buckets(void *context, size_t begin, size_t end) {
+/* The units at home in an old bucket go to buckets that no other old one sends any to. So they keep
+ * their slots, with no search and no atomic operation. */
+static void split_buckets(void *context, size_t begin, size_t end) {
+    struct rehash *rehash = context;
+    const struct directory from = *rehash->from, to = *rehash->to;
+    for (size_t base = 0; base <= to.mask; base += from.mask + 1)
+        clear_buckets((void *)&to, base + begin, base + end);
+    bool spilled = false;
+    for (size_t bucket = begin; bucket < end; bucket++)
+        for (size_t i = 0; i < BUCKET_SLOTS; i++) {
+            const struct slot *slot = &from.buckets[bucket].slots[i];
+            if (!slot->unit) continue;
+            if (directory_home(&from, slot->unit) == bucket)
+                to.buckets[directory_home(&to, slot->unit)].slots[i] = *slot;
+            else
+                spilled = true;
+        }
+    if (spilled) ck_pr_store_32(&rehash->any_spilled, 1);
+}
+
+static void rehash_spilled(void *context, size_t begin, size_t end) {
     const struct rehash *rehash = context;
     for (size_t bucket = begin; bucket < end; bucket++)
         for (size_t i = 0; i < BUCKET_SLOTS; i++) {
             const struct slot *slot = &rehash->from->buckets[bucket].slots[i];
-            if (slot->unit) directory_insert(rehash->to, slot->unit, slot->place);
+            if (slot->unit && directory_home(rehash->from, slot->unit) != bucket)
+                directory_insert(rehash->to, slot->unit, slot->place);
         }
+}
+
+static void rehash(const struct crew *crew, const struct directory *from,
+                   const struct directory *to) {
+    struct rehash job = {from, to, 0};
+    const size_t growth = (to->mask + 1) / (from->mask + 1);
+    crew_split(crew, "split directory", from->mask + 1, divide_up(BUCKETS_A_JOB, growth),
+               split_buckets, &job);
+    if (job.any_spilled)
+        crew_split(crew, "rehash directory", from->mask + 1, BUCKETS_A_JOB, rehash_spilled, &job);
 }
 
 bool directory_resize(struct heap *heap, const struct crew *crew, struct directory *directory,
                       size_t units) {
     struct directory resized;
     if (!directory_allocate(heap, &resized, units)) return false;
-    directory_clear(crew, &resized);
     if (directory->buckets)
-        crew_split(crew, "rehash directory", directory->mask + 1, BUCKETS_A_JOB, rehash_buckets,
-                   &(struct rehash){directory, &resized});
+        rehash(crew, directory, &resized);
+    else
+        directory_clear(crew, &resized);
     directory_free(heap, directory);
     *directory = resized;
     return true;

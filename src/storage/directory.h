@@ -1,10 +1,11 @@
 /* Where each unit is.
  *
- * Four consecutive ids share a bucket of one cache line, so ids in order read memory in order. An
- * id that finds its bucket full goes on by a stride of its own, and counts itself in the `spills`
- * of each bucket that it passes. A search ends at a bucket that nothing has passed, so removal
- * leaves no tombstone. Threads may find, insert and remove different ids at the same time. Which
- * slot an id gets then depends on timing, and nothing else depends on it. */
+ * Four consecutive ids share a bucket of one cache line, so ids in order read memory in order. Each
+ * prefers a slot of its own there, so that most searches are one comparison. An id that finds its
+ * bucket full goes on by a stride of its own, and counts itself in the `spills` of each bucket that
+ * it passes. A search ends at a bucket that nothing has passed, so removal leaves no tombstone.
+ * Threads may find, insert and remove different ids at the same time. Which slot an id gets then
+ * depends on timing, and nothing else depends on it. */
 #ifndef WEFT_STORAGE_DIRECTORY_H
 #define WEFT_STORAGE_DIRECTORY_H
 
@@ -41,7 +42,7 @@ struct directory {
 /* Its contents are undefined until it is cleared. */
 bool directory_allocate(struct heap *heap, struct directory *directory, size_t units);
 void directory_clear(const struct crew *crew, struct directory *directory);
-/* Slots move. */
+/* It must not shrink. Slots move. */
 bool directory_resize(struct heap *heap, const struct crew *crew, struct directory *directory,
                       size_t units);
 void directory_free(struct heap *heap, struct directory *directory);
@@ -73,15 +74,30 @@ static inline unsigned bucket_match(const struct bucket *bucket, weft_unit unit)
 
 /* NULL if the bucket is full. */
 static inline struct slot *bucket_claim(struct bucket *bucket, weft_unit unit) {
-    for (unsigned vacant = bucket_match(bucket, WEFT_NO_UNIT); vacant; vacant &= vacant - 1) {
-        struct slot *slot = &bucket->slots[__builtin_ctz(vacant)];
-        if (ck_pr_cas_64(&slot->unit, WEFT_NO_UNIT, unit)) return slot;
+    for (size_t i = 0; i < BUCKET_SLOTS; i++) {
+        struct slot *slot = &bucket->slots[(unit + i) % BUCKET_SLOTS];
+        if (slot->unit == WEFT_NO_UNIT && ck_pr_cas_64(&slot->unit, WEFT_NO_UNIT, unit))
+            return slot;
     }
     return NULL;
 }
 
+static inline struct slot *directory_preferred(const struct directory *directory, weft_unit unit) {
+    return (struct slot *)directory->buckets +
+           (unit & (directory->mask * BUCKET_SLOTS + BUCKET_SLOTS - 1));
+}
+
 static inline void directory_prefetch(const struct directory *directory, weft_unit unit) {
     __builtin_prefetch(&directory->buckets[directory_home(directory, unit)], 1);
+}
+
+/* Brings the units' buckets into the cache, all at once. These are loads, since a CPU with many
+ * misses in flight drops prefetches. */
+static inline void directory_fetch(const struct directory *directory, const weft_unit *units,
+                                   size_t count) {
+    const struct directory copy = *directory;
+    for (size_t i = 0; i < count; i++)
+        ck_pr_load_64(&copy.buckets[directory_home(&copy, units[i])].slots[0].unit);
 }
 
 /* NULL if the unit is not there. */
@@ -99,6 +115,16 @@ static inline struct slot *directory_insert(const struct directory *directory, w
     if (UNLIKELY(!slot)) slot = directory_insert_spilled(directory, unit);
     slot->place = place;
     return slot;
+}
+
+/* The same, while no other thread uses the directory. */
+static inline void directory_insert_alone(const struct directory *directory, weft_unit unit,
+                                          struct place place) {
+    struct slot *slot = directory_preferred(directory, unit);
+    if (UNLIKELY(slot->unit))
+        directory_insert(directory, unit, place);
+    else
+        *slot = (struct slot){.unit = unit, .place = place};
 }
 
 static inline size_t directory_bucket_of(const struct directory *directory,

@@ -18,6 +18,7 @@ struct store {
     ARRAY(struct table *) tables;
     struct table_list everything;
     weft_unit next_unit;
+    uint32_t spawned_in; /* a guess at the table of the next immediate spawn; it may be stale */
     struct names names;
     struct types types;
 
@@ -64,12 +65,15 @@ static inline size_t store_unit_count(const struct store *store) {
     return store->everything.rows;
 }
 
-/* Makes room in the directory for more units, which may move slots. */
-static inline weft_status store_reserve_units(struct store *store, size_t more) {
+static inline bool store_has_room(const struct store *store, size_t more_units) {
     const size_t room =
         min_size(directory_capacity(&store->directory), WEFT_MAX_UNITS) - store_unit_count(store);
-    return more <= room && store->next_unit < LAST_UNIT ? WEFT_OK
-                                                        : store_grow_directory(store, more);
+    return more_units <= room && store->next_unit < LAST_UNIT;
+}
+
+/* Makes room in the directory for more units, which may move slots. */
+static inline weft_status store_reserve_units(struct store *store, size_t more) {
+    return store_has_room(store, more) ? WEFT_OK : store_grow_directory(store, more);
 }
 
 /* Makes room for `rows` in all. Pointers into the table stay readable until the next growth. */
@@ -91,7 +95,9 @@ static inline struct table *store_table_of(const struct store *store, weft_unit 
 /* NULL if the unit is not alive, or lacks the module. */
 static inline void *store_value(const struct store *store, weft_unit unit,
                                 const weft_module *module) {
-    const struct slot *slot = directory_find(&store->directory, unit);
+    const struct slot *slot = directory_preferred(&store->directory, unit);
+    if (UNLIKELY(slot->unit != unit || unit == WEFT_NO_UNIT))
+        slot = directory_find(&store->directory, unit);
     return slot ? table_value(store_table_at(store, slot->place), module, slot->place.row) : NULL;
 }
 

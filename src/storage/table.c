@@ -74,16 +74,43 @@ void table_destroy_values(const struct table *table, size_t begin, size_t end) {
 
 void table_copy_row(const struct table *to, size_t to_row, const struct table *from,
                     size_t from_row) {
-    *table_units(to, to_row) = *table_units(from, from_row);
-    char *to_block = table_block(to, to_row)->memory;
-    const char *from_block = table_block(from, from_row)->memory;
-    to_row = table_row_in_block(to, to_row);
-    from_row = table_row_in_block(from, from_row);
-    for (const struct column *target = to->columns, *end = target + to->column_count; target < end;
-         target++) {
-        const struct column *source = to == from ? target : table_column(from, target->module);
-        if (source)
-            copy_bytes(to_block + target->offset + to_row * target->size,
-                       from_block + source->offset + from_row * target->size, target->size);
+    const struct row target = table_row(to, to_row), source = table_row(from, from_row);
+    *row_unit(target, to) = *row_unit(source, from);
+    for (const struct column *column = to->columns, *end = column + to->column_count; column < end;
+         column++) {
+        const struct column *twin = to == from ? column : table_column(from, column->module);
+        if (twin) copy_bytes(row_cell(target, column), row_cell(source, twin), column->size);
+    }
+}
+
+static ALWAYS_INLINE void copy_cells(const struct row *to, size_t to_offset, const struct row *from,
+                                     size_t from_offset, size_t count, size_t size) {
+    for (size_t i = 0; i < count; i++)
+        memcpy(to[i].block + to_offset + to[i].index * size,
+               from[i].block + from_offset + from[i].index * size, size);
+}
+
+static void copy_column(const struct column *column, const struct row *to,
+                        const struct column *twin, const struct row *from, size_t count) {
+#define COPY_CELLS(size) copy_cells(to, column->offset, from, twin->offset, count, size)
+    switch (column->size) { /* a constant size needs no call */
+    case 0: break;
+    case 4: COPY_CELLS(4); break;
+    case 8: COPY_CELLS(8); break;
+    case 12: COPY_CELLS(12); break;
+    case 16: COPY_CELLS(16); break;
+    case 24: COPY_CELLS(24); break;
+    default: COPY_CELLS(column->size);
+    }
+#undef COPY_CELLS
+}
+
+void table_copy_rows(const struct table *to, const struct row *to_rows, const struct table *from,
+                     const struct row *from_rows, size_t count) {
+    copy_column(&to->ids, to_rows, &from->ids, from_rows, count);
+    for (const struct column *column = to->columns, *end = column + to->column_count; column < end;
+         column++) {
+        const struct column *twin = table_column(from, column->module);
+        if (twin) copy_column(column, to_rows, twin, from_rows, count);
     }
 }

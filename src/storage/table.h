@@ -44,6 +44,12 @@ struct table {
     struct column columns[]; /* in order of name */
 };
 
+/* A row whose block has been found, so that each of its cells costs one multiplication. */
+struct row {
+    char *block;
+    size_t index; /* in the block */
+};
+
 /* `types` are in order of name. NULL: no memory. */
 struct table *table_create(struct heap *heap, struct type *const *types, size_t count);
 /* It destroys no value. */
@@ -62,6 +68,10 @@ void table_destroy_values(const struct table *table, size_t begin, size_t end);
 /* Copies the id, and the modules that both tables have. */
 void table_copy_row(const struct table *to, size_t to_row, const struct table *from,
                     size_t from_row);
+
+/* The same for many rows, column by column, so that the loops are tight. */
+void table_copy_rows(const struct table *to, const struct row *to_rows, const struct table *from,
+                     const struct row *from_rows, size_t count);
 
 static inline uint64_t module_key(const weft_module *module) {
     return mix64((uintptr_t)module);
@@ -98,14 +108,24 @@ static inline size_t table_run(const struct table *table, size_t row, size_t end
     return min_size(end - row, table_block_rows(table) - table_row_in_block(table, row));
 }
 
+static inline struct row table_row(const struct table *table, size_t row) {
+    return (struct row){table_block(table, row)->memory, table_row_in_block(table, row)};
+}
+
+static inline void *row_cell(struct row row, const struct column *column) {
+    return row.block + column->offset + row.index * column->size;
+}
+
+static inline weft_unit *row_unit(struct row row, const struct table *table) {
+    return (weft_unit *)(void *)(row.block + table->ids.offset) + row.index;
+}
+
 static inline void *table_cell(const struct table *table, const struct column *column, size_t row) {
-    return table_block(table, row)->memory + column->offset +
-           table_row_in_block(table, row) * column->size;
+    return row_cell(table_row(table, row), column);
 }
 
 static inline weft_unit *table_units(const struct table *table, size_t row) {
-    return (weft_unit *)(void *)(table_block(table, row)->memory + table->ids.offset) +
-           table_row_in_block(table, row);
+    return row_unit(table_row(table, row), table);
 }
 
 /* NULL if the table lacks the module. */

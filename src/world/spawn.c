@@ -3,7 +3,7 @@
 
 #include <weft/unit.h>
 
-enum { ROWS_A_JOB = 8192 };
+enum { ROWS_A_JOB = 8192, QUICK_VALUES = 16 };
 
 /* New rows at the end of a table, with consecutive ids. */
 struct births {
@@ -99,10 +99,38 @@ static weft_status make_many(struct births *births, size_t taken) {
     return status;
 }
 
-weft_unit weft_spawn_values(weft_world *world, size_t copies, const weft_value *values,
-                            size_t count) {
-    if (world_admit(world, "weft_spawn") != WEFT_OK) return WEFT_NO_UNIT;
-    if (count && !values) return world_null(world, "the array of values"), WEFT_NO_UNIT;
+/* Units are mostly spawned one after another into one table. This does that with no search for
+ * the table, or else changes nothing and gives false. */
+static ALWAYS_INLINE bool spawn_as_before(struct store *store, const weft_value *values,
+                                          size_t count) {
+    if (store->spawned_in >= store->tables.count) return false;
+    struct table *table = store->tables.items[store->spawned_in];
+    const size_t row = table->count;
+    if (table->column_count != count || row == table->capacity || !store_has_room(store, 1))
+        return false;
+    const struct column *columns[QUICK_VALUES];
+    uint32_t given = 0;
+    for (size_t i = 0; i < count; i++) {
+        columns[i] = table_column(table, values[i].module);
+        if (!columns[i]) return false;
+        given |= 1U << (columns[i] - table->columns);
+    }
+    if (given != (1U << count) - 1) return false;
+
+    const weft_unit unit = store->next_unit++;
+    const struct row cells = table_row(table, row);
+    table_set_count(table, row + 1);
+    directory_insert_alone(&store->directory, unit, (struct place){table->index, (uint32_t)row});
+    *row_unit(cells, table) = unit;
+    for (size_t i = 0; i < count; i++) value_write(row_cell(cells, columns[i]), values[i]);
+    return true;
+}
+
+static __attribute__((noinline)) weft_unit spawn(weft_world *world, size_t copies,
+                                                 const weft_value *values, size_t count) {
+    if (count && !values)
+        return world_result(world, error_null("weft_spawn_values", "the array of values")),
+               WEFT_NO_UNIT;
     struct births births = {.store = &world->store,
                             .table = store_table(&world->store, values, count),
                             .count = copies,
@@ -113,8 +141,19 @@ weft_unit weft_spawn_values(weft_world *world, size_t copies, const weft_value *
         return WEFT_NO_UNIT;
     }
     if (copies == 1) fill_row(&births, 0);
+    world->store.spawned_in = births.table->index;
     return announce(world, &births) == WEFT_OK || births.table->owning ? births.first_unit
                                                                        : WEFT_NO_UNIT;
+}
+
+weft_unit weft_spawn_values(weft_world *world, size_t copies, const weft_value *values,
+                            size_t count) {
+    if (world_admit(world, "weft_spawn") != WEFT_OK) return WEFT_NO_UNIT;
+    const bool is_plain = copies == 1 && values && count <= QUICK_VALUES &&
+                          !world->observers.all.count && !world->workshop.used;
+    return is_plain && spawn_as_before(&world->store, values, count)
+               ? world->store.next_unit - 1
+               : spawn(world, copies, values, count);
 }
 
 static weft_status make_clones(struct births *births, weft_unit original) {
