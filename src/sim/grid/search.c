@@ -50,7 +50,7 @@ static ALWAYS_INLINE uint32_t *append_hits(uint32_t *end, uint32_t first, unsign
 
 static weft_status begin_search(struct search *search, const weft_module *tag, const void *point) {
     const struct grid *grid = search->grid;
-    if (!grid) return grid_unknown(tag);
+    if (!grid) return grid_unknown(tag), WEFT_NOT_FOUND;
     if (!(search->radius >= 0 && search->radius <= grid->shape.radius * RADIUS_TOLERANCE))
         return error_set(
             WEFT_INVALID,
