@@ -58,7 +58,7 @@ static bool run_scenes(const struct options *options, const struct page *screen,
                         .threads = options->threads,
                         .thread_counts = options->thread_counts,
                         .cpus = run->cpus,
-                        .crowd = options->crowd,
+                        .by_default = options->by_default,
                         .seconds = options->seconds,
                         .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
                         .context = &progress};

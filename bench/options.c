@@ -117,7 +117,7 @@ static void fill_defaults(struct options *options, unsigned cpus) {
     const unsigned most = options->check ? 3 : (unsigned)smaller(cpus, WEFT_MAX_THREADS);
     for (unsigned threads = 1; threads < most; threads *= 2) add_thread_count(options, threads);
     add_thread_count(options, most);
-    options->crowd = !options->check && CROWDING * cpus <= WEFT_MAX_THREADS;
+    options->by_default = !options->check && CROWDING * cpus <= WEFT_MAX_THREADS;
 }
 
 struct options options_parse(int count, char **arguments, unsigned cpus) {

@@ -9,8 +9,8 @@ struct options {
     unsigned left_out;                   /* a BIT for each peer that is not to run */
     unsigned threads[MAX_THREAD_COUNTS]; /* ascending */
     size_t thread_counts;
-    bool crowd;   /* the thread counts are the default ones, and Weft gets a crowded one too */
-    size_t units; /* 0: each scene's own */
+    bool by_default; /* the thread counts are those for timing this machine */
+    size_t units;    /* 0: each scene's own */
     double seconds;
     const char *out; /* NULL: write no files */
     bool check;

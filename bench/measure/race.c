@@ -36,7 +36,12 @@ static void add_runner(struct field *field, enum contestant contestant, struct e
 static void add_runners(struct field *field) {
     const struct race *race = field->race;
     const struct scene *scene = race->scene;
-    const bool crowd = race->crowd && (scene_steps_kernels(scene) || scene->kind == SCENE_LOOP);
+    if (scene->slow && race->by_default) {
+        add_runner(field, WEFT, race->adapters[WEFT].entry_for(scene), race->cpus > 1 ? 2 : 1);
+        return;
+    }
+    const bool crowd =
+        race->by_default && (scene_steps_kernels(scene) || scene->kind == SCENE_LOOP);
     const unsigned entered = BIT(WEFT) | (scene->peers & ~race->left_out);
     for (enum contestant contestant = 0; contestant < CONTESTANT_COUNT; contestant++) {
         enter *entry_for = race->adapters[contestant].entry_for;

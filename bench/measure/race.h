@@ -14,8 +14,8 @@ struct race {
     unsigned left_out;              /* a BIT for each that is not to run */
     const unsigned *threads;        /* ascending */
     size_t thread_counts;
+    bool by_default; /* the user chose none, so Weft also runs with CROWDING threads a CPU */
     unsigned cpus;
-    bool crowd;     /* run Weft with CROWDING threads a CPU too */
     double seconds; /* to spend on timed rounds. 0: a fixed few frames, for the checksums */
     /* Optional. `done` is the share of the race that is behind. */
     void (*progress)(const char *step, double done, void *context);

@@ -90,7 +90,7 @@ const struct scene scenes[] = {
 #ifdef BENCH_EXAMPLES
     {"lj", "Lennard-Jones molecular dynamics", 32000, SCENE_LJ, .period = 20},
     {"flock", "boids on a torus", 100000, SCENE_FLOCK, .period = 16},
-    {"flock-1m", "flock, at ten times the size", 1000000, SCENE_FLOCK, .period = 16},
+    {"flock-1m", "flock, at ten times the size", 1000000, SCENE_FLOCK, .slow = true, .period = 16},
     {"wolves", "wolves, sheep and grass", 1000000, .kind = SCENE_WOLVES},
 #endif
 };
@@ -116,6 +116,7 @@ bool scene_steps_kernels(const struct scene *scene) {
 }
 
 size_t scene_warm_up(const struct scene *scene) {
+    if (scene->kind == SCENE_FLOCK) return 100; /* the birds gather, to 20 neighbours each */
     return uses_commands(scene) ? CYCLE + 1 : 1;
 }
 

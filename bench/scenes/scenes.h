@@ -42,6 +42,7 @@ struct scene {
     size_t stage_count, systems;
     uint32_t (*life)(size_t index, size_t units);
     bool uneven;   /* some rows cost far more than others */
+    bool slow;     /* unless it is asked for more, it runs on two threads alone */
     size_t period; /* in frames, of work that is not done in every one. 0: none */
 };
 
@@ -53,7 +54,7 @@ const struct scene *scene_find(const char *name);
 bool scene_is_example(const struct scene *scene);
 /* Whether it steps a world of the modules in kernels.h. */
 bool scene_steps_kernels(const struct scene *scene);
-/* Frames until its tables and buffers are as they will stay. */
+/* Frames until a frame costs what it will go on costing. */
 size_t scene_warm_up(const struct scene *scene);
 /* In an average unit. */
 double scene_module_bytes(const struct scene *scene);
