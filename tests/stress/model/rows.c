@@ -3,8 +3,6 @@
 
 #include "harness/check.h"
 
-#include <weft/messages.h>
-
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -12,7 +10,7 @@ struct row {
     struct visit visit;
     struct model *model;
     struct unit *unit; /* NULL if the system has no rows */
-    /* For each type received, a digest of each unit's messages, and last of everyone's. */
+    /* For each type received, a digest of each unit's messages. */
     uint64_t *mail[UNIT_TYPES];
     bool *failed;
 };
@@ -63,6 +61,16 @@ static uint64_t sense_neighbours(const struct model *model, weft_unit except,
     return sum;
 }
 
+static uint64_t sense_inbox(const struct row *row, weft_unit to, unsigned type) {
+    const struct seat *seat = &row->model->seats[row->visit.actor->index];
+    uint64_t digest = 0;
+    for (size_t i = 0; i < seat->inbox.count; i++) {
+        const struct letter *letter = &seat->inbox.items[i];
+        if (letter->to == to && letter->type == type) digest = fold(digest, letter->number);
+    }
+    return digest;
+}
+
 static uint64_t sense(const struct visit *visit, struct term term, const struct probe *probe) {
     const struct row *row = row_of(visit);
     const struct model *model = row->model;
@@ -75,10 +83,10 @@ static uint64_t sense(const struct visit *visit, struct term term, const struct 
     case WEFT_ACCESS_READ_RESOURCE:
     case WEFT_ACCESS_WRITE_RESOURCE: return model->resources[term.type];
     case WEFT_ACCESS_NEAR:
-        return probe->radius ? sense_neighbours(model, visit->record->unit, probe) : 0;
+        return probe->searches ? sense_neighbours(model, visit->record->unit, probe) : 0;
     case WEFT_ACCESS_RECEIVE:
         return fold(row->unit ? row->mail[term.type][row->unit - model->units.items] : 0,
-                    visit->record->index ? 0 : row->mail[term.type][model->units.count]);
+                    probe->searches ? sense_inbox(row, probe->addressee, term.type) : 0);
     default: return 0;
     }
 }
@@ -107,21 +115,19 @@ static void fail(const struct visit *visit) {
     *row_of(visit)->failed = true;
 }
 
-static void open_mail(struct row *row) {
-    struct model *model = row->model;
-    struct seat *seat = &model->seats[row->visit.actor->index];
+static void sort_mail(struct row *row) {
+    const struct model *model = row->model;
+    const struct seat *seat = &model->seats[row->visit.actor->index];
     for (unsigned type = 0; type < UNIT_TYPES; type++) {
         if (!(row->visit.actor->receives & BIT(type))) continue;
-        uint64_t *mail = row->mail[type] = checked_calloc(model->units.count + 1, sizeof *mail);
+        uint64_t *mail = row->mail[type] = checked_calloc(model->units.count, sizeof *mail);
         for (size_t i = 0; i < seat->inbox.count; i++) {
             const struct letter *letter = &seat->inbox.items[i];
             const struct unit *to = model_find(model, letter->to);
-            if (letter->type != type || (!to && letter->to != WEFT_EVERYONE)) continue;
-            const size_t at = to ? (size_t)(to - model->units.items) : model->units.count;
-            mail[at] = fold(mail[at], letter->number);
+            if (!to || letter->type != type) continue;
+            mail[to - model->units.items] = fold(mail[to - model->units.items], letter->number);
         }
     }
-    seat->inbox.count = 0;
 }
 
 /* Puts a system's rows in NodeList order. Only a parallel system may have run them in another. */
@@ -147,7 +153,7 @@ bool model_visit(struct model *model, const struct actor *actor, enum event even
                       .failed = &failed};
     struct record *records = take_rows(model, actor, event, count);
     const uint64_t walk = ++model->clock;
-    open_mail(&row);
+    sort_mail(&row);
     for (size_t i = 0; i < count; i++) {
         const weft_unit id = records[i].unit;
         row.visit.record = &records[i];
@@ -164,6 +170,7 @@ bool model_visit(struct model *model, const struct actor *actor, enum event even
     }
     for (unsigned type = 0; type < UNIT_TYPES; type++) free(row.mail[type]);
     free(records);
+    model->seats[actor->index].inbox.count = 0;
     return !failed;
 }
 

@@ -48,11 +48,12 @@ static struct action on_a_unit(const struct scene *scene, enum verb verb, struct
 
 struct action choose_command(const struct scene *scene, const struct actor *actor,
                              struct dice *dice, weft_unit own, weft_unit child) {
-    static const enum verb verbs[] = {SPAWN,  SPAWN,  DESTROY, ADD,       ADD,  SET, SET,
-                                      REMOVE, REMOVE, RENAME,  SET_STATE, SEND, SEND};
+    static const enum verb verbs[] = {DESTROY, DESTROY, ADD,    ADD,       SET,  SET,
+                                      REMOVE,  REMOVE,  RENAME, SET_STATE, SEND, SEND};
     struct dice habit = {actor->habit};
     struct dice *choices = actor->habit ? &habit : dice;
-    struct action action = on_a_unit(scene, ROLL_AMONG(choices, verbs), choices);
+    const enum verb verb = actor->spawns && one_in(choices, 3) ? SPAWN : ROLL_AMONG(choices, verbs);
+    struct action action = on_a_unit(scene, verb, choices);
     action.number = roll(dice);
     if (actor->habit || one_in(dice, 2)) action.unit = own;
     if (child && one_in(dice, 2)) action.unit = child;

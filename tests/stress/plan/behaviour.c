@@ -1,5 +1,7 @@
 #include "plan/behaviour.h"
 
+#include <weft/messages.h>
+
 size_t board_cell(size_t index) {
     enum { SPACING = 37 }; /* so that the cells fall in several chunks */
     return index % SPACING ? SIZE_MAX : index / SPACING;
@@ -26,9 +28,10 @@ struct dice exclusive_dice(const struct scene *scene, unsigned run) {
 
 static struct probe choose_probe(const struct visit *visit, struct dice *dice) {
     struct probe probe = {.other = ROLL_AMONG(dice, visit->scene->roster)};
+    probe.searches = one_in(dice, 1 + visit->population / 32);
+    probe.addressee = one_in(dice, 4) ? WEFT_EVERYONE : probe.other;
     probe.place = roll(dice);
-    /* The model searches by brute force, so large worlds search seldom. */
-    if (one_in(dice, 1 + visit->population / 32)) probe.radius = GRID_RADIUS - roll_below(dice, 3);
+    probe.radius = GRID_RADIUS - roll_below(dice, 3);
     return probe;
 }
 
@@ -51,7 +54,7 @@ static uint64_t read_everything(const struct visit *visit, struct dice *dice) {
 static void record_commands(const struct visit *visit, struct dice *dice) {
     const struct actor *actor = visit->actor;
     const size_t capacity = visit->scene->plan->capacity;
-    const bool may_spawn = actor->spawns && visit->population + visit->record->index < capacity;
+    const bool may_spawn = visit->population + visit->record->index < capacity;
     const unsigned count = actor->habit ? 1 : 1 + roll_below(dice, MAX_COMMANDS);
     weft_unit child = WEFT_NO_UNIT;
     for (unsigned slot = 0; slot < count; slot++) {

@@ -11,8 +11,11 @@ struct visit;
 /* Where a row looks, beyond itself. */
 struct probe {
     weft_unit other;
-    uint64_t place; /* the number of a point to search around */
-    int64_t radius; /* in steps. 0: no search */
+    /* The model searches by brute force, so in a large world few rows do what follows. */
+    bool searches;
+    weft_unit addressee; /* whose inbox to read */
+    uint64_t place;      /* the number of a point to look around */
+    int64_t radius;      /* in steps */
 };
 
 /* What a side lets a row do. Digests are made with the functions below. */

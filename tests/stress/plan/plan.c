@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+enum { LARGE_EVERY = 25 }; /* seeds. Large worlds are slow, but only they reach some code. */
+
 static unsigned type_unless(const struct plan *plan, struct dice *dice, enum form form) {
     const unsigned type = roll_below(dice, UNIT_TYPES);
     return plan->types[type].form == form ? PLACE : type;
@@ -56,20 +58,18 @@ static void add_row_terms(struct actor *actor, struct dice *dice, unsigned count
     }
 }
 
+/* Half of a plan's are of one kind, so that its systems often contend for the same thing. */
 static void add_other_term(const struct plan *plan, struct actor *actor, struct dice *dice) {
-    const unsigned any = roll_below(dice, UNIT_TYPES), shared = roll_below(dice, 2);
-    switch (roll_below(dice, 12)) {
-    case 0:
-    case 1:
-    case 2: add_term(actor, any, WEFT_ACCESS_LOOK_UP); break;
-    case 3: add_term(actor, shared, WEFT_ACCESS_READ_RESOURCE); break;
-    case 4: add_term(actor, shared, WEFT_ACCESS_WRITE_RESOURCE); break;
-    case 5: add_term(actor, shared ? BOARD : TALLY, WEFT_ACCESS_READ_RESOURCE); break;
-    case 6: add_term(actor, BOARD, WEFT_ACCESS_FILL_RESOURCE); break;
-    case 7: add_term(actor, TALLY, WEFT_ACCESS_REDUCE); break;
-    case 8:
-    case 9: add_term(actor, GRID, WEFT_ACCESS_NEAR); break;
-    default: add_term(actor, plan_plain_type(plan, dice), WEFT_ACCESS_RECEIVE);
+    enum { KINDS = 7 };
+    const bool reads = one_in(dice, 2);
+    const weft_access read = WEFT_ACCESS_READ_RESOURCE;
+    switch (one_in(dice, 2) ? plan->seed % KINDS : roll_below(dice, KINDS)) {
+    case 0: add_term(actor, roll_below(dice, 2), reads ? read : WEFT_ACCESS_WRITE_RESOURCE); break;
+    case 1: add_term(actor, BOARD, reads ? read : WEFT_ACCESS_FILL_RESOURCE); break;
+    case 2: add_term(actor, TALLY, reads ? read : WEFT_ACCESS_REDUCE); break;
+    case 3: add_term(actor, GRID, WEFT_ACCESS_NEAR); break;
+    case 4: add_term(actor, plan_plain_type(plan, dice), WEFT_ACCESS_RECEIVE); break;
+    default: add_term(actor, roll_below(dice, UNIT_TYPES), WEFT_ACCESS_LOOK_UP);
     }
 }
 
@@ -82,13 +82,13 @@ static void place_in_schedule(struct actor *actor, struct dice *dice, unsigned p
 
 static void give_work(const struct plan *plan, struct actor *actor, struct dice *dice) {
     static const size_t grains[] = {0, 0, 0, 0, 1, 3, 16, 64, 100, 5000};
-    static const unsigned rarities[] = {0, 0, 0, 1, 2, 8, 8, 64};
+    static const unsigned rarities[] = {0, 0, 1, 1, 2, 2, 8, 64};
     if (actor->role == ROLE_START || !one_in(dice, 10))
         add_row_terms(actor, dice, 1 + roll_below(dice, 4));
     for (unsigned i = one_in(dice, 3) ? 0 : roll_below(dice, 4); i > 0; i--)
         add_other_term(plan, actor, dice);
     actor->grain = ROLL_AMONG(dice, grains);
-    actor->serial |= one_in(dice, 10);
+    actor->serial |= one_in(dice, plan->seed % 3 ? 12 : 2);
     actor->spawns = one_in(dice, 2);
     actor->rarity = ROLL_AMONG(dice, rarities);
     actor->habit = one_in(dice, 3) ? roll(dice) : 0;
@@ -151,8 +151,8 @@ struct plan *plan_make(uint64_t seed) {
     struct plan *plan = checked_calloc(1, sizeof *plan);
     plan->seed = seed;
     plan->dt = (1 + roll_below(&dice, 4)) / 64.0;
-    plan->capacity = one_in(&dice, 25) ? 20000 : ROLL_AMONG(&dice, capacities);
-    plan->turns = plan->capacity > 2000 ? 16 : 60;
+    plan->capacity = seed % LARGE_EVERY == 0 ? 20000 : ROLL_AMONG(&dice, capacities);
+    plan->turns = plan->capacity > 2000 ? 10 : 60;
     plan->system_count = 3 + roll_below(&dice, MAX_SYSTEMS - 2);
     types_make(plan->types, &dice);
 

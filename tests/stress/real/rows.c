@@ -98,10 +98,10 @@ static uint64_t sense(const struct visit *visit, struct term term, const struct 
     case WEFT_ACCESS_READ_RESOURCE:
     case WEFT_ACCESS_WRITE_RESOURCE:
         return read_item(type, weft_read_resource_raw(row->chunk, &type->module), 0);
-    case WEFT_ACCESS_NEAR: return probe->radius ? sense_neighbours(row, probe) : 0;
+    case WEFT_ACCESS_NEAR: return probe->searches ? sense_neighbours(row, probe) : 0;
     case WEFT_ACCESS_RECEIVE:
         return fold(sense_inbox(row->chunk, visit->record->unit, type),
-                    visit->record->index ? 0 : sense_inbox(row->chunk, WEFT_EVERYONE, type));
+                    probe->searches ? sense_inbox(row->chunk, probe->addressee, type) : 0);
     default: return 0;
     }
 }
