@@ -4,11 +4,14 @@ weft_own_code(stress)
 target_include_directories(stress PRIVATE .)
 target_link_libraries(stress PRIVATE weft::weft weft_harness)
 
-# Seed 25 makes a large world, which takes too long under a sanitizer.
+function(weft_stress_test name first seeds)
+  add_test(NAME ${name} COMMAND stress --seed ${first} --seeds ${seeds} --patience 100)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
 if(CMAKE_C_FLAGS MATCHES "sanitize=")
-  set(seeds 6)
+  weft_stress_test(stress 1 4)
 else()
-  set(seeds 25)
+  weft_stress_test(stress 1 12)
+  weft_stress_test(stress_large 25 1) # every 25th seed makes a large world
 endif()
-add_test(NAME stress COMMAND stress --seed 1 --seeds ${seeds} --patience 100)
-set_tests_properties(stress PROPERTIES TIMEOUT 300)

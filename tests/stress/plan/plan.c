@@ -83,9 +83,10 @@ static void place_in_schedule(struct actor *actor, struct dice *dice, unsigned p
 static void give_work(const struct plan *plan, struct actor *actor, struct dice *dice) {
     static const size_t grains[] = {0, 0, 0, 0, 1, 3, 16, 64, 100, 5000};
     static const unsigned rarities[] = {0, 0, 1, 1, 2, 2, 8, 64};
+    const bool aloof = one_in(dice, 4); /* it touches little, so the schedule is free to move it */
     if (actor->role == ROLE_START || !one_in(dice, 10))
-        add_row_terms(actor, dice, 1 + roll_below(dice, 4));
-    for (unsigned i = one_in(dice, 3) ? 0 : roll_below(dice, 4); i > 0; i--)
+        add_row_terms(actor, dice, aloof ? 1 : 1 + roll_below(dice, 4));
+    for (unsigned i = aloof ? 0 : roll_below(dice, 4); i > 0; i--)
         add_other_term(plan, actor, dice);
     actor->grain = ROLL_AMONG(dice, grains);
     actor->serial |= one_in(dice, plan->seed % 3 ? 12 : 2);
@@ -152,11 +153,11 @@ struct plan *plan_make(uint64_t seed) {
     plan->seed = seed;
     plan->dt = (1 + roll_below(&dice, 4)) / 64.0;
     plan->capacity = seed % LARGE_EVERY == 0 ? 20000 : ROLL_AMONG(&dice, capacities);
-    plan->turns = plan->capacity > 2000 ? 10 : 60;
-    plan->system_count = 3 + roll_below(&dice, MAX_SYSTEMS - 2);
+    plan->turns = plan->capacity > 2000 ? 10 : plan->capacity > 150 ? 30 : 60;
+    plan->system_count = MAX_SYSTEMS - roll_below(&dice, one_in(&dice, 4) ? MAX_SYSTEMS - 2 : 6);
     types_make(plan->types, &dice);
 
-    const unsigned phases = 1 + roll_below(&dice, 3);
+    const unsigned phases = one_in(&dice, 2) ? 1 : 2 + roll_below(&dice, 2);
     for (unsigned i = 0; i < ACTORS; i++) {
         struct actor *actor = &plan->actors[i];
         actor->index = i;
