@@ -49,5 +49,8 @@ foreach(topic IN LISTS topics)
   add_unit_test(${suite} "${suite}/*" "")
 endforeach()
 
-# Small worlds run inline. Chaos sends the same tests through the workers.
-add_unit_test(chaos "@(chunks|commands|failures|messages|reductions|scheduling)/*" 1)
+# Small worlds run inline. Chaos sends the same tests through the workers. Under a sanitizer each
+# test is slow to start, and the stress program does this.
+if(NOT CMAKE_C_FLAGS MATCHES "sanitize")
+  add_unit_test(chaos "@(chunks|commands|failures|messages|reductions|scheduling)/*" 1)
+endif()

@@ -42,7 +42,7 @@ Test(limits, one_system_too_many_is_refused_and_the_rest_run) {
     const weft_unit unit = spawn_counted(1);
     for (size_t i = 0; i < WEFT_MAX_SYSTEMS; i++)
         add_system(.name = id_text(i), .node = WEFT_NODE(WEFT_WRITES(Count)),
-                   .run = increment_counts);
+                   .run = increment_counts, .phase = (int)(i / 512));
     check_refused(weft_system_add(world, SYSTEM(.name = "extra", .run = do_nothing)), WEFT_LIMIT,
                   "extra", "8192");
     step(1);
