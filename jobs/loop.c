@@ -104,12 +104,13 @@ static void free_slot(struct pool_slot *slot) {
     ck_pr_store_32(&slot->taken, 0);
 }
 
-/* Gives each lane an even share of the jobs from `first` on. */
-static void deal_jobs(const struct shift *shift, struct offer *offer, size_t first) {
+/* Gives each regular lane an even share of the jobs from `first` on. */
+static void deal_jobs(const struct shift *shift, unsigned regulars, struct offer *offer,
+                      size_t first) {
     const size_t jobs = offer->loop.jobs - first;
-    for (unsigned i = 0; i < shift->lane_count; i++) {
-        const uint64_t begin = first + share_begin(jobs, shift->lane_count, i);
-        const uint64_t end = first + share_begin(jobs, shift->lane_count, i + 1);
+    for (unsigned i = 0; i < regulars; i++) {
+        const uint64_t begin = first + share_begin(jobs, regulars, i);
+        const uint64_t end = first + share_begin(jobs, regulars, i + 1);
         ck_pr_store_ptr(&shift->lanes[i].offer, offer);
         ck_pr_fence_release(); /* partner: claim_from */
         ck_pr_store_64(&shift->lanes[i].range, begin << 32 | end);
@@ -130,7 +131,7 @@ static void run_in_slot(weft_pool *pool, struct pool_slot *slot, struct offer *o
     const size_t kept = offer->chaos ? offer->chaos->kept : 0;
     ck_pr_store_32(&slot->unfinished, (uint32_t)(offer->loop.jobs - kept));
     tsan_release(&offer->begun);
-    deal_jobs(&shift, offer, kept);
+    deal_jobs(&shift, pool->regulars, offer, kept);
     event_signal(&pool->offered);
 
     if (offer->loop.lead) offer->loop.lead(offer->loop.context);

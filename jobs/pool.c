@@ -1,6 +1,7 @@
 /* Starting and stopping the workers. */
 #include "jobs/pool.h"
 
+#include "jobs/clock.h"
 #include "jobs/loop.h"
 
 #include <ctype.h>
@@ -8,14 +9,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { NAP_A_SPARE = 200000, LONGEST_NAP = 20000000 }; /* nanoseconds */
+
+/* A spare, for which there is no CPU, would only push a regular aside. So it looks for work late,
+ * and finds some only in loops that are long, or whose jobs wait. */
+static void nap(const weft_pool *pool) {
+    const size_t spares = pool->threads - pool->regulars;
+    clock_sleep_until(clock_now() + min_size(NAP_A_SPARE * spares, LONGEST_NAP));
+}
+
 static void *work(void *argument) {
     const struct pool_worker *worker = argument;
     weft_pool *pool = worker->pool;
+    const bool spare = worker->lane >= pool->regulars;
     for (;;) {
         const uint32_t seen = event_read(&pool->offered);
         if (ck_pr_load_32(&pool->stopping)) return NULL;
+        if (spare && seen) nap(pool);
         pool_help(pool, worker->lane);
-        event_wait(&pool->offered, seen, pool->crowded);
+        event_wait(&pool->offered, seen, pool->crowded || spare);
     }
 }
 
@@ -88,7 +100,8 @@ weft_pool *weft_pool_create(const weft_pool_desc *desc) {
 
     pool->heap = heap;
     pool->threads = resolved.threads;
-    pool->crowded = resolved.threads > cpus;
+    pool->regulars = resolved.chaos ? resolved.threads : (unsigned)min_size(resolved.threads, cpus);
+    pool->crowded = pool->regulars > cpus;
     pool->chaos = resolved.chaos;
     event_init(&pool->offered);
     for (size_t i = 0; i < POOL_SLOTS; i++) event_init(&pool->slots[i].finished);

@@ -34,7 +34,8 @@ struct pool_worker {
 
 struct weft_pool {
     unsigned threads;
-    bool crowded; /* more threads than CPUs */
+    unsigned regulars; /* lanes that are dealt jobs: no more than the CPUs, except in chaos */
+    bool crowded;      /* more regulars than CPUs */
     uint64_t chaos;
     struct pool_worker *workers; /* by lane. Lane 0 is the caller's, and has none. */
     struct pool_lane *lanes;     /* `threads` for each slot */

@@ -13,8 +13,8 @@ WEFT_BEGIN_
 weft_status weft_step(weft_world *world);
 
 /** For a loop of your own: banks `elapsed` seconds, without drift, and runs the frames that are
- * due, at most `max_frames` (0: 8). The rest are dropped and counted. `*alpha`, if given, is the
- * part of a frame that is left. */
+ * due, at most `max_frames` (0: 8). The rest, and any after a failed one, are dropped and counted.
+ * `*alpha`, if given, is the part of a frame that is left. */
 weft_status weft_advance(weft_world *world, double elapsed, unsigned max_frames, double *alpha);
 
 /** A clock in seconds; zeroed, the system's monotonic one. `sleep_until` may return early. */

@@ -84,16 +84,18 @@ static bool say_values(FILE *out, const struct pair *pair) {
     return say(out, "\n");
 }
 
-static void say_unit(FILE *out, const struct store *store, weft_unit unit) {
+/* Begins a line with the unit, and gives the stream. */
+static FILE *about(FILE *out, const struct store *store, weft_unit unit) {
     say(out, UNIT, unit);
     if (names_of(&store->names, unit)) say(out, " (" NAME ")", names_of(&store->names, unit));
+    return out;
 }
 
 static bool unit_differs(FILE *out, const struct store *a, const struct store *b,
                          const struct table *ours, size_t row) {
     const weft_unit unit = *table_units(ours, row);
     const struct slot *slot = directory_find(&b->directory, unit);
-    if (!slot) return say_unit(out, a, unit), say(out, " is only in the first world\n");
+    if (!slot) return say(about(out, a, unit), " is only in the first world\n");
     const struct table *theirs = store_table_at(b, slot->place);
     for (size_t i = 0; i < max_size(ours->column_count, theirs->column_count); i++) {
         const int order = i == ours->column_count     ? 1
@@ -101,20 +103,20 @@ static bool unit_differs(FILE *out, const struct store *a, const struct store *b
                                                       : strcmp(ours->columns[i].module->name,
                                                                theirs->columns[i].module->name);
         if (order)
-            return say_unit(out, a, unit), say(out, " has module %s only in the %s world\n",
-                                               (order < 0 ? ours : theirs)->columns[i].module->name,
-                                               order < 0 ? "first" : "second");
+            return say(about(out, a, unit), " has module %s only in the %s world\n",
+                       (order < 0 ? ours : theirs)->columns[i].module->name,
+                       order < 0 ? "first" : "second");
         const struct pair pair = {{ours->columns[i].type, theirs->columns[i].type},
                                   {table_cell(ours, &ours->columns[i], row),
                                    table_cell(theirs, &theirs->columns[i], slot->place.row)}};
         if (values_differ(&pair))
-            return say_unit(out, a, unit), say(out, ", module %s", ours->columns[i].module->name),
+            return say(about(out, a, unit), ", module %s", ours->columns[i].module->name) &&
                    say_values(out, &pair);
     }
     const char *name = names_of(&b->names, unit);
     if (texts_differ(names_of(&a->names, unit), name))
-        return say_unit(out, a, unit),
-               say(out, " has the name " NAME " in the second world\n", name ? name : "");
+        return say(about(out, a, unit), " has the name " NAME " in the second world\n",
+                   name ? name : "");
     return false;
 }
 
@@ -127,11 +129,11 @@ static bool units_differ(FILE *out, const struct store *a, const struct store *b
         for (size_t row = 0; row < second->occupied.items[i].table->count; row++) {
             const weft_unit unit = *table_units(second->occupied.items[i].table, row);
             const struct slot *slot = directory_find(&a->directory, unit);
-            if (!slot) return say_unit(out, b, unit), say(out, " is only in the second world\n");
+            if (!slot) return say(about(out, b, unit), " is only in the second world\n");
             if (slot->place.row != row && first->rows == second->rows)
-                return say_unit(out, b, unit),
-                       say(out, " is in row %u against row %zu: the order differs\n",
-                           slot->place.row, row);
+                return say(about(out, b, unit),
+                           " is in row %u against row %zu: the order differs\n", slot->place.row,
+                           row);
         }
     return false;
 }
@@ -149,7 +151,7 @@ static bool resources_differ(FILE *out, const struct types *a, const struct type
         }
         const struct pair pair = {{ours, theirs}, {ours->resource, theirs->resource}};
         if ((resource_is_set(ours) || resource_is_set(theirs)) && values_differ(&pair))
-            return say(out, "resource %s", ours->module->name), say_values(out, &pair);
+            return say(out, "resource %s", ours->module->name) && say_values(out, &pair);
     }
     return false;
 }

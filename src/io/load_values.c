@@ -5,10 +5,8 @@
 enum { SMALLEST_FIELD = 4 * sizeof(uint64_t) };
 
 const weft_module *loader_find_module(const struct loader *loader, const char *name) {
-    const weft_module *module;
-    for (size_t probes = 0;
-         (module = (const weft_module *)map_next(&loader->listed, map_text_key(name), &probes));)
-        if (strcmp(module->name, name) == 0) return module;
+    const weft_module *module = map_find_named(&loader->listed, name, offsetof(weft_module, name));
+    if (module) return module;
     const struct type *type = types_find_name(&loader->world->store.types, name);
     return type && !type->state ? type->module : NULL;
 }

@@ -1,6 +1,8 @@
 /* A snapshot's memory. */
 #include "io/snapshot.h"
 
+#include "support/search.h"
+
 enum { ROWS_A_JOB = 8192 };
 
 struct copying {
@@ -58,13 +60,6 @@ const char *snapshot_add_text(weft_snapshot *snapshot, const char *text) {
     return copy;
 }
 
-static size_t image_at(const weft_snapshot *snapshot, size_t row) {
-    size_t index = 0;
-    for (size_t count = snapshot->tables.count; count > 1; count -= count / 2)
-        if (snapshot->tables.items[index + count / 2].first_row <= row) index += count / 2;
-    return index;
-}
-
 static void copy_column(const struct copying *copying, const struct table *table,
                         const struct column *column, const struct batch *batch, size_t begin,
                         size_t end) {
@@ -77,7 +72,8 @@ static void copy_column(const struct copying *copying, const struct table *table
 
 static void copy_rows(void *context, size_t begin, size_t end) {
     const struct copying *copying = context;
-    for (size_t index = image_at(copying->snapshot, begin); begin < end; index++) {
+    for (size_t index = search_runs(&copying->snapshot->tables, first_row, begin); begin < end;
+         index++) {
         const struct table_image *image = &copying->snapshot->tables.items[index];
         const struct table *table = copying->tables[index];
         const size_t stop = min_size(end - image->first_row, table->count);

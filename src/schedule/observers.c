@@ -5,6 +5,10 @@
 weft_observer *observers_add(struct observers *observers, weft_family *family,
                              const weft_observer_desc *desc) {
     struct heap *heap = observers->workshop->store->heap;
+    if (!desc) {
+        (void)error_null("weft_observer_add", "the description");
+        return NULL;
+    }
     const char *given = desc->name ? desc->name : "";
     if (*given && check_name(given, "an observer") != WEFT_OK) return NULL;
     if (!desc->entered && !desc->left) {

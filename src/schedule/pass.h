@@ -22,6 +22,7 @@ struct span {
     size_t ids_offset, rows;
     unsigned block_shift, slice_shift;
     bool even;    /* its systems' chunks are of one size */
+    bool small;   /* it is worth fetching whole, while the table before it runs */
     bool streams; /* it is too large for the nearer caches, and its slices are worth fetching ahead
                    */
     size_t first_slice;
@@ -42,7 +43,7 @@ struct pass {
 };
 
 /* Where one thread works on a pass. */
-struct shift {
+struct seat {
     struct workshop *workshop;
     const struct tick *tick;
     struct timeline *timeline;
@@ -53,7 +54,7 @@ struct shift {
 /* Brings it up to date with the tables, and sets each member's `chunk_count`. */
 bool pass_prepare(struct pass *pass, struct heap *heap);
 void pass_free(struct pass *pass, struct heap *heap);
-void pass_run(const struct pass *pass, const struct shift *shift, size_t begin_slice,
+void pass_run(const struct pass *pass, const struct seat *seat, size_t begin_slice,
               size_t end_slice);
 
 #endif

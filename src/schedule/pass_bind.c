@@ -3,6 +3,7 @@
 
 enum {
     LARGEST_FETCHED = 64, /* bytes. A system seldom reads all of a larger module. */
+    SMALL_ROWS = 256,
     STREAMING_ROWS = 1 << 15,
     STREAMING_SHIFT = 7 /* longer slices are left to the hardware */
 };
@@ -103,6 +104,7 @@ static void count_span(const struct pass *pass, struct span *span) {
         span->even &= i == 0 || binding->shift == span->slice_shift;
         span->slice_shift = (unsigned)max_size(span->slice_shift, binding->shift);
     }
+    span->small = span->rows <= min_size(SMALL_ROWS, table_block_rows(span->table));
     span->streams = span->rows >= STREAMING_ROWS && span->slice_shift <= STREAMING_SHIFT;
 }
 

@@ -2,6 +2,7 @@
 #include "jobs/clock.h"
 #include "schedule/pass.h"
 #include "schedule/reduce.h"
+#include "support/search.h"
 
 enum {
     SLICES_AHEAD = 2,  /* how far ahead columns are fetched */
@@ -18,14 +19,14 @@ struct rows {
 struct cursor {
     weft_chunk chunk;
     struct visit visit;
-    const struct shift *shift;
+    const struct seat *seat;
     uint64_t lap; /* when the last traced system ended */
 };
 
 static ALWAYS_INLINE void call(struct cursor *cursor, struct system *system, size_t ordinal) {
     cursor->chunk.context = system->actor.context;
     cursor->visit.actor = &system->actor;
-    cursor->visit.journal = &system->journals.items[cursor->shift->job];
+    cursor->visit.journal = &system->journals.items[cursor->seat->job];
     cursor->visit.ordinal = ordinal;
     cursor->visit.spawned = 0;
     if (UNLIKELY(system->actor.uses.accesses & ACCESS(REDUCE)))
@@ -35,7 +36,7 @@ static ALWAYS_INLINE void call(struct cursor *cursor, struct system *system, siz
 }
 
 static void end_lap(struct cursor *cursor, const struct system *system) {
-    cursor->lap = timeline_mark_system(cursor->shift->timeline, cursor->shift->lane, system->label,
+    cursor->lap = timeline_mark_system(cursor->seat->timeline, cursor->seat->lane, system->label,
                                        cursor->lap);
 }
 
@@ -94,7 +95,7 @@ static void run_uneven_span(const struct pass *pass, const struct span *span, st
                             size_t begin, size_t end) {
     const struct binding *first = pass->bindings.items + span->first_binding,
                          *last = first + span->binding_count;
-    const bool traced = cursor->shift->timeline != NULL;
+    const bool traced = cursor->seat->timeline != NULL;
     const size_t stride = (size_t)(traced ? TRACED_SLICES : 1) << span->slice_shift;
     for (; begin < end; begin += stride)
         for (const struct binding *binding = first; binding < last; binding++) {
@@ -110,24 +111,28 @@ static void run_uneven_span(const struct pass *pass, const struct span *span, st
         }
 }
 
-static const struct span *span_at(const struct pass *pass, size_t slice) {
-    const struct span *span = pass->spans.items;
-    for (size_t count = pass->spans.count; count > 1; count -= count / 2)
-        if (span[count / 2].first_slice <= slice) span += count / 2;
-    return span;
+/* The hardware cannot guess where the next of many small tables lies. */
+static void fetch_small_span(const struct pass *pass, const struct span *span) {
+    const struct binding *first = pass->bindings.items + span->first_binding;
+    for (const struct binding *binding = first;
+         span->small && binding < first + span->binding_count; binding++)
+        fetch(pass->accesses.items + binding->first_access, binding->fetches,
+              (struct rows){span->first_block, 0, span->rows});
 }
 
 static void run_spans(const struct pass *pass, struct cursor *cursor, size_t slice,
                       size_t end_slice) {
     const struct span *last = pass->spans.items + pass->spans.count;
-    for (const struct span *span = span_at(pass, slice);
+    for (const struct span *span =
+             pass->spans.items + search_runs(&pass->spans, first_slice, slice);
          span < last && span->first_slice < end_slice; span++) {
         const size_t begin = (max_size(slice, span->first_slice) - span->first_slice)
                              << span->slice_shift;
         const size_t end =
             min_size((end_slice - span->first_slice) << span->slice_shift, span->rows);
         cursor->visit.table = span->table;
-        if (span->even && !cursor->shift->timeline)
+        if (span + 1 < last) fetch_small_span(pass, span + 1);
+        if (span->even && !cursor->seat->timeline)
             run_even_span(pass, span, cursor, begin, end);
         else
             run_uneven_span(pass, span, cursor, begin, end);
@@ -138,17 +143,17 @@ static void run_without_units(struct system *system, struct cursor *cursor) {
     if (!system->due) return;
 
     call(cursor, system, 0);
-    if (cursor->shift->timeline) end_lap(cursor, system);
+    if (cursor->seat->timeline) end_lap(cursor, system);
 }
 
-void pass_run(const struct pass *pass, const struct shift *shift, size_t begin_slice,
+void pass_run(const struct pass *pass, const struct seat *seat, size_t begin_slice,
               size_t end_slice) {
     if (begin_slice == end_slice) return;
-    const uint64_t begin = shift->timeline ? clock_now() : 0;
+    const uint64_t begin = seat->timeline ? clock_now() : 0;
     struct cursor cursor = {
-        .chunk = {.dt = shift->tick->dt, .time = shift->tick->time, .frame = shift->tick->frame},
-        .visit = {.workshop = shift->workshop, .lane = &shift->workshop->lanes[shift->lane]},
-        .shift = shift,
+        .chunk = {.dt = seat->tick->dt, .time = seat->tick->time, .frame = seat->tick->frame},
+        .visit = {.workshop = seat->workshop, .lane = &seat->workshop->lanes[seat->lane]},
+        .seat = seat,
         .lap = begin,
     };
     cursor.chunk.internal[CHUNK_VISIT] = &cursor.visit;
@@ -156,7 +161,7 @@ void pass_run(const struct pass *pass, const struct shift *shift, size_t begin_s
         run_spans(pass, &cursor, begin_slice, end_slice);
     else
         run_without_units(pass->members[0], &cursor);
-    if (shift->timeline)
-        timeline_mark(shift->timeline, shift->lane, ACTIVITY_PASS, pass->members[0]->label->text,
+    if (seat->timeline)
+        timeline_mark(seat->timeline, seat->lane, ACTIVITY_PASS, pass->members[0]->label->text,
                       begin);
 }

@@ -1,23 +1,17 @@
 #include "schedule/roster.h"
 
+#include "support/search.h"
+
 static struct heap *heap_of(const struct roster *roster) {
     return roster->families->store->heap;
 }
 
 struct system *roster_find(const struct roster *roster, const char *name) {
-    const uint64_t key = map_text_key(name);
-    for (size_t probes = 0;;) {
-        struct system *system = (struct system *)map_next(&roster->by_name, key, &probes);
-        if (!system || strcmp(system->desc.name, name) == 0) return system;
-    }
+    return map_find_named(&roster->by_name, name, offsetof(struct system, desc.name));
 }
 
 struct group *roster_find_group(const struct roster *roster, const char *name) {
-    const uint64_t key = map_text_key(name);
-    for (size_t probes = 0;;) {
-        struct group *group = (struct group *)map_next(&roster->groups_by_name, key, &probes);
-        if (!group || strcmp(group->name, name) == 0) return group;
-    }
+    return map_find_named(&roster->groups_by_name, name, offsetof(struct group, name));
 }
 
 weft_status system_unknown(const char *name) {
@@ -41,16 +35,13 @@ static struct group *get_group(struct roster *roster, const char *name) {
     return roster->frame.next = group;
 }
 
+static bool system_precedes(const void *item, const void *system) {
+    return system_compare(*(struct system *const *)item, system) < 0;
+}
+
 static size_t position_of(const struct roster *roster, const struct system *system) {
-    size_t low = 0, high = roster->systems.count;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (system_compare(roster->systems.items[middle], system) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return search_position(roster->systems.items, roster->systems.count, sizeof system,
+                           system_precedes, system);
 }
 
 static weft_status check_vacancy(const struct roster *roster, const char *name) {

@@ -35,20 +35,13 @@ static enum manner manner_of(const struct system *system) {
     return system->actor.uses.accesses & ACCESS(WRITE_RESOURCE) ? MANNER_IN_TURN : MANNER_PARALLEL;
 }
 
-static void summarise_uses(struct system *system) {
-    const unsigned writes =
-        WRITES_ROWS | CHANGES_RESOURCE | ACCESS(REDUCE) | (system->build ? ACCESS(NEAR) : 0);
-    system->touched = system->written = 0;
-    system->least_rows = system->desc.spawns ? GATHERING_ROWS : 0;
-    for (size_t i = 0; i < system->actor.uses.count; i++) {
-        const struct use *use = &system->actor.uses.items[i];
-        const uint64_t bit = UINT64_C(1) << module_key(use->module) % 64;
-        system->touched |= bit;
-        if (use->accesses & writes) system->written |= bit;
+static size_t least_rows_of(const struct actor *actor) {
+    size_t rows = actor->spawns ? GATHERING_ROWS : 0;
+    for (const struct use *use = actor->uses.items; use < actor->uses.items + actor->uses.count;
+         use++)
         if (use->accesses & ACCESS(REDUCE))
-            system->least_rows = max_size(max_size(system->least_rows, GATHERING_ROWS),
-                                          use->module->size / SHARE_BYTES_A_ROW);
-    }
+            rows = max_size(max_size(rows, GATHERING_ROWS), use->module->size / SHARE_BYTES_A_ROW);
+    return rows;
 }
 
 static weft_status read_node(struct system *system, struct families *families) {
@@ -77,7 +70,7 @@ weft_status system_describe(struct system *system, const weft_system_desc *desc,
     system->actor.spawns = desc->spawns;
     system->name_key = map_text_key(desc->name);
     system->manner = manner_of(system);
-    summarise_uses(system);
+    system->least_rows = least_rows_of(&system->actor);
     return WEFT_OK;
 }
 

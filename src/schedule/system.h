@@ -29,8 +29,6 @@ struct system {
     weft_family *family; /* NULL: it runs once, without units */
     size_t least_rows;   /* that an automatic chunk of a large table should have */
     uint64_t name_key;
-    /* A bit for each module, by hash, to rule out most conflicts quickly. */
-    uint64_t touched, written;
 
     struct group *group;
     uint64_t number; /* in order of addition */

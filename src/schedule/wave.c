@@ -13,7 +13,7 @@ enum {
 
 struct running {
     const struct wave *wave;
-    struct shift shift;
+    struct seat seat;
     size_t in_turn_jobs;
     uint64_t timed, timed_jobs; /* nanoseconds and jobs of the stepping thread */
 };
@@ -88,28 +88,28 @@ bool wave_prepare(struct wave *wave, const struct store *store) {
 }
 
 /* Each pass rounds its shares differently, so that passes of one slice spread over the jobs. */
-static void run_shares(const struct wave *wave, const struct shift *shift) {
+static void run_shares(const struct wave *wave, const struct seat *seat) {
     size_t rounding = 0;
     for (const struct pass *pass = wave->passes[MANNER_PARALLEL];
          pass < wave->passes[MANNER_IN_TURN]; pass++) {
-        const size_t scaled = pass->slice_count * shift->job + rounding;
-        pass_run(pass, shift, scaled / wave->jobs, (scaled + pass->slice_count) / wave->jobs);
+        const size_t scaled = pass->slice_count * seat->job + rounding;
+        pass_run(pass, seat, scaled / wave->jobs, (scaled + pass->slice_count) / wave->jobs);
         rounding = (rounding + pass->slice_count) % wave->jobs;
     }
 }
 
 static void run_job(void *context, size_t job, unsigned lane) {
     struct running *running = context;
-    const bool timed = lane == 0 && running->shift.workshop->lane_count > 1;
+    const bool timed = lane == 0 && running->seat.workshop->lane_count > 1;
     const uint64_t begin = timed ? clock_now() : 0;
-    struct shift shift = running->shift;
-    shift.lane = lane;
+    struct seat seat = running->seat;
+    seat.lane = lane;
     if (job < running->in_turn_jobs) {
         const struct pass *pass = running->wave->passes[MANNER_IN_TURN] + job;
-        pass_run(pass, &shift, 0, pass->slice_count);
+        pass_run(pass, &seat, 0, pass->slice_count);
     } else {
-        shift.job = job - running->in_turn_jobs;
-        run_shares(running->wave, &shift);
+        seat.job = job - running->in_turn_jobs;
+        run_shares(running->wave, &seat);
     }
     if (!timed) return;
     running->timed += clock_now() - begin;
@@ -120,7 +120,7 @@ static void run_serial_passes(void *context) {
     const struct running *running = context;
     for (const struct pass *pass = running->wave->passes[MANNER_SERIAL];
          pass < running->wave->passes[MANNER_BUILD]; pass++)
-        pass_run(pass, &running->shift, 0, pass->slice_count);
+        pass_run(pass, &running->seat, 0, pass->slice_count);
 }
 
 /* The cost falls slowly, since sharing a light wave loses less than keeping a heavy one. */

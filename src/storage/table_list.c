@@ -1,5 +1,7 @@
 #include "storage/table_list.h"
 
+#include "support/search.h"
+
 #include <stdlib.h>
 
 enum { FEW_NEWCOMERS = 64 }; /* are inserted one by one; for more, the list is sorted anew */
@@ -60,17 +62,14 @@ static void drop_empty_tables(struct table_list *list) {
     list->sorted = sorted;
 }
 
+static bool table_precedes(const void *listed, const void *table) {
+    return table_compare(((const struct listed_table *)listed)->table, table) < 0;
+}
+
 /* Among the sorted tables. */
 static size_t position_of(const struct table_list *list, const struct table *table) {
-    size_t low = 0, high = list->sorted;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (table_compare(list->occupied.items[middle].table, table) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return search_position(list->occupied.items, list->sorted, sizeof(struct listed_table),
+                           table_precedes, table);
 }
 
 static int compare_listed(const void *a, const void *b) {
@@ -112,13 +111,5 @@ const struct listed_table *table_list_find(const struct table_list *list,
 }
 
 const struct listed_table *table_list_at(const struct table_list *list, size_t index) {
-    size_t low = 0, high = list->occupied.count;
-    while (high - low > 1) {
-        const size_t middle = (low + high) / 2;
-        if (list->occupied.items[middle].first <= index)
-            low = middle;
-        else
-            high = middle;
-    }
-    return &list->occupied.items[low];
+    return &list->occupied.items[search_runs(&list->occupied, first, index)];
 }

@@ -1,18 +1,16 @@
 #include "storage/types.h"
 
 #include "storage/encoding.h"
+#include "support/search.h"
+
+static bool name_precedes(const void *type, const void *name) {
+    return strcmp((*(struct type *const *)type)->module->name, name) < 0;
+}
 
 /* The index in `by_name` that the name has, or would have. */
 static size_t position_of(const struct types *types, const char *name) {
-    size_t low = 0, high = types->by_name.count;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (strcmp(types->by_name.items[middle]->module->name, name) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return search_position(types->by_name.items, types->by_name.count, sizeof(struct type *),
+                           name_precedes, name);
 }
 
 struct type *types_find_name(const struct types *types, const char *name) {

@@ -68,3 +68,12 @@ void map_free(struct heap *heap, struct map *map) {
 uint64_t map_text_key(const char *text) {
     return XXH3_64bits(text, strlen(text));
 }
+
+void *map_find_named(const struct map *map, const char *name, size_t name_offset) {
+    const uint64_t key = map_text_key(name);
+    for (size_t probes = 0;;) {
+        const uintptr_t found = map_next(map, key, &probes);
+        if (!found || strcmp(*(const char **)(found + name_offset), name) == 0)
+            return (void *)found;
+    }
+}

@@ -28,6 +28,9 @@ void map_clear(struct map *map);
 void map_free(struct heap *heap, struct map *map);
 
 uint64_t map_text_key(const char *text);
+/* In a map of structs by the key of their names: the one whose `const char *` at `name_offset` is
+ * `name`. NULL if there is none. */
+void *map_find_named(const struct map *map, const char *name, size_t name_offset);
 
 static inline size_t map_index(const struct map *map, uint64_t key, size_t probes) {
     return (((key * GOLDEN_RATIO) >> 32) + probes) & (map->capacity - 1);

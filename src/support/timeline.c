@@ -43,11 +43,7 @@ void timeline_destroy(struct timeline *timeline) {
 }
 
 struct label *timeline_find_label(const struct timeline *timeline, const char *text) {
-    const uint64_t key = map_text_key(text);
-    for (size_t probes = 0;;) {
-        struct label *label = (struct label *)map_next(&timeline->labels, key, &probes);
-        if (!label || strcmp(label->text, text) == 0) return label;
-    }
+    return map_find_named(&timeline->labels, text, offsetof(struct label, text));
 }
 
 struct label *timeline_label(struct timeline *timeline, const char *text) {

@@ -76,9 +76,11 @@ weft_status weft_family_sort(weft_family *family, const weft_module *module,
 weft_observer *weft_observer_add(weft_family *family, const weft_observer_desc *desc) {
     weft_world *world = world_of_family(family);
     if (admit(family, __func__) != WEFT_OK) return NULL;
-    if (!desc) return world_null(world, "the description"), NULL;
     weft_observer *observer = observers_add(&world->observers, family, desc);
-    if (!observer) return world_report(world), NULL;
+    if (!observer) {
+        world_report(world);
+        return NULL;
+    }
 
     world->runner.in_callback = true;
     observer_tell_all(&world->observers, observer, NEWS_ENTERED);

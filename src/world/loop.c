@@ -15,7 +15,7 @@ enum { DEFAULT_CATCH_UP = 8 };
 
 struct pacer {
     weft_clock clock;
-    double origin, period;
+    double speed, origin, period;
     double periods; /* since the origin, that were played or dropped */
     unsigned max_catch_up;
     unsigned back_to_back; /* frames since the last sleep */
@@ -47,7 +47,9 @@ weft_status weft_advance(weft_world *world, double elapsed, unsigned max_frames,
     world->banked += frames - due;
     drop_frames(world, due - to_run);
     if (alpha) *alpha = fmax(world->banked, 0);
-    for (unsigned i = 0; status == WEFT_OK && i < to_run; i++) status = runner_step(&world->runner);
+    unsigned tried = 0;
+    for (; status == WEFT_OK && tried < to_run; tried++) status = runner_step(&world->runner);
+    drop_frames(world, to_run - tried);
     return status;
 }
 
@@ -104,6 +106,12 @@ static bool is_stopped(const weft_world *world) {
 /* Deadlines count from the origin, so that late wake-ups do not add up. */
 static void await_next_frame(weft_world *world, struct pacer *pacer) {
     const weft_clock clock = pacer->clock;
+    const double period = world->runner.tick.dt / pacer->speed;
+    if (period != pacer->period) { /* at first, or after a load */
+        pacer->origin += pacer->periods * pacer->period;
+        pacer->periods = 0;
+        pacer->period = period;
+    }
     const double deadline = pacer->origin + ++pacer->periods * pacer->period;
     const double late = clock.now(clock.context) - deadline;
     if (late < 0) {
@@ -121,7 +129,7 @@ static void await_next_frame(weft_world *world, struct pacer *pacer) {
 static weft_status play(weft_world *world, const weft_play_desc *desc) {
     struct pacer pacer = {
         .clock = desc->clock.now ? desc->clock : (weft_clock){system_now, system_sleep_until, NULL},
-        .period = world->runner.tick.dt / (desc->speed > 0 ? desc->speed : 1),
+        .speed = desc->speed > 0 ? desc->speed : 1,
         .max_catch_up = desc->max_catch_up ? desc->max_catch_up : DEFAULT_CATCH_UP};
     pacer.origin = pacer.clock.now(pacer.clock.context);
     for (uint64_t played = 0; !is_stopped(world) && (!desc->frames || played < desc->frames);

@@ -149,7 +149,10 @@ const char *weft_name(const weft_world *world, weft_unit unit) {
 
 weft_unit weft_find(const weft_world *world, const char *name) {
     if (world_admit(world, __func__) != WEFT_OK) return WEFT_NO_UNIT;
-    if (!name) return world_null(world, "the name"), WEFT_NO_UNIT;
+    if (!name) {
+        world_null(world, "the name");
+        return WEFT_NO_UNIT;
+    }
     const weft_unit unit = names_find(&world->store.names, name);
     if (!unit)
         error_format(WEFT_NOT_FOUND,

@@ -5,11 +5,6 @@
 
 #include <float.h>
 
-weft_status grid_unknown(const weft_module *tag) {
-    return error_set(WEFT_NOT_FOUND, "there is no grid %.255s: add it with weft_grid_add",
-                     module_name(tag));
-}
-
 static weft_status rebuild(void *context) {
     struct grid *grid = context;
     return grid_build(grid, &grid->contents, NULL);

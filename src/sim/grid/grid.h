@@ -44,8 +44,10 @@ struct grid_members {
 
 /* NULL if the name is not that of a grid's system. */
 struct grid *grid_of_system(const struct system *system);
-/* Sets and gives WEFT_NOT_FOUND. */
-weft_status grid_unknown(const weft_module *tag);
+static inline weft_status grid_unknown(const weft_module *tag) {
+    return error_set(WEFT_NOT_FOUND, "there is no grid %.255s: add it with weft_grid_add",
+                     module_name(tag));
+}
 
 /* Sorts `from`, or if that is NULL the family as it is now. On failure the contents are empty. */
 weft_status grid_sort_members(const struct grid *grid, struct grid_contents *contents,

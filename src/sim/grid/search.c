@@ -50,7 +50,7 @@ static ALWAYS_INLINE uint32_t *append_hits(uint32_t *end, uint32_t first, unsign
 
 static weft_status begin_search(struct search *search, const weft_module *tag, const void *point) {
     const struct grid *grid = search->grid;
-    if (!grid) return grid_unknown(tag), WEFT_NOT_FOUND;
+    if (!grid) return grid_unknown(tag);
     if (!(search->radius >= 0 && search->radius <= grid->shape.radius * RADIUS_TOLERANCE))
         return error_set(
             WEFT_INVALID,
@@ -112,15 +112,20 @@ weft_neighbours weft_near(weft_chunk *chunk, const weft_module *grid, const void
     const weft_neighbours none = {0};
     const struct visit *visit = chunk_visit(chunk, __func__);
     if (!visit) return none;
-    if (!visit_may(visit, grid, ACCESS(NEAR)))
-        return visit_refuse(visit, "searches grid", grid, WEFT_ACCESS_NEAR), none;
+    if (!visit_may(visit, grid, ACCESS(NEAR))) {
+        visit_refuse(visit, "searches grid", grid, WEFT_ACCESS_NEAR);
+        return none;
+    }
 
     const struct type *tag = types_find(&visit->workshop->store->types, grid);
     struct search search; /* too large to clear for each search */
     search.grid = tag ? tag->grid : NULL;
     search.radius = radius;
     search.except = except;
-    if (begin_search(&search, grid, point) != WEFT_OK) return visit_fail(visit), none;
+    if (begin_search(&search, grid, point) != WEFT_OK) {
+        visit_fail(visit);
+        return none;
+    }
     if (!search.grid->contents.count || !make_room(visit, &search, find_candidates(&search)))
         return none;
 
