@@ -28,7 +28,7 @@ static ALWAYS_INLINE void link_entry(const struct sync *sync, struct part *part,
     if (swapped.place.table == LINKED) {
         entry->next = swapped.place.row;
         ck_pr_fence_acquire(); /* partner: link_part */
-        ck_pr_store_8(&sync_next(sync, entry)->contested, 1);
+        ck_pr_store_8(&sync->entries.items[entry->next].contested, 1);
         part->contested = true;
     } else {
         entry->from = swapped.place;
