@@ -9,13 +9,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAP_A_SPARE = 200000, LONGEST_NAP = 20000000 }; /* nanoseconds */
+enum { NAP_A_SPARE = 500000, LONGEST_NAP = 10000000 }; /* nanoseconds */
 
-/* A spare, for which there is no CPU, would only push a regular aside. So it looks for work late,
- * and finds some only in loops that are long, or whose jobs wait. */
-static void nap(const weft_pool *pool) {
-    const size_t spares = pool->threads - pool->regulars;
-    clock_sleep_until(clock_now() + min_size(NAP_A_SPARE * spares, LONGEST_NAP));
+/* Changes whenever a loop is offered or a job claimed. */
+static uint64_t progress(const weft_pool *pool) {
+    uint64_t sum = event_read(&pool->offered);
+    const size_t slots = ck_pr_load_32(&pool->slots_used);
+    for (size_t slot = 0; slot < slots; slot++)
+        for (size_t lane = 0; lane < pool->regulars; lane++)
+            sum = mix64(sum) + ck_pr_load_64(&pool->lanes[slot * pool->threads + lane].range);
+    return sum;
+}
+
+/* A spare, for which there is no CPU, would only push a regular aside. So it naps for as long as
+ * the regulars get on, and works when their jobs are long or wait for something. */
+static void stand_by(const weft_pool *pool) {
+    const size_t nap =
+        min_size((size_t)NAP_A_SPARE * (pool->threads - pool->regulars), LONGEST_NAP);
+    uint64_t before, now = progress(pool);
+    do {
+        before = now;
+        clock_sleep_until(clock_now() + nap);
+        now = progress(pool);
+    } while (now != before);
 }
 
 static void *work(void *argument) {
@@ -25,7 +41,7 @@ static void *work(void *argument) {
     for (;;) {
         const uint32_t seen = event_read(&pool->offered);
         if (ck_pr_load_32(&pool->stopping)) return NULL;
-        if (spare && seen) nap(pool);
+        if (spare && seen) stand_by(pool);
         pool_help(pool, worker->lane);
         event_wait(&pool->offered, seen, pool->crowded || spare);
     }

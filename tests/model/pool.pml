@@ -20,7 +20,7 @@ typedef Event { byte count; bool flagged; byte sleepers }
 typedef Lane { byte begin; byte end; byte offer }
 typedef Slot { bool taken; byte unfinished; Event finished }
 
-byte threads;
+byte threads, regulars;
 Lane lanes[SLOTS * MAX_THREADS];
 Slot slots[SLOTS];
 byte slots_used;
@@ -144,6 +144,8 @@ inline help_with() {
 
 /*
  * C work: event_read(offered) ck_pr_load_32(stopping) pool_help event_wait(offered)
+ * A spare stands by before it helps. That only delays it, as the model may do to any worker.
+ * C progress: event_read(offered) ck_pr_load_32(slots_used) ck_pr_load_64(range)
  * C pool_help: ck_pr_load_32(slots_used) help_with
  */
 proctype worker(byte lane) {
@@ -183,11 +185,11 @@ inline take_slot() {
  */
 inline deal_jobs() {
     do
-    :: victim < threads ->
+    :: victim < regulars ->
        LANE(slot, victim).offer = loop;
        d_step {
-           LANE(slot, victim).begin = jobs * victim / threads;
-           LANE(slot, victim).end = jobs * (victim + 1) / threads;
+           LANE(slot, victim).begin = jobs * victim / regulars;
+           LANE(slot, victim).end = jobs * (victim + 1) / regulars;
            victim++
        }
     :: else -> victim = 0; break
@@ -254,6 +256,10 @@ proctype caller(byte loop; byte jobs) {
 
 inline start_workers(count) {
     threads = count;
+    if
+    :: regulars = count
+    :: regulars = count - 1 /* one spare */
+    fi;
     do
     :: workers_left + 1 < threads -> workers_left++; run worker(workers_left)
     :: else -> break
