@@ -108,6 +108,7 @@ struct saved_module load_module(struct loader *loader) {
     if (!reader_expect(reader, saved.size <= WEFT_MAX_MODULE_SIZE && field_count <= WEFT_MAX_FIELDS,
                        "a module is past the limits") ||
         !reader_check(reader, check_match(&saved, name.bytes, had_extras, field_count > 0)) ||
+        !saved.module ||
         !reader_need(reader, map_reserve(&loader->snapshot->heap, &loader->noticed, 1)))
         return saved;
 

@@ -33,7 +33,7 @@ static void add_column(struct table *table, struct type *type) {
 struct table *table_create(struct heap *heap, struct type *const *types, size_t count) {
     struct table *table = heap_allocate(heap, table_bytes(count));
     if (!table) return NULL;
-    table->lookup_shift = 64 - log2_ceil(3 * count + 2);
+    table->lookup_shift = 63 - log2_floor(3 * count + 1);
     table->lookup = heap_allocate(heap, lookup_bytes(table));
     if (!table->lookup) {
         heap_release(heap, table, table_bytes(count));

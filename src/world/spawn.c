@@ -32,7 +32,7 @@ static ALWAYS_INLINE void fill_row(const struct births *births, size_t index) {
                      (struct place){table->index, (uint32_t)row});
     *table_units(table, row) = births->first_unit + index;
     const weft_value *value = births->values; /* NULL if there are none */
-    for (size_t left = table->column_count; left; left--, value++)
+    for (size_t left = value ? table->column_count : 0; left; left--, value++)
         value_write(table_value(table, value->module, row), *value);
 }
 

@@ -44,7 +44,10 @@ weft_status world_admit_between_frames(const weft_world *world, const char *call
 
 /* For an immediate call. */
 static inline weft_status world_admit(const weft_world *world, const char *call) {
-    return UNLIKELY(!world || world->runner.in_callback) ? world_refuse(world, call) : WEFT_OK;
+    if (!UNLIKELY(!world || world->runner.in_callback)) return WEFT_OK;
+    const weft_status status = world_refuse(world, call);
+    if (status == WEFT_OK) __builtin_unreachable();
+    return status;
 }
 
 /* Logs it if it is a failure. */

@@ -47,7 +47,8 @@ static void stage_run(const struct building *building, struct staged *staged, si
             staged->lost = run.units[i];
         memcpy(record.unit, &run.units[i], sizeof(weft_unit));
         write_point(&grid->shape, record.point, point);
-        if (carry_size) copy_bytes(record.carried, run.carried + i * carry_size, carry_size);
+        if (run.carried && carry_size)
+            copy_bytes(record.carried, run.carried + i * carry_size, carry_size);
         widen(&staged->bounds, point, point);
     }
 }
