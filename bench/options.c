@@ -22,7 +22,7 @@ static const char usage[] =
     "  --threads 1,2,4  thread counts (default: powers of two, up to the CPUs)\n"
     "  --peers A,B      only these of flat, oneTBB, flecs, EnTT and memcpy, or none\n"
     "  --units N        units in every scene, such as 50000, 128K or 4M (default: its own)\n"
-    "  --seconds S      of timed rounds a scene (default: 3)\n"
+    "  --seconds S      of timed rounds a scene (default: 2)\n"
     "  --out FOLDER     write results.csv, results.md and scaling.svg there\n"
     "  --check          time nothing: compare the checksums, at a small size\n"
     "  --list           list the scenes\n"
@@ -127,7 +127,7 @@ struct options options_parse(int count, char **arguments, unsigned cpus) {
         {"seconds", required_argument, NULL, 'S'}, {"out", required_argument, NULL, 'o'},
         {"check", no_argument, NULL, 'c'},         {"list", no_argument, NULL, 'l'},
         {"help", no_argument, NULL, 'h'},          {0}};
-    struct options options = {.seconds = 3};
+    struct options options = {.seconds = 2};
     for (int option; (option = getopt_long(count, arguments, "h", known, NULL)) != -1;) {
         switch (option) {
         case 's': parse_scenes(&options, optarg); break;

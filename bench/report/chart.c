@@ -67,7 +67,7 @@ void report_chart(FILE *file, const struct run *run) {
             "set multiplot layout %zu,%zu title 'Speed against threads, over Weft on %u "
             "(higher is better)'\n"
             "set logscale xy 2\nset format y '%%.3gx'\nset tics nomirror\nset border 3\n"
-            "set grid ytics\nset lmargin 7\nset title offset 0,-0.7\nunset key\n",
+            "set grid ytics\nset lmargin 9\nset title offset 0,-0.7\nunset key\n",
             columns * PANEL_WIDTH, rows * PANEL_HEIGHT + 30, rows, columns,
             run->outcomes[0].results[0].threads);
     unsigned contestants = 0;
