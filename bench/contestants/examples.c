@@ -1,5 +1,4 @@
-/* The models of the examples. They have no peers, so their hashes must agree among thread counts.
- */
+/* The examples' models. They have no peers, so their hashes must agree among thread counts. */
 #include "contestants/world.h"
 
 #include "flock/flock.h"

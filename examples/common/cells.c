@@ -131,8 +131,7 @@ bool cells_split(cells *out, char *line, size_t expected) {
     char *remark = find_unquoted(line, "#");
     if (remark > line && strchr(BLANKS, remark[-1]) && comment_marks(remark)) *remark = 0;
 
-    /* Blanks may repeat, to line the columns up. Between tabs there may instead be an empty cell.
-     */
+    /* Blanks may repeat, to line the columns up. Between tabs there may be an empty cell. */
     const char *separators = choose_separators(line, expected);
     const bool repeats = *separators == ' ' || (*separators == '\t' && strstr(line, "\t\t") &&
                                                 count_cells(line, "\t") != expected);

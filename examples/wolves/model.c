@@ -101,8 +101,7 @@ static void live(weft_chunk *chunk) {
     Animal *animals = weft_write(chunk, Animal);
     for (size_t i = 0; i < chunk->count; i++) {
         Animal *animal = &animals[i];
-        size_t meals;
-        weft_inbox(chunk, chunk->units[i], Meal, &meals);
+        size_t meals = weft_inbox_count(chunk, chunk->units[i], Meal);
         animal->energy += (int32_t)meals * kind->meal - 1;
         if (animal->energy <= 0) {
             weft_cmd_destroy(chunk, chunk->units[i]);

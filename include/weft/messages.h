@@ -27,6 +27,10 @@ const void *weft_inbox_raw(const weft_chunk *chunk, weft_unit unit, const weft_m
 #define weft_inbox(chunk, unit, T, count) \
     ((const T *)weft_inbox_raw(chunk, unit, WEFT_TYPE(T), count))
 
+size_t weft_inbox_count_raw(const weft_chunk *chunk, weft_unit unit, const weft_module *type);
+/** How many it has. This serves tags too, which have no values to point at. */
+#define weft_inbox_count(chunk, unit, T) weft_inbox_count_raw(chunk, unit, WEFT_TYPE(T))
+
 WEFT_END_
 
 #endif

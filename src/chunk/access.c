@@ -98,6 +98,12 @@ const void *weft_inbox_raw(const weft_chunk *chunk, weft_unit unit, const weft_m
     return mailbox ? mailbox_inbox(mailbox, unit, count) : NULL;
 }
 
+size_t weft_inbox_count_raw(const weft_chunk *chunk, weft_unit unit, const weft_module *type) {
+    size_t count;
+    weft_inbox_raw(chunk, unit, type, &count);
+    return count;
+}
+
 bool weft_chunk_has(const weft_chunk *chunk, const weft_module *module) {
     const struct visit *visit = chunk_visit(chunk, __func__);
     if (visit && !module && module_check(module) != WEFT_OK) visit_fail(visit);

@@ -17,14 +17,15 @@ struct binding {
 /* One table, cut into slices that hold whole chunks of each of its systems. */
 struct span {
     const struct table *table;
-    char *
-        first_block; /* this and the next three are the table's, to spare small ones a cache miss */
+    /* Copied from the table, to spare small ones a cache miss. */
+    char *first_block;
     size_t ids_offset, rows;
-    unsigned block_shift, slice_shift;
+    unsigned block_shift;
+
+    unsigned slice_shift;
     bool even;    /* its systems' chunks are of one size */
     bool small;   /* it is worth fetching whole, while the table before it runs */
-    bool streams; /* it is too large for the nearer caches, and its slices are worth fetching ahead
-                   */
+    bool streams; /* it is too large for the nearer caches, so its slices are fetched ahead */
     size_t first_slice;
     size_t first_binding, binding_count;
 };

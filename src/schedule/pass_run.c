@@ -91,6 +91,7 @@ static void run_even_span(const struct pass *pass, const struct span *span, stru
     }
 }
 
+/* Chunks of several sizes, or a trace. */
 static void run_uneven_span(const struct pass *pass, const struct span *span, struct cursor *cursor,
                             size_t begin, size_t end) {
     const struct binding *first = pass->bindings.items + span->first_binding,

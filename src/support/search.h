@@ -19,6 +19,7 @@ static ALWAYS_INLINE size_t search_position(const void *items, size_t count, siz
     return low;
 }
 
+/* The last of `count` rising numbers, `stride` apart, that is not above `index`. */
 static ALWAYS_INLINE size_t search_firsts(const size_t *first, size_t count, size_t stride,
                                           size_t index) {
     size_t found = 0;

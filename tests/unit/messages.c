@@ -184,8 +184,8 @@ static void send_one_of_each(weft_chunk *chunk) {
 }
 
 static void read_one_of_each(weft_chunk *chunk) {
-    size_t reds, healths, parcels;
-    weft_inbox_raw(chunk, WEFT_EVERYONE, WEFT_TYPE(Red), &reds);
+    size_t healths, parcels;
+    const size_t reds = weft_inbox_count(chunk, WEFT_EVERYONE, Red);
     const Health *health = weft_inbox(chunk, WEFT_EVERYONE, Health, &healths);
     const Parcel *parcel = weft_inbox(chunk, WEFT_EVERYONE, Parcel, &parcels);
     check_eq((uintptr_t)parcel % 256, 0);

@@ -135,8 +135,7 @@ weft_status scene_read_item(const struct scene_place *place, weft_kind kind, voi
     }
 }
 
-/* How many digits read back as the same bits, trying few first so that 0.1 stays 0.1. 0 if none do.
- */
+/* How many digits read back as the same bits, or 0. Few come first, so that 0.1 stays 0.1. */
 static int digits_needed(double real, uint64_t bits, size_t size) {
     if (!isfinite(real)) return 0;
     const int most = size == 4 ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;

@@ -24,8 +24,7 @@ struct scene_place {
 struct scene_place scene_member(const struct scene_place *object, const char *key);
 struct scene_place scene_element(const struct scene_place *array, size_t index);
 
-/* Puts "file:line:column: units[2].name: " before the last error's message, and gives its status.
- */
+/* Puts "file:line:column: units[2].name: " before the last error, and gives its status. */
 weft_status scene_blame(const struct scene_place *place);
 #define scene_fail(place, status, ...) \
     (error_format(status, __VA_ARGS__), scene_blame(place), status)

@@ -25,8 +25,7 @@ static ALWAYS_INLINE LANES NAMED(nearest_lanes)(LANES offset, REAL period) {
            (LANES)(periods & (places)(offset < -period / 2));
 }
 
-/* A bit for each of the members from `first` that fill a vector: whether it is within the radius.
- */
+/* A bit for each of a vector of members, from `first`: whether it is within the radius. */
 static ALWAYS_INLINE unsigned NAMED(test_lanes)(const struct NAMED(probe) * probe, size_t first,
                                                 size_t dimensions, bool wraps) {
     LANES squares = {0};

@@ -67,8 +67,7 @@ void render_derive(weft_chunk *chunk) {
     find_bounds(chunk);
 }
 
-/* Derived members are not saved, so they are made before any system of a loaded world reads them.
- */
+/* Derived members are not saved, so they are made before any other system can read them. */
 WEFT_MODULE(weft_transform, .initial = &(const weft_transform){.scale = {1, 1}, .facing = {1, 0}},
             .fields = WEFT_FIELDS(WEFT_FIELD(weft_transform, position),
                                   WEFT_FIELD(weft_transform, rotation),
