@@ -50,7 +50,8 @@ static struct request parse(int argc, char **argv) {
                                             {"patience", required_argument, NULL, PATIENCE},
                                             {"help", no_argument, NULL, HELP},
                                             {0}};
-    struct request request = {.first = (uint64_t)time(NULL) * 1000, .patience = DEFAULT_PATIENCE};
+    struct request request = {.first = (uint64_t)time(NULL) * 1000 + 1,
+                              .patience = DEFAULT_PATIENCE};
     uint64_t *const numbers[] = {&request.seconds, &request.first, &request.seeds,
                                  &request.patience};
     bool seeded = false;
