@@ -39,8 +39,7 @@ static void vacate(struct vacated *vacated, const struct table *table, size_t ro
                                 vacated->count + 1};
 }
 
-/* Later values overwrite earlier ones, and those of modules that the unit ends without go nowhere.
- */
+/* Later values overwrite earlier ones. Those of modules that the unit ends without go nowhere. */
 static ALWAYS_INLINE void write_values(const struct sync *sync, const struct entry *entry,
                                        const struct table *table, struct row row) {
     for (; entry; entry = sync_next(sync, entry)) {

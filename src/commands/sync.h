@@ -26,9 +26,8 @@ struct entry {
     struct slot *slot; /* NULL: the unit is not in the directory */
     struct place from; /* a leader's: where the unit is */
     uint32_t next;
-    uint16_t
-        to;    /* a leader's: the tally of the table that it ends in, or ENDS_DEAD. Else FOLLOWS. */
-    bool root; /* it was the first to reach the slot */
+    uint16_t to;       /* a leader's: the tally of its last table, or ENDS_DEAD. Else FOLLOWS. */
+    bool root;         /* it was the first to reach the slot */
     uint8_t contested; /* written by the entry that reached the slot next */
 };
 

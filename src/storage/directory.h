@@ -135,8 +135,7 @@ static inline size_t directory_bucket_of(const struct directory *directory,
 static inline void directory_remove(const struct directory *directory, struct slot *slot) {
     if (UNLIKELY(directory_bucket_of(directory, slot) != directory_home(directory, slot->unit)))
         directory_forget_spills(directory, slot);
-    ck_pr_fence_release(); /* partner: the exchange in bucket_claim, and the store that follows it
-                            */
+    ck_pr_fence_release(); /* partner: the exchange in bucket_claim */
     ck_pr_store_64(&slot->unit, WEFT_NO_UNIT);
 }
 
