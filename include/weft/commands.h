@@ -4,7 +4,8 @@
  * Units, values, names and counts come out as if the commands ran one at a time, in order of
  * (system, chunk, recording). One that meets a dead unit, a second add, an absent module or a taken
  * name is skipped and counted, not logged. One that could never work, such as a NULL module or an
- * empty name, fails the frame. */
+ * empty name, fails the frame. With a NULL chunk there is no command, so the values stay the
+ * caller's. */
 #ifndef WEFT_COMMANDS_H
 #define WEFT_COMMANDS_H
 
