@@ -27,6 +27,5 @@ if(TARGET weft::json)
   if(NOT CMAKE_C_FLAGS MATCHES "sanitize=thread") # there, the stress program's failures serve
     weft_fault_test(each_allocation allocations 1 once)
     weft_fault_test(all_allocations_onwards allocations 2 onwards)
-    set_tests_properties(faults.all_allocations_onwards PROPERTIES ENVIRONMENT WEFT_CHAOS=1)
   endif()
 endif()

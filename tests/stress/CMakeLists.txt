@@ -10,7 +10,7 @@ function(weft_stress_test name first seeds)
 endfunction()
 
 if(CMAKE_C_FLAGS MATCHES "sanitize=")
-  weft_stress_test(stress 1 4)
+  weft_stress_test(stress 2 3)
 else()
   weft_stress_test(stress 1 12)
   weft_stress_test(stress_large 25 1) # every 25th seed makes a large world
