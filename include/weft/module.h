@@ -29,7 +29,8 @@ typedef struct weft_module {
     const weft_system_desc *start_desc; /**< optional: more terms, order, `serial`, `spawns`... */
 
     /** For values that own something: called once for each value that the world took. It and
-     * `copy` run on the stepping thread, in a fixed order, and call no Weft function. */
+     * `copy` run on the stepping thread, in a fixed order, and call no Weft function. Only a
+     * command that finds no memory destroys its value on the thread that gave it. */
     void (*destroy)(void *value);
     /** False if it ran out of memory. Copying a value that has `destroy` and no `copy` is
      * WEFT_INVALID. */

@@ -79,6 +79,7 @@ static void note_use(struct placing *placing, const struct task *task, const str
         if (witness->task->wave < task->wave) witness->task = task;
         return;
     }
+    if (!placing->witnesses.items) __builtin_unreachable(); /* there is room for every use */
     array_push(&placing->witnesses, ((struct witness){use->accesses, task}));
     map_insert(&placing->by_module, key_of(use->module, placing->first_wave),
                placing->witnesses.count);
