@@ -53,8 +53,6 @@ bool array_grow(struct heap *heap, void *items_address, size_t *capacity, size_t
      (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
 void array_open_gap(void *items, size_t *count, size_t index, size_t item_size);
-/* One past the last item. An empty array may have no memory, and C forbids even NULL + 0. */
-#define array_end(array) ((array)->count ? (array)->items + (array)->count : (array)->items)
 /* There must be room. */
 #define array_insert(array, index, item)                                             \
     (array_open_gap((array)->items, &(array)->count, index, sizeof *(array)->items), \
