@@ -16,7 +16,8 @@ typedef struct weft_world_desc {
     weft_pool *pool;  /**< or a pool to share, which must outlive the world */
     weft_allocator allocator;
     /** Hears of each failure at once, from any thread, except a look-up that finds nothing.
-     * Notices, such as a field that weft_load dropped, come with WEFT_OK. NULL: stderr. */
+     * Notices, such as a field that weft_load dropped, come with WEFT_OK. NULL: stderr.
+     * If a call that it makes fails, that goes to stderr too. */
     void (*log)(weft_status status, const char *message, void *context);
     void *log_context;
 } weft_world_desc;

@@ -3,11 +3,16 @@
 #include <stdio.h>
 #include <string.h>
 
+/* A listener that heard of its own failed calls would make them again, without end. */
 static void tell(const struct log *log, weft_status status, const char *message) {
-    if (log && log->hear)
-        log->hear(status, message, log->context);
-    else
+    static _Thread_local bool listening;
+    if (!log || !log->hear || listening) {
         fprintf(stderr, "weft: %s\n", message);
+        return;
+    }
+    listening = true;
+    log->hear(status, message, log->context);
+    listening = false;
 }
 
 weft_status log_failure(const struct log *log) {

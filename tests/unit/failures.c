@@ -176,3 +176,16 @@ Test(failures, an_id_from_a_discarded_spawn_is_never_given_again) {
     spawn_counted(100);
     check(!weft_alive(world, kept));
 }
+
+static void hash_on_failure(weft_status status, const char *message, void *context) {
+    (void)message, (void)context;
+    note("%d", status == WEFT_FAILED);
+    weft_world_hash(world);
+}
+
+Test(failures, a_log_does_not_hear_of_its_own_refused_calls) {
+    open_world(.log = hash_on_failure);
+    add_system(.name = "s", .run = fail_on_purpose);
+    check_fails(weft_step(world), WEFT_FAILED, "\"s\"");
+    check_trail("1");
+}

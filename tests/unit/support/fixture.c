@@ -55,7 +55,7 @@ static void hear(weft_status status, const char *message, void *context) {
 void open_world_from(weft_world_desc desc) {
     if (!desc.threads && !desc.pool) desc.threads = 3;
     desc.allocator = counting_allocator;
-    desc.log = hear;
+    if (!desc.log) desc.log = hear;
     check(worlds_opened < MOST_WORLDS);
     world = worlds[worlds_opened++] = weft_world_create(&desc);
     present_at(HERE, world);
