@@ -14,7 +14,7 @@ typedef struct weft_sink {
 
 /** A module type. Its address is its identity, so there is nothing to register, and it serves any
  * number of worlds, which it must outlive. Two types of one name in one world are WEFT_DUPLICATE.
- * Values move by memcpy. */
+ * Values move by memcpy. An immediate call from one of its hooks is WEFT_BUSY. */
 typedef struct weft_module {
     const char *name;
     size_t size, align;  /**< size 0: a tag */
@@ -29,7 +29,7 @@ typedef struct weft_module {
     const weft_system_desc *start_desc; /**< optional: more terms, order, `serial`, `spawns`... */
 
     /** For values that own something: called once for each value that the world took. It and
-     * `copy` run on the stepping thread, in a fixed order, and call no Weft function. Only a
+     * `copy` run on the stepping thread, in a fixed order. Only a
      * command that finds no memory destroys its value on the thread that gave it. */
     void (*destroy)(void *value);
     /** False if it ran out of memory. Copying a value that has `destroy` and no `copy` is

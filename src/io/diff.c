@@ -178,8 +178,7 @@ static bool numbers_differ(FILE *out, const char *what, uint64_t a, uint64_t b) 
     return a != b && say(out, "%s: %" PRIu64 " against %" PRIu64 "\n", what, a, b);
 }
 
-bool weft_world_diff(const weft_world *a, const weft_world *b, FILE *out) {
-    if (world_admit(a, __func__) != WEFT_OK || world_admit(b, __func__) != WEFT_OK) return true;
+static bool worlds_differ(FILE *out, const weft_world *a, const weft_world *b) {
     const char *first = world_state_name(a), *second = world_state_name(b);
     return units_differ(out, &a->store, &b->store) ||
            resources_differ(out, &a->store.types, &b->store.types, "first") ||
@@ -190,4 +189,14 @@ bool weft_world_diff(const weft_world *a, const weft_world *b, FILE *out) {
                 second ? second : "")) ||
            numbers_differ(out, "the frame", a->runner.tick.frame, b->runner.tick.frame) ||
            numbers_differ(out, "the next id", a->store.next_unit, b->store.next_unit);
+}
+
+bool weft_world_diff(const weft_world *a, const weft_world *b, FILE *out) {
+    if (world_admit(a, __func__) != WEFT_OK || world_admit(b, __func__) != WEFT_OK) return true;
+    world_begin_callbacks(a);
+    world_begin_callbacks(b);
+    const bool differ = worlds_differ(out, a, b);
+    world_end_callbacks(a);
+    world_end_callbacks(b);
+    return differ;
 }

@@ -36,8 +36,10 @@ uint64_t weft_world_hash(const weft_world *world) {
     sink_number(sink, world->runner.tick.frame);
     sink_number(sink, world->store.next_unit);
     sink_text(sink, world_state_name(world));
+    world_begin_callbacks(world);
     hash_units(&world->store, sink);
     hash_resources(&world->store.types, sink);
     for (struct mail_walk walk = {0}; mail_next(world, &walk);) mail_hash_one(world, &walk, sink);
+    world_end_callbacks(world);
     return hasher_result(&hasher);
 }

@@ -114,10 +114,12 @@ weft_status weft_load(weft_world *world, const char *path, const weft_load_desc 
     struct loader loader = {.world = world, .snapshot = snapshot_create(world)};
     if (!loader.snapshot) return world_report(world);
 
+    world_begin_callbacks(world);
     status = loader_list_modules(&loader, desc);
     if (status == WEFT_OK) status = load(world, &loader, path);
     loader_free(&loader);
     weft_snapshot_destroy(loader.snapshot);
+    world_end_callbacks(world);
     if (status != WEFT_OK) error_explain("cannot load \"%.500s\"", path);
     return world_result(world, status);
 }

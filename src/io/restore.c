@@ -285,8 +285,11 @@ weft_status snapshot_restore(weft_world *world, const weft_snapshot *snapshot, b
 }
 
 weft_status weft_snapshot_restore(weft_world *world, const weft_snapshot *snapshot) {
-    const weft_status status = world_admit_between_frames(world, __func__);
+    weft_status status = world_admit_between_frames(world, __func__);
     if (status != WEFT_OK) return status;
-    return snapshot ? world_result(world, snapshot_restore(world, snapshot, false))
-                    : world_null(world, "the snapshot");
+    if (!snapshot) return world_null(world, "the snapshot");
+    world_begin_callbacks(world);
+    status = snapshot_restore(world, snapshot, false);
+    world_end_callbacks(world);
+    return world_result(world, status);
 }

@@ -161,6 +161,8 @@ weft_status weft_save(const weft_world *world, const char *path) {
     weft_status status = world_admit_between_frames(world, __func__);
     if (status != WEFT_OK) return status;
     status = check_savable(&world->store);
-    return world_result(
-        world, status == WEFT_OK ? file_replace(path, write_checkpoint, (void *)world) : status);
+    world_begin_callbacks(world);
+    if (status == WEFT_OK) status = file_replace(path, write_checkpoint, (void *)world);
+    world_end_callbacks(world);
+    return world_result(world, status);
 }

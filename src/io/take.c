@@ -152,15 +152,22 @@ static bool take_time(weft_snapshot *snapshot, const weft_world *world) {
     return add_optional_text(snapshot, world_state_name(world), &snapshot->state);
 }
 
+static bool take_all(weft_snapshot *snapshot, const weft_world *world) {
+    return take_time(snapshot, world) && take_rows(snapshot, &world->store) &&
+           take_names(snapshot, &world->store.names) &&
+           take_resources(snapshot, &world->store.types) && take_systems(snapshot, world) &&
+           take_mail(snapshot, world);
+}
+
 weft_snapshot *weft_snapshot_take(const weft_world *world) {
     if (world_admit_between_frames(world, __func__) != WEFT_OK) return NULL;
     weft_snapshot *snapshot = snapshot_create(world);
-    if (snapshot && take_time(snapshot, world) && take_rows(snapshot, &world->store) &&
-        take_names(snapshot, &world->store.names) &&
-        take_resources(snapshot, &world->store.types) && take_systems(snapshot, world) &&
-        take_mail(snapshot, world))
-        return snapshot;
-    world_report(world);
-    weft_snapshot_destroy(snapshot);
-    return NULL;
+    world_begin_callbacks(world);
+    if (snapshot && !take_all(snapshot, world)) {
+        weft_snapshot_destroy(snapshot);
+        snapshot = NULL;
+    }
+    world_end_callbacks(world);
+    if (!snapshot) world_report(world);
+    return snapshot;
 }

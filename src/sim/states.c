@@ -54,9 +54,10 @@ static weft_status add_unit_state(weft_world *world, const char *name, const wef
         return error_set(WEFT_DUPLICATE,
                          "there is already a state " NAME ": give this one another name", name);
     struct states *states = get_states(world);
-    struct state *state = states && array_make_room(&world->heap, &states->of_units)
-                              ? state_create(&world->store.types, name, values, count)
-                              : NULL;
+    if (!states || !array_make_room(&world->heap, &states->of_units)) return WEFT_NO_MEMORY;
+    world_begin_callbacks(world);
+    struct state *state = state_create(&world->store.types, name, values, count);
+    world_end_callbacks(world);
     if (!state) return weft_last_status();
     array_push(&states->of_units, state);
     return WEFT_OK;

@@ -85,7 +85,8 @@ uint64_t value_hash(const struct type *type, const void *value) {
 bool resource_is_set(const struct type *type) {
     if (!type->held) return false;
     const uint8_t *value = type->resource, *initial = type->module->initial, *mask = type->mask;
-    if (type->module->save) return value_hash(type, value) != type->default_hash;
+    if (type->module->save)
+        return value_hash(type, value) != value_hash(type, value + type->module->size);
     for (size_t i = 0; i < type->module->size; i++)
         if ((value[i] ^ (initial ? initial[i] : 0)) & (mask ? mask[i] : 0xff)) return true;
     return false;

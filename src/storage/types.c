@@ -1,6 +1,5 @@
 #include "storage/types.h"
 
-#include "storage/encoding.h"
 #include "support/search.h"
 
 static bool name_precedes(const void *type, const void *name) {
@@ -85,11 +84,15 @@ static size_t resource_align(const weft_module *module) {
     return max_size(module->align, CACHE_LINE);
 }
 
+static size_t resource_bytes(const weft_module *module) {
+    return module->save ? 2 * module->size : module->size;
+}
+
 void types_free(struct types *types) {
     for (size_t i = 0; i < types->by_name.count; i++) {
         struct type *type = types->by_name.items[i];
         if (type->held) values_destroy(type->module, type->resource, 1);
-        heap_release_aligned(types->heap, type->resource, type->module->size,
+        heap_release_aligned(types->heap, type->resource, resource_bytes(type->module),
                              resource_align(type->module));
         heap_release(types->heap, type->mask, type->module->size);
         heap_release(types->heap, type, sizeof *type);
@@ -106,10 +109,11 @@ void *resource_find(const struct types *types, const weft_module *module) {
 weft_status resource_reserve(struct types *types, struct type *type) {
     const weft_module *module = type->module;
     if (type->resource) return WEFT_OK;
-    type->resource = heap_allocate_aligned(types->heap, module->size, resource_align(module));
+    type->resource =
+        heap_allocate_aligned(types->heap, resource_bytes(module), resource_align(module));
     if (!type->resource) return WEFT_NO_MEMORY;
     value_reset(type->resource, module);
-    if (module->save) type->default_hash = value_hash(type, type->resource);
+    if (module->save) value_reset((char *)type->resource + module->size, module);
     return WEFT_OK;
 }
 

@@ -10,10 +10,11 @@ struct type {
     uint8_t *mask;  /* 0xff for each byte that is hashed and saved. NULL: all are */
     bool announced; /* the `learned` hook has taken it, or is doing so */
 
-    void *resource;        /* kept from its first use until the world ends */
-    bool held;             /* the resource exists for users */
-    bool declared;         /* by a system, so it must go on existing */
-    uint64_t default_hash; /* with a save hook: that of a resource that has its default value */
+    /* Kept from its first use until the world ends. With a save hook, a default value follows it,
+     * to compare it with. */
+    void *resource;
+    bool held;     /* the resource exists for users */
+    bool declared; /* by a system, so it must go on existing */
 
     const struct state *state; /* that it is the hidden tag of */
     void *grid;                /* that it names */

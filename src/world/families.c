@@ -67,9 +67,9 @@ weft_status weft_family_sort(weft_family *family, const weft_module *module,
                                              "weft_family_sort: the family does not require module "
                                              "%.255s: sort by one that all its units have",
                                              module_name(module)));
-    world->runner.in_callback = true;
+    world_begin_callbacks(world);
     status = family_sort(family, module, compare, context);
-    world->runner.in_callback = false;
+    world_end_callbacks(world);
     return world_result(world, status);
 }
 
@@ -82,9 +82,9 @@ weft_observer *weft_observer_add(weft_family *family, const weft_observer_desc *
         return NULL;
     }
 
-    world->runner.in_callback = true;
+    world_begin_callbacks(world);
     observer_tell_all(&world->observers, observer, NEWS_ENTERED);
-    world->runner.in_callback = false;
+    world_end_callbacks(world);
     if (world_settle(world, NULL) == WEFT_OK) return observer;
     observers_remove(&world->observers, observer);
     return NULL;

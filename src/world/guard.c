@@ -13,12 +13,26 @@ weft_status world_check_module(const weft_world *world, const weft_module *modul
     return types_check(&world->store.types, module);
 }
 
+void world_begin_callbacks(const weft_world *world) {
+    ((weft_world *)world)->runner.in_callback = true;
+}
+
+void world_end_callbacks(const weft_world *world) {
+    ((weft_world *)world)->runner.in_callback = false;
+}
+
+void world_destroy_value(const weft_world *world, const weft_module *module, void *value) {
+    world_begin_callbacks(world);
+    values_destroy(module, value, 1);
+    world_end_callbacks(world);
+}
+
 weft_status world_check_between_frames(const weft_world *world, const char *call) {
     if (!world) return error_null(call, "the world");
     if (world->runner.in_callback)
         return error_set(WEFT_BUSY,
-                         "%s is not allowed in a system or observer: use the chunk and its "
-                         "commands, or call it between frames or in an exclusive system",
+                         "%s is not allowed in a system, observer or hook: use the chunk and "
+                         "its commands, or call it between frames or in an exclusive system",
                          call);
     if (world->runner.depth)
         return error_set(WEFT_BUSY,

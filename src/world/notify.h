@@ -6,18 +6,18 @@
 
 static inline void world_notify(weft_world *world, enum news news, struct passage passage) {
     if (!UNLIKELY(world->observers.all.count)) return;
-    world->runner.in_callback = true;
+    world_begin_callbacks(world);
     observers_tell(&world->observers, news, passage);
-    world->runner.in_callback = false;
+    world_end_callbacks(world);
 }
 
 /* Applies `journal`, if any, and what the observers have recorded. A failure has been logged. */
 static inline weft_status world_settle(weft_world *world, const struct journal *journal) {
     if (!UNLIKELY(world->workshop.used)) return WEFT_OK;
-    world->runner.in_callback = true;
+    world_begin_callbacks(world);
     const weft_status status =
         observers_settle(&world->observers, journal ? *journal : (struct journal){0});
-    world->runner.in_callback = false;
+    world_end_callbacks(world);
     return status;
 }
 

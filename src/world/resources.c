@@ -32,7 +32,9 @@ weft_status weft_resource_set(weft_world *world, weft_value value) {
     if (status != WEFT_OK) return status;
     struct type *type = types_learn(&world->store.types, value.module);
     if (!type || resource_reserve(&world->store.types, type) != WEFT_OK) return world_report(world);
+    world_begin_callbacks(world);
     resource_replace(type, value.data);
+    world_end_callbacks(world);
     return WEFT_OK;
 }
 

@@ -82,7 +82,7 @@ static void undo_births(const struct births *births) {
 }
 
 /* The first `taken` rows, one or none, take the values themselves. The others get copies. */
-static weft_status make_many(struct births *births, size_t taken) {
+static weft_status make_many(const weft_world *world, struct births *births, size_t taken) {
     if (births->count == 0)
         return error_set(WEFT_INVALID, "0 copies are asked for: ask for at least 1");
     bool hooked = false;
@@ -94,7 +94,9 @@ static weft_status make_many(struct births *births, size_t taken) {
     weft_status status = reserve_births(births);
     if (status != WEFT_OK) return status;
     crew_split(births->store->crew, "fill rows", births->count, ROWS_A_JOB, fill_rows, births);
+    world_begin_callbacks(world);
     status = hooked ? copy_values(births, taken) : WEFT_OK;
+    world_end_callbacks(world);
     if (status != WEFT_OK) undo_births(births);
     return status;
 }
@@ -136,7 +138,7 @@ static __attribute__((noinline)) weft_unit spawn(weft_world *world, size_t copie
                             .count = copies,
                             .values = values};
     if (!births.table ||
-        (copies == 1 ? reserve_births(&births) : make_many(&births, 1)) != WEFT_OK) {
+        (copies == 1 ? reserve_births(&births) : make_many(world, &births, 1)) != WEFT_OK) {
         world_report(world);
         return WEFT_NO_UNIT;
     }
@@ -156,7 +158,7 @@ weft_unit weft_spawn_values(weft_world *world, size_t copies, const weft_value *
                : spawn(world, copies, values, count);
 }
 
-static weft_status make_clones(struct births *births, weft_unit original) {
+static weft_status make_clones(const weft_world *world, struct births *births, weft_unit original) {
     struct store *store = births->store;
     const struct slot *slot = directory_find(&store->directory, original);
     if (!slot) return unit_unknown(original);
@@ -167,7 +169,7 @@ static weft_status make_clones(struct births *births, weft_unit original) {
         values[i] = (weft_value){table->columns[i].module,
                                  table_cell(table, &table->columns[i], slot->place.row)};
     births->values = values;
-    const weft_status status = make_many(births, 0);
+    const weft_status status = make_many(world, births, 0);
     heap_release(store->heap, values, table->column_count * sizeof *values);
     return status;
 }
@@ -175,7 +177,7 @@ static weft_status make_clones(struct births *births, weft_unit original) {
 weft_unit weft_clone(weft_world *world, weft_unit original, size_t copies) {
     if (world_admit(world, __func__) != WEFT_OK) return WEFT_NO_UNIT;
     struct births births = {.store = &world->store, .count = copies};
-    if (world_result(world, make_clones(&births, original)) != WEFT_OK) return WEFT_NO_UNIT;
+    if (world_result(world, make_clones(world, &births, original)) != WEFT_OK) return WEFT_NO_UNIT;
     return announce(world, &births) == WEFT_OK ? births.first_unit : WEFT_NO_UNIT;
 }
 
@@ -205,7 +207,11 @@ weft_status weft_destroy(weft_world *world, weft_unit unit) {
     const size_t row = slot->place.row;
 
     world_notify(world, NEWS_LEFT, (struct passage){table, NULL, row, 1});
-    if (table->owning) table_destroy_values(table, row, row + 1);
+    if (table->owning) {
+        world_begin_callbacks(world);
+        table_destroy_values(table, row, row + 1);
+        world_end_callbacks(world);
+    }
     if (store->names.texts.count) names_assign(store->heap, &store->names, unit, NULL);
     directory_remove(&store->directory, slot);
     store_remove_row(store, table, row);
@@ -215,10 +221,10 @@ weft_status weft_destroy(weft_world *world, weft_unit unit) {
 weft_status weft_destroy_all(weft_world *world) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
-    world->runner.in_callback = true;
+    world_begin_callbacks(world);
     observers_tell_of_end(&world->observers);
-    world->runner.in_callback = false;
     store_clear(&world->store);
+    world_end_callbacks(world);
     store_reindex(&world->store);
     return world_settle(world, NULL);
 }

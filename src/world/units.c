@@ -34,7 +34,7 @@ static weft_status toggle(weft_world *world, struct slot *slot, weft_value value
     if (added)
         value_write(added, value);
     else
-        values_destroy(value.module, table_value(from, value.module, old_row), 1);
+        world_destroy_value(world, value.module, table_value(from, value.module, old_row));
     slot->place = (struct place){to->index, (uint32_t)row};
     store_remove_row(store, from, old_row);
     world_notify(world, NEWS_ENTERED, (struct passage){from, to, row, 1});
@@ -62,7 +62,7 @@ weft_status weft_set(weft_world *world, weft_unit unit, weft_value value) {
     void *old = value_at(world, slot, value.module);
     if (!old) return toggle(world, slot, value);
     if (old == value.data) return WEFT_OK;
-    values_destroy(value.module, old, 1);
+    world_destroy_value(world, value.module, old);
     value_write(old, value);
     return WEFT_OK;
 }

@@ -95,7 +95,7 @@ void weft_world_destroy(weft_world *world) {
         world_report(world);
         return;
     }
-    world->runner.in_callback = true;
+    world_begin_callbacks(world);
     observers_tell_of_end(&world->observers);
     observers_discard(&world->observers);
     store_clear(&world->store);

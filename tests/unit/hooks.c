@@ -1,4 +1,5 @@
 /* Values that own memory: the destroy and copy hooks. */
+#include "support/files.h"
 #include "support/fixture.h"
 #include "support/threads.h"
 
@@ -118,4 +119,63 @@ Test(hooks, they_run_on_the_stepping_thread_in_a_fixed_order) {
     check(expected != 0);
     check_eq(order_with(2, 0), expected);
     check_eq(order_with(7, 1), expected);
+}
+
+static bool meddling = true;
+static size_t meddlings;
+
+static void meddle(void) {
+    if (meddling) check_eq(weft_destroy_all(world), WEFT_BUSY);
+    meddlings++;
+}
+
+static void destroy_and_meddle(void *value) {
+    (void)value;
+    meddle();
+}
+
+static bool copy_and_meddle(void *to, const void *from) {
+    (void)to, (void)from;
+    meddle();
+    return true;
+}
+
+static void save_and_meddle(const void *value, weft_sink *sink) {
+    (void)value, (void)sink;
+    meddle();
+}
+
+static bool load_and_meddle(void *value, const void *bytes, size_t size) {
+    (void)size;
+    return copy_and_meddle(value, bytes);
+}
+
+typedef int Meddler;
+WEFT_STATIC_MODULE(Meddler, .destroy = destroy_and_meddle, .copy = copy_and_meddle,
+                   .save = save_and_meddle, .load = load_and_meddle);
+
+#define check_meddles(call) (meddlings = 0, (void)(call), check(meddlings > 0))
+
+Test(hooks, an_immediate_call_from_a_hook_is_refused) {
+    const weft_unit first = weft_spawn(world, WEFT_DEFAULT(Meddler));
+    check_meddles(weft_spawn_many(world, 2, WEFT_VALUE(Meddler, 1)));
+    check_meddles(weft_clone(world, first, 1));
+    check_meddles(weft_set(world, first, WEFT_VALUE(Meddler, 2)));
+    check_meddles(weft_remove(world, first, WEFT_TYPE(Meddler)));
+    check_meddles(weft_destroy(world, first + 1));
+    check_ok(weft_resource_set(world, WEFT_VALUE(Meddler, 3)));
+    check_meddles(weft_resource_set(world, WEFT_VALUE(Meddler, 4)));
+    check_meddles(weft_state_add(world, "meddling", WEFT_VALUE(Meddler, 5)));
+    check_meddles(weft_world_hash(world));
+    check_meddles(weft_world_diff(world, world, NULL));
+    check_meddles(weft_save(world, test_path("saved")));
+    check_meddles(weft_load(world, test_path("saved"), NULL));
+    weft_snapshot *snapshot;
+    check_meddles(snapshot = weft_snapshot_take(world));
+    check_meddles(weft_snapshot_restore(world, snapshot));
+    check_eq(stats().units, 3);
+    check_meddles(weft_destroy_all(world));
+    check_meddles(close_world());
+    meddling = false;
+    weft_snapshot_destroy(snapshot);
 }

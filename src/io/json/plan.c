@@ -257,7 +257,7 @@ weft_status scene_plan_make(struct scene_plan *plan, const struct scene_place *t
 void scene_plan_free(struct scene_plan *plan) {
     for (size_t i = 0; i < plan->values.count; i++) {
         const struct scene_value *value = &plan->values.items[i];
-        if (value->owns) value->module->destroy(value->data);
+        if (value->owns) world_destroy_value(plan->world, value->module, value->data);
         if (value->data)
             heap_release_aligned(plan->heap, value->data, value->module->size,
                                  value->module->align);

@@ -192,7 +192,9 @@ static void print_value(struct printer *printer, const weft_module *module, cons
     if (module->size && module->save && module->load) {
         print_key(printer, &members, SCENE_SAVED_KEY);
         putc('"', printer->out);
+        world_begin_callbacks(printer->world);
         module->save(value, &printer->sink);
+        world_end_callbacks(printer->world);
         putc('"', printer->out);
     }
     putc('}', printer->out);

@@ -1,6 +1,8 @@
 /* Decoding one module's value. */
+#include "storage/value.h"
 #include "io/json/item.h"
 #include "io/json/plan.h"
+#include "world/extension.h"
 
 #include <weft/unit.h>
 
@@ -114,10 +116,12 @@ static weft_status call_load_hook(struct scene_plan *plan, const struct scene_pl
     void *bytes = heap_allocate(plan->heap, size + 1);
     if (!bytes) return WEFT_NO_MEMORY;
     weft_status status = scene_read_hex(saved, bytes, size);
+    world_begin_callbacks(plan->world);
     if (status == WEFT_OK && !value->module->load(value->data, bytes, size))
         status =
             scene_fail(saved, WEFT_INVALID, "the load hook of module " NAME " refused these bytes",
                        value->module->name);
+    world_end_callbacks(plan->world);
     value->owns = status == WEFT_OK && value->module->destroy;
     heap_release(plan->heap, bytes, size + 1);
     return status;
@@ -134,10 +138,7 @@ static weft_status start_value(struct scene_plan *plan, const struct scene_place
     const weft_module *module = value->module;
     value->data = heap_allocate_aligned(plan->heap, module->size, module->align);
     if (!value->data) return WEFT_NO_MEMORY;
-    if (module->initial)
-        memcpy(value->data, module->initial, module->size);
-    else
-        memset(value->data, 0, module->size);
+    value_reset(value->data, module);
 
     if (!base) return WEFT_OK;
     if (fields_only) {
@@ -150,7 +151,9 @@ static weft_status start_value(struct scene_plan *plan, const struct scene_place
                           " has a destroy hook, so changing part of it needs a copy hook",
                           module->name);
     } else {
+        world_begin_callbacks(plan->world);
         value->owns = module->copy(value->data, base);
+        world_end_callbacks(plan->world);
         if (!value->owns)
             return scene_fail(place, WEFT_NO_MEMORY, "out of memory to copy module " NAME,
                               module->name);
