@@ -52,7 +52,8 @@ static void brief_actors(struct runner *runner, const struct stretch *stretch) {
     size_t spawning_chunks = 0;
     for (const struct task *task = stretch->begin; task < stretch->end; task++) {
         struct system *system = task->system;
-        if (!system->due) continue;
+        /* A start system with no units may as well be one that the world has not met. */
+        if (!system->due || (system->is_start && !system->chunk_count)) continue;
         system->actor.order = (uint32_t)(task - stretch->begin);
         system->actor.stream = stream_key(runner->seed, runner->tick.frame, system->name_key,
                                           map_count_up(&runner->run_counts, system->name_key));

@@ -152,3 +152,27 @@ Test(start, a_snapshot_brings_a_disabled_one_to_a_world_that_has_not_met_its_mod
     step(1);
     check_eq(value_of(unit, Age), 0);
 }
+
+typedef uint64_t Luck;
+WEFT_DECLARE(Luck);
+
+static void draw_luck(weft_chunk *chunk) {
+    weft_rng rng = weft_rng_for(chunk, chunk->units[0]);
+    *weft_write(chunk, Luck) = weft_rng_next(&rng);
+}
+
+WEFT_MODULE(Luck, .start = draw_luck, .start_desc = &(const weft_system_desc){.group = "g"});
+
+Test(start, its_random_numbers_do_not_depend_on_when_its_module_was_met) {
+    Luck drawn[2];
+    for (int known = 0; known < 2; known++) {
+        open_world(.threads = 1);
+        add_system(.name = "other", .run = do_nothing, .group = "g");
+        if (known) check_ok(weft_world_learn(world, WEFT_TYPE(Luck)));
+        check_ok(weft_run_group(world, "g", 0));
+        const weft_unit unit = weft_spawn(world, WEFT_DEFAULT(Luck));
+        check_ok(weft_run_group(world, "g", 0));
+        drawn[known] = value_of(unit, Luck);
+    }
+    check(drawn[0] && drawn[0] == drawn[1]);
+}
