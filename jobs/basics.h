@@ -25,6 +25,11 @@ static inline size_t max_size(size_t a, size_t b) {
     return a > b ? a : b;
 }
 
+/* NaN gives `low`. */
+static inline double clamp(double value, double low, double high) {
+    return value > high ? high : value >= low ? value : low;
+}
+
 static inline size_t divide_up(size_t amount, size_t unit) {
     return amount / unit + (amount % unit != 0);
 }

@@ -59,9 +59,9 @@ typedef struct weft_canvas {
     size_t width, height;
 } weft_canvas;
 
-/** An immediate call that brings the derived members up to date and draws the visible units, with
- * smooth edges. It runs in parallel, gives the same pixels at any thread count, and changes no
- * hash. A NULL camera frames everything, on black. On failure the canvas is unchanged. */
+/** An immediate call that draws the visible units as they are now, with smooth edges. It runs in
+ * parallel, gives the same pixels at any thread count, and changes no unit. A NULL camera frames
+ * everything, on black. On failure the canvas is unchanged. */
 weft_status weft_draw(weft_world *world, const weft_camera *camera, const weft_canvas *canvas);
 
 WEFT_END_

@@ -116,6 +116,15 @@ static void a_frame_derives_the_facing_and_the_bounds(weft_world *world) {
     CHECK_NEAR(look->high[1], 24, 1e-14);
 }
 
+static void drawing_leaves_the_derived_members_alone(weft_world *world) {
+    const weft_unit unit = add(world, placed(10, 10, 8, 2, 0), WEFT_SHAPE_SQUARE, red);
+    step(world, 1);
+    weft_get(world, unit, weft_transform)->rotation = M_PI / 2;
+    draw(world);
+    CHECK(weft_peek(world, unit, weft_transform)->facing[0] == 1);
+    CHECK(weft_peek(world, unit, weft_renderer)->low[0] == 6);
+}
+
 static void check_refused(weft_status status, weft_status expected, const char *words) {
     CHECK(status == expected && strstr(weft_last_error(), words));
     CHECK(shows(10, 10, red));
@@ -178,6 +187,7 @@ int main(void) {
                                                   a_transparent_background_keeps_the_canvas,
                                                   no_camera_frames_what_is_visible,
                                                   a_frame_derives_the_facing_and_the_bounds,
+                                                  drawing_leaves_the_derived_members_alone,
                                                   mistakes_are_named_and_leave_the_canvas};
     for (size_t i = 0; i < sizeof tests / sizeof *tests; i++) {
         weft_world *world = weft_world_create(NULL);

@@ -22,10 +22,6 @@ size_t cells_most_keys(size_t members) {
     return min_size(KEYS_A_MEMBER * members + MIN_KEYS, (size_t)1 << 31);
 }
 
-static double clamp(double value, double low, double high) {
-    return value > high ? high : value >= low ? value : low;
-}
-
 static struct axis cut_axis(double period, double low, double high, double width) {
     if (period > 0) {
         const double count = clamp(floor(period / width), 1, FARTHEST_CELL);

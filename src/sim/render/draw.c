@@ -55,12 +55,16 @@ static weft_status check_arguments(const weft_world *world, const weft_camera *c
 static void frame_everything(struct drawing *drawing, weft_family *family) {
     double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
     for (weft_chunk chunk = {0}; weft_family_next(family, &chunk);) {
+        const weft_transform *transforms = weft_read(&chunk, weft_transform);
         const weft_renderer *renderers = weft_read(&chunk, weft_renderer);
-        for (size_t i = 0; i < chunk.count; i++)
-            for (size_t axis = 0; renderers[i].visible && axis < 2; axis++) {
-                low[axis] = fmin(low[axis], renderers[i].low[axis]);
-                high[axis] = fmax(high[axis], renderers[i].high[axis]);
+        for (size_t i = 0; i < chunk.count; i++) {
+            if (!renderers[i].visible) continue;
+            const struct figure figure = figure_of(&transforms[i], &renderers[i]);
+            for (size_t axis = 0; axis < 2; axis++) {
+                low[axis] = fmin(low[axis], figure.renderer.low[axis]);
+                high[axis] = fmax(high[axis], figure.renderer.high[axis]);
             }
+        }
     }
     const double aspect = (double)drawing->canvas->width / (double)drawing->canvas->height;
     const double height = 1.1 * fmax(high[1] - low[1], (high[0] - low[0]) / aspect);
@@ -73,9 +77,12 @@ static void project(weft_chunk *chunk) {
     const struct drawing *drawing = chunk->context;
     const weft_transform *transforms = weft_read(chunk, weft_transform);
     const weft_renderer *renderers = weft_read(chunk, weft_renderer);
-    for (size_t i = 0; i < chunk->count; i++)
+    for (size_t i = 0; i < chunk->count; i++) {
+        const struct figure figure = figure_of(&transforms[i], &renderers[i]);
+        if (!figure_check(chunk, i, &figure)) return;
         drawing->sprites.items[chunk->first + i] =
-            sprite_project(&transforms[i], &renderers[i], &drawing->camera, drawing->canvas);
+            sprite_project(&figure.transform, &figure.renderer, &drawing->camera, drawing->canvas);
+    }
 }
 
 /* Runs twice: to count, and then, once there is room for the strokes, to write them. */
@@ -148,12 +155,6 @@ static weft_status paint(struct drawing *drawing, weft_world *world) {
 }
 
 static weft_status make_sprites(struct drawing *drawing, weft_world *world) {
-    static const weft_system_desc derive = {
-        .name = "weft_draw",
-        .node = WEFT_NODE(WEFT_WRITES(weft_transform), WEFT_WRITES(weft_renderer)),
-        .run = render_derive};
-    weft_status status = weft_run(world, &derive);
-    if (status != WEFT_OK) return status;
     weft_family *family = weft_family_get(world, &drawn);
     if (!family) return weft_last_status();
     if (drawing->camera.height == 0) frame_everything(drawing, family);

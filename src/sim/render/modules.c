@@ -27,44 +27,58 @@ static bool is_finite(const weft_transform *transform) {
            isfinite(transform->scale[1]);
 }
 
+static bool check_transform(weft_chunk *chunk, size_t row, const weft_transform *transform) {
+    if (is_finite(transform)) return true;
+    reject(chunk, chunk->units[row],
+           "has a weft_transform whose position, rotation or scale is not finite");
+    return false;
+}
+
+static bool check_renderer(weft_chunk *chunk, size_t row, const weft_renderer *renderer) {
+    if (renderer->shape <= WEFT_SHAPE_GLOW) return true;
+    reject(chunk, chunk->units[row],
+           "has a weft_renderer of no known shape: use 0 (circle), 1 (square), "
+           "2 (triangle) or 3 (glow)");
+    return false;
+}
+
+static void derive_facing(weft_transform *transform) {
+    transform->facing[0] = cos(transform->rotation);
+    transform->facing[1] = sin(transform->rotation);
+}
+
+static void derive_bounds(weft_renderer *renderer, const weft_transform *transform) {
+    for (size_t axis = 0; axis < 2; axis++) {
+        const double reach = fabs(transform->scale[0] * transform->facing[axis]) / 2 +
+                             fabs(transform->scale[1] * transform->facing[1 - axis]) / 2;
+        renderer->low[axis] = transform->position[axis] - reach;
+        renderer->high[axis] = transform->position[axis] + reach;
+    }
+}
+
 static void find_facing(weft_chunk *chunk) {
     weft_transform *transforms = weft_write(chunk, weft_transform);
-    for (size_t i = 0; i < chunk->count; i++) {
-        weft_transform *transform = &transforms[i];
-        if (UNLIKELY(!is_finite(transform))) {
-            reject(chunk, chunk->units[i],
-                   "has a weft_transform whose position, rotation or scale is not finite");
-            return;
-        }
-        transform->facing[0] = cos(transform->rotation);
-        transform->facing[1] = sin(transform->rotation);
-    }
+    for (size_t i = 0; i < chunk->count && check_transform(chunk, i, &transforms[i]); i++)
+        derive_facing(&transforms[i]);
 }
 
 static void find_bounds(weft_chunk *chunk) {
     const weft_transform *transforms = weft_read(chunk, weft_transform);
     weft_renderer *renderers = weft_write(chunk, weft_renderer);
-    for (size_t i = 0; i < chunk->count; i++) {
-        const weft_transform *transform = &transforms[i];
-        weft_renderer *renderer = &renderers[i];
-        if (UNLIKELY(renderer->shape > WEFT_SHAPE_GLOW)) {
-            reject(chunk, chunk->units[i],
-                   "has a weft_renderer of no known shape: use 0 (circle), 1 (square), "
-                   "2 (triangle) or 3 (glow)");
-            return;
-        }
-        for (size_t axis = 0; axis < 2; axis++) {
-            double reach = fabs(transform->scale[0] * transform->facing[axis]) / 2 +
-                           fabs(transform->scale[1] * transform->facing[1 - axis]) / 2;
-            renderer->low[axis] = transform->position[axis] - reach;
-            renderer->high[axis] = transform->position[axis] + reach;
-        }
-    }
+    for (size_t i = 0; i < chunk->count && check_renderer(chunk, i, &renderers[i]); i++)
+        derive_bounds(&renderers[i], &transforms[i]);
 }
 
-void render_derive(weft_chunk *chunk) {
-    find_facing(chunk);
-    find_bounds(chunk);
+bool figure_check(weft_chunk *chunk, size_t row, const struct figure *figure) {
+    return check_transform(chunk, row, &figure->transform) &&
+           check_renderer(chunk, row, &figure->renderer);
+}
+
+struct figure figure_of(const weft_transform *transform, const weft_renderer *renderer) {
+    struct figure figure = {*transform, *renderer};
+    derive_facing(&figure.transform);
+    derive_bounds(&figure.renderer, &figure.transform);
+    return figure;
 }
 
 /* Derived members are not saved, so they are made before any other system can read them. */

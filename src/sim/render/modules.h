@@ -3,8 +3,16 @@
 #define WEFT_SIM_RENDER_MODULES_H
 
 #include <weft/chunk.h>
+#include <weft/render.h>
 
-/* Runs both start functions on a chunk that writes both modules. */
-void render_derive(weft_chunk *chunk);
+/* Copies of a unit's modules, with the derived members up to date. */
+struct figure {
+    weft_transform transform;
+    weft_renderer renderer;
+};
+
+struct figure figure_of(const weft_transform *transform, const weft_renderer *renderer);
+/* Fails the run, and names the unit in that row, if it cannot be drawn. */
+bool figure_check(weft_chunk *chunk, size_t row, const struct figure *figure);
 
 #endif

@@ -1,16 +1,13 @@
 #include "sim/render/sprite.h"
 
+#include "jobs/basics.h"
+
 #include <math.h>
 
 /* A thinner shape could fall between the pixels' centres, so it is widened and faded instead. */
 #define LEAST_HALF 0.75
 /* Room for that widening, and for a smooth edge. */
 #define MARGIN 2.0
-
-/* NaN gives `low`. */
-static double clamp(double value, double low, double high) {
-    return value > low ? (value < high ? value : high) : low;
-}
 
 static struct pixel_span span_between(double low, double high, size_t pixels) {
     return (struct pixel_span){(uint32_t)clamp(low - MARGIN + 0.5, 0, (double)pixels),
