@@ -20,6 +20,10 @@ void world_begin_callbacks(const weft_world *world);
 void world_end_callbacks(const weft_world *world);
 /* Runs the module's destroy hook, if it has one, between those two. */
 void world_destroy_value(const weft_world *world, const weft_module *module, void *value);
+/* The value that a unit, or WEFT_NO_UNIT, would have after a change to a state that exists, or to
+ * none. NULL: it would lack the module. */
+const void *world_value_in_state(const weft_world *world, weft_unit unit, const char *state,
+                                 const weft_module *module);
 /* What weft_world_learn would say of the module's description. Learns and logs nothing. */
 weft_status world_check_module(const weft_world *world, const weft_module *module);
 

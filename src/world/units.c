@@ -131,6 +131,17 @@ const struct table *world_table_to_read(const weft_world *world, weft_unit unit,
     return table;
 }
 
+const void *world_value_in_state(const weft_world *world, weft_unit unit, const char *state,
+                                 const weft_module *module) {
+    const struct table *table = store_table_of(&world->store, unit);
+    const struct state *from = table ? table->state : NULL,
+                       *to = state ? state_find(&world->store.types, state) : NULL;
+    const struct state_value *given = state_value_of(to, module);
+    const bool left_alone = given ? states_agree(from, to, module) : !state_value_of(from, module);
+    const void *held = left_alone ? store_value(&world->store, unit, module) : NULL;
+    return held || !given ? held : given->value.data;
+}
+
 size_t weft_modules(const weft_world *world, weft_unit unit, const weft_module **out,
                     size_t capacity) {
     const struct table *table = world_table_to_read(world, unit, __func__);

@@ -95,6 +95,16 @@ Test(load, fields_start_from_what_the_change_of_state_leaves) {
     cr_expect_null(weft_state(world, weft_find(world, "a")));
 }
 
+Test(load, states_that_own_equal_values_share_them) {
+    Note note = note_of(1, "text");
+    cr_assert_eq(weft_state_add(world, "reading", WEFT_VALUE(Note, note)), WEFT_OK);
+    cr_assert_eq(weft_state_add(world, "writing", WEFT_VALUE(Note, note)), WEFT_OK);
+    WEFT_TYPE(Note)->destroy(&note);
+    add("{'units': [{'name': 'a', 'state': 'reading', 'modules': {'Note': {'rank': 9}}}]}");
+    overlay("{'units': [{'name': 'a', 'state': 'writing', 'modules': {'Note': {}}}]}");
+    cr_expect_eq(weft_peek(world, weft_find(world, "a"), Note)->rank, 9);
+}
+
 static void add_up_and_fail(weft_chunk *chunk) {
     *(float *)chunk->context += weft_read(chunk, Spot)->x + weft_read_resource(chunk, Spot)->x;
     weft_fail(chunk, "the observer objects");

@@ -142,37 +142,11 @@ static weft_status introduce_unit(struct scene_plan *plan, const struct scene_pl
     return status;
 }
 
-static weft_status gather_state_values(struct scene_plan *plan, const struct scene_unit *unit) {
-    const char *next = unit->state;
-    const char *present =
-        unit->sets_state && unit->unit ? weft_state(plan->world, unit->unit) : NULL;
-    const size_t next_count = weft_state_values(plan->world, next, NULL, 0);
-    const size_t count = next_count + weft_state_values(plan->world, present, NULL, 0);
-    if (!array_renew(plan->heap, &plan->state_values, count)) return WEFT_NO_MEMORY;
-    plan->next_state_count = next_count;
-    if (!count) return WEFT_OK;
-    weft_state_values(plan->world, next, plan->state_values.items, next_count);
-    weft_state_values(plan->world, present, plan->state_values.items + next_count,
-                      count - next_count);
-    return WEFT_OK;
-}
-
-static bool same_value(const weft_value *a, const weft_value *b) {
-    if (a->data == b->data || !a->module->size) return true;
-    return a->data && b->data && memcmp(a->data, b->data, a->module->size) == 0;
-}
-
 /* What the unit's module would hold after its change of state. NULL: the default. */
-static const void *unit_base(const struct scene_plan *plan, weft_unit unit,
+static const void *unit_base(const struct scene_plan *plan, const struct scene_unit *unit,
                              const weft_module *module) {
-    const weft_value *next = NULL, *present = NULL;
-    for (size_t i = 0; i < plan->state_values.count; i++)
-        if (plan->state_values.items[i].module == module)
-            *(i < plan->next_state_count ? &next : &present) = &plan->state_values.items[i];
-
-    const bool left_alone = next && present ? same_value(next, present) : !next && !present;
-    const void *held = left_alone && unit ? weft_peek_raw(plan->world, unit, module) : NULL;
-    return held ? held : next ? next->data : NULL;
+    return unit->sets_state ? world_value_in_state(plan->world, unit->unit, unit->state, module)
+                            : weft_peek_raw(plan->world, unit->unit, module);
 }
 
 /* With no unit, these are resources. */
@@ -189,7 +163,7 @@ static weft_status read_modules(struct scene_plan *plan, const struct scene_plac
         weft_status status = find_module(plan, &member, &module);
         if (status != WEFT_OK) return status;
         if (!unit && json_is_null(json)) return scene_expected(&member, "an object");
-        const void *base = unit            ? unit_base(plan, unit->unit, module)
+        const void *base = unit            ? unit_base(plan, unit, module)
                            : plan->overlay ? weft_resource_raw(plan->world, module)
                                            : NULL;
         status = scene_plan_value(plan, &member, module, base);
@@ -201,8 +175,7 @@ static weft_status read_modules(struct scene_plan *plan, const struct scene_plac
 static weft_status fill_unit(struct scene_plan *plan, const struct scene_place *members,
                              size_t index) {
     struct scene_unit *unit = &plan->units.items[index];
-    weft_status status = gather_state_values(plan, unit);
-    if (status == WEFT_OK) status = read_modules(plan, &members[UNIT_MODULES], unit);
+    const weft_status status = read_modules(plan, &members[UNIT_MODULES], unit);
     unit->values_end = plan->values.count;
     return status;
 }
@@ -263,7 +236,6 @@ void scene_plan_free(struct scene_plan *plan) {
                                  value->module->align);
     }
     array_free(plan->heap, &plan->modules);
-    array_free(plan->heap, &plan->state_values);
     array_free(plan->heap, &plan->units);
     array_free(plan->heap, &plan->values);
     array_free(plan->heap, &plan->links);

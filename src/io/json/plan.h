@@ -45,9 +45,6 @@ struct scene_plan {
 
     /* For the check alone. */
     ARRAY(struct scene_module) modules;
-    ARRAY(weft_value)
-    state_values; /* of the unit in hand: its next state's, then its present one's */
-    size_t next_state_count;
     json_t *module_indices, *named_units, *numbered_units; /* maps from text to an index */
 
     ARRAY(struct scene_unit) units;
