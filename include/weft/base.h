@@ -33,7 +33,7 @@
 #define WEFT_MAX_MODULE_SIZE 16777216 /**< bytes */
 #define WEFT_MAX_ALIGN 4096           /**< bytes */
 #define WEFT_MAX_FIELDS 1024          /**< of a module */
-#define WEFT_MAX_UNITS 2147483648U    /**< alive at once; also commands at one sync point */
+#define WEFT_MAX_UNITS 2147483648U    /**< alive at once */
 #define WEFT_MAX_SYSTEMS 8192         /**< in a world */
 #define WEFT_MAX_NAME 255             /**< bytes, without the terminator */
 #define WEFT_MAX_ROUNDS 64            /**< of observers' commands at one sync point */
