@@ -153,8 +153,10 @@ static weft_status build_grids(struct restoring *restoring) {
                              image->name);
         array_push(&restoring->grids, (struct new_grid){.grid = grid});
         const struct grid_members members = {
-            batches[0].count, (const weft_unit *)(void *)batches[0].bytes, batches[1].bytes,
-            image->carries ? batches[2].bytes : NULL};
+            batches[0].count,
+            {batches[0].bytes, sizeof(weft_unit)},
+            {batches[1].bytes, grid_point_size(grid)},
+            {image->carries ? batches[2].bytes : NULL, grid_carry_size(grid)}};
         status = grid_build(grid, &restoring->grids.items[restoring->grids.count - 1].contents,
                             &members);
     }

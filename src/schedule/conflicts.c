@@ -25,7 +25,7 @@ static uint64_t key_of(const weft_module *module, size_t wave) {
 /* What `writer` does to a module, against what `other` does. Rows and resources are apart. */
 static enum conflict clash(const struct system *writing, unsigned writer, unsigned other) {
     const unsigned resource_writes =
-        CHANGES_RESOURCE | ACCESS(REDUCE) | (writing->build ? ACCESS(NEAR) : 0);
+        CHANGES_RESOURCE | ACCESS(REDUCE) | (writing->builder ? ACCESS(NEAR) : 0);
     if ((writer & resource_writes) && (other & (HOLDS_RESOURCE | ACCESS(NEAR))))
         return CONFLICT_BARRIER;
     if (!(writer & WRITES_ROWS)) return CONFLICT_NONE;

@@ -79,10 +79,10 @@ static void dismantle(struct roster *roster, struct system *system) {
 }
 
 static struct system *add(struct roster *roster, const weft_system_desc *desc,
-                          build_function *build, bool is_start) {
+                          const struct builder *builder, bool is_start) {
     struct system *system = heap_allocate(heap_of(roster), sizeof *system);
     if (!system) return NULL;
-    system->build = build;
+    system->builder = builder;
     system->is_start = is_start;
     if (equip(roster, system, desc) != WEFT_OK) {
         dismantle(roster, system);
@@ -100,8 +100,8 @@ static struct system *add(struct roster *roster, const weft_system_desc *desc,
 }
 
 struct system *roster_add(struct roster *roster, const weft_system_desc *desc,
-                          build_function *build) {
-    return add(roster, desc, build, false);
+                          const struct builder *builder) {
+    return add(roster, desc, builder, false);
 }
 
 static weft_status add_start_system(void *context, const weft_module *module) {
@@ -169,10 +169,16 @@ static void drop_plans(struct roster *roster) {
     }
 }
 
-void roster_trim(struct roster *roster) {
-    for (size_t i = 0; i < roster->systems.count; i++)
-        system_trim(roster->systems.items[i], heap_of(roster));
+weft_status roster_trim(struct roster *roster) {
+    weft_status status = WEFT_OK;
+    for (size_t i = 0; i < roster->systems.count; i++) {
+        struct system *system = roster->systems.items[i];
+        system_trim(system, heap_of(roster));
+        if (system->builder && status == WEFT_OK)
+            status = system->builder->trim(system->desc.context);
+    }
     drop_plans(roster);
+    return status;
 }
 
 void roster_free(struct roster *roster) {

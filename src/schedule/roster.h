@@ -29,11 +29,11 @@ struct roster {
 void roster_init(struct roster *roster, struct families *families, struct post *post);
 /* Releases the systems, in order of effect. */
 void roster_free(struct roster *roster);
-void roster_trim(struct roster *roster);
+weft_status roster_trim(struct roster *roster);
 
-/* `build` may be NULL. NULL: failure. */
+/* `builder` may be NULL. NULL: failure. */
 struct system *roster_add(struct roster *roster, const weft_system_desc *desc,
-                          build_function *build);
+                          const struct builder *builder);
 /* NULL if there is none. */
 struct system *roster_find(const struct roster *roster, const char *name);
 struct group *roster_find_group(const struct roster *roster, const char *name);

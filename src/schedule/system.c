@@ -29,7 +29,7 @@ static weft_status check_look_ups(const struct uses *uses) {
 }
 
 static enum manner manner_of(const struct system *system) {
-    if (system->build) return MANNER_BUILD;
+    if (system->builder) return MANNER_BUILD;
     if (system->desc.exclusive) return MANNER_EXCLUSIVE;
     if (system->desc.serial) return MANNER_SERIAL;
     return system->actor.uses.accesses & ACCESS(WRITE_RESOURCE) ? MANNER_IN_TURN : MANNER_PARALLEL;
@@ -59,7 +59,7 @@ weft_status system_describe(struct system *system, const weft_system_desc *desc,
     weft_status status = check_name(desc->name, "a system");
     if (status != WEFT_OK) return status;
     system->desc = *desc;
-    status = check_callbacks(desc, system->build != NULL);
+    status = check_callbacks(desc, system->builder != NULL);
     if (status == WEFT_OK) status = read_node(system, families);
     if (status != WEFT_OK) {
         error_explain("system " NAME, desc->name);

@@ -18,13 +18,16 @@ enum manner {
     MANNERS
 };
 
-/* Builds what the system's WEFT_NEAR term names, and leaves a failure as the last error. */
-typedef weft_status build_function(void *context);
+/* Keeps what the system's WEFT_NEAR term names. Both leave a failure as the last error. */
+struct builder {
+    weft_status (*build)(void *context);
+    weft_status (*trim)(void *context);
+};
 
 struct system {
     struct actor actor;
     weft_system_desc desc;
-    build_function *build;
+    const struct builder *builder;
     enum manner manner;
     weft_family *family; /* NULL: it runs once, without units */
     size_t least_rows;   /* that an automatic chunk of a large table should have */

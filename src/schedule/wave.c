@@ -134,14 +134,14 @@ static void note_cost(struct wave *wave, const struct running *running, size_t j
 static void run_build(const struct system *system, struct workshop *workshop) {
     struct timeline *timeline = workshop->store->crew->timeline;
     const uint64_t begin = timeline ? clock_now() : 0;
-    if (system->build(system->actor.context) != WEFT_OK)
+    if (system->builder->build(system->actor.context) != WEFT_OK)
         visit_fail(&(struct visit){
             .actor = &system->actor, .workshop = workshop, .lane = workshop->lanes});
     if (timeline) timeline_mark_system(timeline, 0, system->label, begin);
 }
 
 static void begin_system(const struct system *system, struct workshop *workshop) {
-    if (system->build) run_build(system, workshop);
+    if (system->builder) run_build(system, workshop);
     for (size_t i = 0;
          (system->actor.uses.accesses & ACCESS(RECEIVE)) && i < system->actor.uses.count; i++)
         if (system->actor.mailboxes[i])

@@ -18,7 +18,8 @@ struct type {
 
     const struct state *state; /* that it is the hidden tag of */
     void *grid;                /* that it names */
-    void *latest;              /* scratch, for the sync point's destroy hooks */
+    void *searched; /* the grid of this name that was built last, which may have been removed */
+    void *latest;   /* scratch, for the sync point's destroy hooks */
 };
 
 struct types {

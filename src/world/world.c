@@ -105,10 +105,10 @@ void weft_world_destroy(weft_world *world) {
 weft_status weft_world_trim(weft_world *world) {
     const weft_status status = world_admit_between_frames(world, __func__);
     if (status != WEFT_OK) return status;
-    roster_trim(&world->roster);
     runner_trim(&world->runner);
     sync_trim(&world->sync);
     page_stock_free(&world->workshop.stock);
+    if (roster_trim(&world->roster) != WEFT_OK) return world_report(world);
     return world_result(world, store_trim(&world->store));
 }
 

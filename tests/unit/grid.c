@@ -247,3 +247,36 @@ Test(grid, a_snapshot_of_another_shape_of_grid_is_refused) {
     check_refused(weft_snapshot_restore(world, snapshot), WEFT_INVALID, "Near", "carried");
     weft_snapshot_destroy(snapshot);
 }
+
+static void replace_grid(weft_world *own, void *context) {
+    (void)context;
+    check_ok(weft_system_remove(own, "Near"));
+    check_ok(weft_grid_add(own, &plane));
+}
+
+Test(grid, replacing_it_leaves_the_running_frame_as_it_is) {
+    for (int priority = -1; priority <= 1; priority += 2) {
+        open_world(.threads = 1);
+        check_ok(weft_grid_add(world, &plane));
+        add_system(.name = "replace", .exclusive = replace_grid, .priority = priority);
+        add_system(.name = "search", .node = WEFT_NODE(WEFT_NEAR(Near)), .run = note_neighbours,
+                   .context = &(struct search){{0, 0}, 1}, .priority = 2);
+        spawn_at(0, 0);
+        step(2);
+        check_trail("1 1");
+    }
+}
+
+Test(grid, trimming_returns_its_memory_and_keeps_its_members) {
+    check_ok(weft_grid_add(world, &plane));
+    weft_spawn_many(world, 100000, WEFT_DEFAULT(Position));
+    step(1);
+    check_ok(weft_destroy_all(world));
+    spawn_at(0, 0), spawn_at(1, 0), spawn_at(50, 0);
+    step(1);
+    check_ok(weft_destroy_all(world));
+    check_ok(weft_world_trim(world));
+    check_at_most(stats().bytes, 100000);
+    check_ok(search(0, 0, 2));
+    check_trail("2");
+}

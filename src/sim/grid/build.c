@@ -36,19 +36,24 @@ static void write_point(const struct shape *shape, char *to, const double *point
     }
 }
 
+static const char *item_at(struct strided items, size_t index) {
+    return items.bytes + index * items.stride;
+}
+
+/* Copies the members of `run` from `begin` to `end`. Its member 0 has the record `first`. */
 static void stage_run(const struct building *building, struct staged *staged, size_t first,
-                      struct grid_members run, size_t point_stride) {
+                      struct grid_members run, size_t begin, size_t end) {
     const struct grid *grid = building->grid;
     const size_t carry_size = grid_carry_size(grid);
-    for (size_t i = 0; i < run.count; i++) {
+    for (size_t i = begin; i < end; i++) {
         const struct grid_record record = grid_record(grid, building->contents, first + i);
         double point[AXES] = {0};
-        if (!shape_read_point(&grid->shape, run.points + i * point_stride, point) && !staged->lost)
-            staged->lost = run.units[i];
-        memcpy(record.unit, &run.units[i], sizeof(weft_unit));
+        if (!shape_read_point(&grid->shape, item_at(run.points, i), point) && !staged->lost)
+            memcpy(&staged->lost, item_at(run.units, i), sizeof(weft_unit));
+        memcpy(record.unit, item_at(run.units, i), sizeof(weft_unit));
         write_point(&grid->shape, record.point, point);
-        if (run.carried && carry_size)
-            copy_bytes(record.carried, run.carried + i * carry_size, carry_size);
+        if (run.carried.bytes && carry_size)
+            copy_bytes(record.carried, item_at(run.carried, i), carry_size);
         widen(&staged->bounds, point, point);
     }
 }
@@ -58,23 +63,18 @@ static struct grid_members run_in_family(const struct grid *grid, size_t begin, 
     const struct table *table = listed->table;
     const size_t row = begin - listed->first;
     return (struct grid_members){table_run(table, row, min_size(end - listed->first, table->count)),
-                                 table_units(table, row), table_value(table, grid->position, row),
-                                 table_value(table, grid->carry, row)};
+                                 {(const char *)table_units(table, row), sizeof(weft_unit)},
+                                 {table_value(table, grid->position, row), grid->position->size},
+                                 {table_value(table, grid->carry, row), grid_carry_size(grid)}};
 }
 
 static void stage_members(void *context, size_t begin, size_t end) {
     const struct building *building = context;
-    const struct grid *grid = building->grid;
-    const struct grid_members *from = building->from;
     struct staged staged = {.bounds = no_bounds};
-    for (size_t i = begin; i < end;) {
-        const struct grid_members run =
-            from ? (struct grid_members){end - i, from->units + i,
-                                         from->points + i * grid_point_size(grid),
-                                         from->carried ? from->carried + i * grid_carry_size(grid)
-                                                       : NULL}
-                 : run_in_family(grid, i, end);
-        stage_run(building, &staged, i, run, from ? grid_point_size(grid) : grid->position->size);
+    if (building->from) stage_run(building, &staged, 0, *building->from, begin, end);
+    for (size_t i = begin; !building->from && i < end;) {
+        const struct grid_members run = run_in_family(building->grid, i, end);
+        stage_run(building, &staged, i, run, 0, run.count);
         i += run.count;
     }
     building->contents->staged.items[begin / MEMBERS_A_JOB] = staged;
@@ -99,8 +99,7 @@ weft_status grid_sort_members(const struct grid *grid, struct grid_contents *con
     contents->count = contents->sort.starts.count = 0;
     if (count == 0) return WEFT_OK;
     /* Room for the most keys, so that members that spread out allocate nothing. */
-    if (!array_renew(store->heap, &contents->records,
-                     count * (sizeof(weft_unit) + grid_point_size(grid) + grid_carry_size(grid))) ||
+    if (!array_renew(store->heap, &contents->records, count * grid_record_size(grid)) ||
         !array_renew(store->heap, &contents->staged, divide_up(count, MEMBERS_A_JOB)) ||
         !array_reserve(store->heap, &contents->sort.starts, cells_most_keys(count) + 1))
         return WEFT_NO_MEMORY;

@@ -7,16 +7,39 @@
 
 static weft_status rebuild(void *context) {
     struct grid *grid = context;
+    grid->tag->searched = grid;
     return grid_build(grid, &grid->contents, NULL);
 }
 
+/* Builds it again from its own records, in no more memory than they need. */
+static weft_status trim(void *context) {
+    struct grid *grid = context;
+    struct grid_contents smaller = {0};
+    weft_status status = WEFT_OK;
+    if (grid->contents.count) {
+        const struct grid_record first = grid_record(grid, &grid->contents, 0);
+        const size_t stride = grid_record_size(grid);
+        status = grid_build(grid, &smaller,
+                            &(struct grid_members){grid->contents.count,
+                                                   {first.unit, stride},
+                                                   {first.point, stride},
+                                                   {first.carried, stride}});
+    }
+    if (status == WEFT_OK) SWAP(struct grid_contents, grid->contents, smaller);
+    grid_contents_free(grid->store->heap, &smaller);
+    return status;
+}
+
+static const struct builder grid_builder = {rebuild, trim};
+
 struct grid *grid_of_system(const struct system *system) {
-    return system && system->build == rebuild ? system->desc.context : NULL;
+    return system && system->builder == &grid_builder ? system->desc.context : NULL;
 }
 
 static void release_grid(void *context) {
     struct grid *grid = context;
     if (grid->tag->grid == grid) grid->tag->grid = NULL;
+    if (grid->tag->searched == grid) grid->tag->searched = NULL;
     grid_contents_free(grid->store->heap, &grid->contents);
     heap_release(grid->store->heap, grid, sizeof *grid);
 }
@@ -92,7 +115,8 @@ static weft_status add_grid(weft_world *world, const weft_grid_desc *desc) {
     const weft_status status = describe_system(desc, &system_desc);
     if (status != WEFT_OK) return status;
     struct grid *grid = system_desc.context = heap_allocate(&world->heap, sizeof *grid);
-    const struct system *system = grid ? roster_add(&world->roster, &system_desc, rebuild) : NULL;
+    const struct system *system =
+        grid ? roster_add(&world->roster, &system_desc, &grid_builder) : NULL;
     if (!system) {
         heap_release(&world->heap, grid, sizeof *grid);
         return weft_last_status();

@@ -35,11 +35,15 @@ struct grid {
     struct grid_contents contents;
 };
 
-/* Members that were in a grid, as arrays in NodeList order. */
+struct strided {
+    const char *bytes;
+    size_t stride;
+};
+
+/* Members in NodeList order. */
 struct grid_members {
     size_t count;
-    const weft_unit *units;
-    const char *points, *carried;
+    struct strided units, points, carried; /* the last is read only if the grid carries a value */
 };
 
 /* NULL if the name is not that of a grid's system. */
@@ -65,14 +69,17 @@ static inline size_t grid_carry_size(const struct grid *grid) {
     return grid->carry ? grid->carry->size : 0;
 }
 
+static inline size_t grid_record_size(const struct grid *grid) {
+    return sizeof(weft_unit) + grid_point_size(grid) + grid_carry_size(grid);
+}
+
 struct grid_record {
     char *unit, *point, *carried;
 };
 
 static inline struct grid_record grid_record(const struct grid *grid,
                                              const struct grid_contents *contents, size_t index) {
-    char *unit = contents->records.items +
-                 index * (sizeof(weft_unit) + grid_point_size(grid) + grid_carry_size(grid));
+    char *unit = contents->records.items + index * grid_record_size(grid);
     return (struct grid_record){unit, unit + sizeof(weft_unit),
                                 unit + sizeof(weft_unit) + grid_point_size(grid)};
 }

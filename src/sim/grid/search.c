@@ -119,7 +119,7 @@ weft_neighbours weft_near(weft_chunk *chunk, const weft_module *grid, const void
 
     const struct type *tag = types_find(&visit->workshop->store->types, grid);
     struct search search; /* too large to clear for each search */
-    search.grid = tag ? tag->grid : NULL;
+    search.grid = !tag ? NULL : tag->searched ? tag->searched : tag->grid;
     search.radius = radius;
     search.except = except;
     if (begin_search(&search, grid, point) != WEFT_OK) {
