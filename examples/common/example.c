@@ -1,9 +1,12 @@
 /* The options that all examples share, and what they print. */
+#include "common/model.h"
 #include "common/run.h"
 
 #include <err.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define SCALING_SECONDS 3
@@ -72,6 +75,33 @@ static bool options_agree(const run_plan *plan, bool scaling) {
     return false;
 }
 
+static bool same_file(const char *a, const char *b) {
+    struct stat first, second;
+    if (!a || !b) return false;
+    if (stat(a, &first) != 0 || stat(b, &second) != 0) return strcmp(a, b) == 0;
+    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static bool is_input(const example *program, const char *path) {
+    for (const option_spec *option = program->options; option && option->name; option++)
+        if (option->text && same_file(*option->text, path)) return true;
+    return program->file && same_file(*program->file, path);
+}
+
+/* Only a checkpoint may replace a file that the run uses: the one that it resumes. */
+static bool files_differ(const example *program, const run_plan *plan) {
+    const char *const outputs[] = {plan->checkpoint, plan->csv, plan->picture};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        bool taken =
+            is_input(program, outputs[i]) || (i > 0 && same_file(outputs[i], plan->resume));
+        for (size_t k = 0; k < i; k++) taken |= same_file(outputs[i], outputs[k]);
+        if (!taken) continue;
+        warnx("%s is given twice, and would be overwritten: choose another name", outputs[i]);
+        return false;
+    }
+    return true;
+}
+
 int example_main(const example *program, int argc, char **argv) {
     run_plan plan = {
         .frames = program->frames, .seed = 1, .pixels = 1600, .sample = 10, .save_every = 10};
@@ -101,7 +131,8 @@ int example_main(const example *program, int argc, char **argv) {
                           program->file};
     const parse_result parsed = options_parse(&spec, argc, argv);
     if (parsed == HELPED) return 0;
-    if (parsed == MISUSED || !options_agree(&plan, scaling)) return 2;
+    if (parsed == MISUSED || !options_agree(&plan, scaling) || !files_differ(program, &plan))
+        return 2;
     if (!frames_given && (scaling || plan.realtime || plan.watch)) plan.frames = ENDLESS;
     plan.prints_picture = !program->draw && !plan.picture && !scaling;
     return (scaling ? run_scaling(program, plan) : run_once(program, &plan)) ? 0 : 1;

@@ -36,6 +36,15 @@ refuses 1 'leave out --cells' lj --config atoms.txt --cells 4
 for option in --picture --csv --checkpoint; do
     refuses 1 'cannot write no/such' nbody --solar --frames 1e15 "$option" no/such
 done
+echo '1 0 0 0 0 0 0' >mine.csv
+refuses 2 'mine.csv is given twice' nbody --bodies mine.csv --csv ./mine.csv
+refuses 2 'mine.csv is given twice' lj --config mine.csv --checkpoint mine.csv
+refuses 2 'mine.csv is given twice' nbody --solar --resume mine.csv --picture mine.csv
+refuses 2 'new is given twice' nbody --solar --csv new --checkpoint new
+same "$(cat mine.csv)" '1 0 0 0 0 0 0'
+says hash nbody --solar --pixels 2 --csv /dev/null --picture /dev/null
+says hash nbody --solar --checkpoint again
+says hash nbody --solar --checkpoint again --resume again
 
 # script gives them a terminal.
 says "▀" script -qec "flock --birds 200 --watch --frames 2" /dev/null </dev/null

@@ -12,5 +12,6 @@ says "units left" scene --scaling --frames 10
 
 echo '{"units": [{"modules": {"weft_transform": {"size": 2}}}]}' >bad.json
 refuses 1 size scene bad.json
+refuses 2 'bad.json is given twice' scene bad.json --picture bad.json
 refuses 1 missing.json scene missing.json
 refuses 2 '"two.json" is not an option' scene one.json two.json
