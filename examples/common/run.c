@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -152,6 +153,11 @@ static bool resume(const run *r) {
 /* Finds a mistyped folder before the run, rather than after it. */
 static bool can_write(const char *path) {
     if (!path) return true;
+    struct stat about;
+    if (path[strlen(path) - 1] == '/' || (stat(path, &about) == 0 && S_ISDIR(about.st_mode))) {
+        warnx("cannot write %s: it is a folder, so add a file's name", path);
+        return false;
+    }
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s", path);
     if (access(path, W_OK) == 0 || access(dirname(folder), W_OK) == 0) return true;

@@ -35,6 +35,8 @@ refuses 1 'choose one of' nbody --solar --disc 9
 refuses 1 'leave out --cells' lj --config atoms.txt --cells 4
 for option in --picture --csv --checkpoint; do
     refuses 1 'cannot write no/such' nbody --solar --frames 1e15 "$option" no/such
+    refuses 1 'cannot write .' nbody --solar --frames 1e15 "$option" .
+    refuses 1 'cannot write new/' nbody --solar --frames 1e15 "$option" new/
 done
 echo '1 0 0 0 0 0 0' >mine.csv
 refuses 2 'mine.csv is given twice' nbody --bodies mine.csv --csv ./mine.csv
