@@ -48,8 +48,9 @@ static bool apply(const option_spec *option, const char *text) {
     if (!option->value) return true;
     if (option->text) {
         *option->text = text;
-        if (!*text) warnx("--%s needs a %s, and was given nothing", option->name, option->value);
-        return *text != 0;
+        if (*text && strncmp(text, "--", 2) != 0) return true; /* or it is the next option */
+        warnx("--%s needs a %s, and was given none", option->name, option->value);
+        return false;
     }
     if (option->count ? parse_count(text, option->count) : parse_number(text, option->number)) {
         const double value = option->count ? (double)*option->count : *option->number;

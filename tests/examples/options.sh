@@ -28,6 +28,7 @@ refuses 2 '--dt needs a number' nbody --dt nan
 refuses 2 '--birds needs a whole number' flock --birds 1e12
 refuses 2 '--colour' nbody --colour
 refuses 2 '--picture' nbody --picture
+refuses 2 '--csv needs a FILE' nbody --csv --solar
 refuses 2 '"planets.txt" is not an option' nbody planets.txt
 refuses 2 '--watch needs a terminal' flock --watch
 refuses 2 'leave out --realtime' nbody --scaling --realtime
