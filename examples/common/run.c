@@ -27,6 +27,7 @@ typedef struct run {
     weft_world *world;
     FILE *csv;
     bool shows_progress, failed;
+    atomic_bool told_of_failure;
     double frame_began, last_shown, last_saved;
 } run;
 
@@ -54,9 +55,10 @@ static double now(void) {
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
+/* A system that fails does so in each of its chunks, and once is enough to say it. */
 static void log_message(weft_status status, const char *message, void *context) {
-    (void)status, (void)context;
-    warnx("%s", message);
+    run *r = context;
+    if (status != WEFT_FAILED || !atomic_exchange(&r->told_of_failure, true)) warnx("%s", message);
 }
 
 static void print_progress(const run *r, FILE *to) {
@@ -171,7 +173,8 @@ static bool prepare(run *r) {
     r->world = r->program->create(&(weft_world_desc){.name = r->program->name,
                                                      .seed = plan->seed,
                                                      .threads = (unsigned)plan->threads,
-                                                     .log = log_message});
+                                                     .log = log_message,
+                                                     .log_context = r});
     if (!r->world || (plan->resume && !resume(r))) return false;
     if (!plan->csv) return true;
     r->csv = csv_open(r->program, plan->csv, weft_world_stats(r->world).frames);

@@ -48,6 +48,8 @@ same "$(cat mine.csv)" '1 0 0 0 0 0 0'
 says hash nbody --solar --pixels 2 --csv /dev/null --picture /dev/null
 says hash nbody --solar --checkpoint again
 says hash nbody --solar --checkpoint again --resume again
+refuses 1 'dt is too long' lj --cells 6 --dt 0.1
+same "$(wc -l <output)" 1 "a failure is told once"
 
 # script gives them a terminal.
 says "▀" script -qec "flock --birds 200 --watch --frames 2" /dev/null </dev/null
