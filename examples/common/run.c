@@ -142,7 +142,11 @@ static bool resume(const run *r) {
     const char *loaded = settings ? weft_resource_raw(r->world, settings) : NULL;
     char wanted[MOST_SETTINGS];
     if (loaded) memcpy(wanted, loaded, settings->size);
-    if (weft_load(r->world, r->plan->resume, NULL) != WEFT_OK) return false;
+    const weft_status status = weft_load(r->world, r->plan->resume, NULL);
+    if (status == WEFT_NOT_FOUND)
+        warnx("%s seems to be another program's: resume it with the one that wrote it",
+              r->plan->resume);
+    if (status != WEFT_OK) return false;
     for (const weft_field *field = loaded ? settings->fields : NULL; field && field->name; field++)
         if (memcmp(wanted + field->offset, loaded + field->offset, field->size) != 0) {
             warnx("%s differs in \"%s\": resume with the options that the run began with",

@@ -31,7 +31,8 @@ stop_and_resume TERM 0 lj --cells 4
 stop_and_resume INT 0 flock --birds 500
 
 refuses 1 saved flock --birds 600 --resume saved
-refuses 1 saved nbody --solar --resume saved
+refuses 1 "saved seems to be another program's" nbody --solar --resume saved
 refuses 1 missing flock --birds 500 --resume missing
+! grep -q another output || fail "a missing file is not another program's"
 head -c 1000 saved >short
 refuses 1 short flock --birds 500 --resume short
