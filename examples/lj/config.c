@@ -30,19 +30,25 @@ static int compare_places(const void *a, const void *b) {
     return memcmp(a, b, sizeof(Atom));
 }
 
-/* The force between two atoms in one place has no direction. Most often a line is there twice. */
-static void reject_twins(table *file, const double *positions, size_t count) {
+/* The force between two atoms in one place has no direction. Most often a line is there twice,
+ * or an atom is on both of two opposite faces. */
+static void reject_twins(table *file, const double *positions, size_t count, const double box[3]) {
     Atom *sorted = malloc(count * sizeof *sorted);
     if (!sorted) {
         table_reject(file, "out of memory");
         return;
     }
-    memcpy(sorted, positions, count * sizeof *sorted);
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < 3; k++) {
+            const double at = remainder(positions[3 * i + k], box[k]);
+            sorted[i].at[k] = at == -box[k] / 2 ? -at : at + 0.0; /* which makes -0 into 0 */
+        }
     qsort(sorted, count, sizeof *sorted, compare_places);
     for (size_t i = 1; i < count; i++)
         if (compare_places(&sorted[i - 1], &sorted[i]) == 0)
-            table_reject(file, "two atoms are at (%g, %g, %g)", sorted[i].at[0], sorted[i].at[1],
-                         sorted[i].at[2]);
+            table_reject(file,
+                         "two atoms are at (%g, %g, %g), or at its images in the periodic box",
+                         sorted[i].at[0], sorted[i].at[1], sorted[i].at[2]);
     free(sorted);
 }
 
@@ -66,7 +72,7 @@ double *config_read(const char *path, lj_desc *desc) {
         table_reject(file, "the count of atoms is %zu, but the file ends after %zu", desc->count,
                      count);
     else if (count > 0)
-        reject_twins(file, positions, count);
+        reject_twins(file, positions, count, desc->box);
     if (table_close(file)) return positions;
     free(positions);
     return NULL;

@@ -67,5 +67,7 @@ refuses 1 "line 4: the count of atoms is 1" config '8 8 8\n1\n1 0 0 0\n2 1 1 1\n
 refuses 1 "line 2: the count of atoms must be" config '8 8 8\n1e18\n'
 refuses 1 "line 1: an edge of the box is 0" config '8 0 8\n1\n1 0 0 0\n'
 refuses 1 "two atoms are at (1, 2, 3)" config '8 8 8\n2\n1 1 2 3\n2 1 2 3\n'
+refuses 1 "two atoms are at (4, 0, 0)" config '8 8 8\n2\n1 -4 0 0\n2 4 0 0\n'
+refuses 1 "two atoms are at (0, 0, 1)" config '8 8 8\n2\n1 0 -0.0 1\n2 8 0 1\n'
 refuses 1 "more than half of the box's edge" config '8 4 8\n1\n1 0 0 0\n'
 refuses 1 "must begin with the box" config ''
