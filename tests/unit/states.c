@@ -1,6 +1,8 @@
 /* State machines, for units and for the world. */
 #include "support/fixture.h"
 
+#include <string.h>
+
 WORLD_SUITE(states);
 
 /* Both give Health 100. They differ in Score, and each has a tag of its own. */
@@ -202,4 +204,32 @@ Test(states, a_state_lists_its_values) {
     check_eq(score, 2);
     check_eq(weft_state_values(world, "ghost", values, 3), 0);
     check_eq(heard.count, 0);
+}
+
+typedef struct Brain {
+    float speed;
+    const char *habit;
+} Brain;
+WEFT_STATIC_MODULE(Brain, .fields = WEFT_FIELDS(WEFT_FIELD(Brain, speed)));
+
+static void add_brain_state(const char *name, const char *habit, int padding) {
+    Brain brain;
+    memset(&brain, padding, sizeof brain);
+    brain.speed = 1;
+    brain.habit = habit;
+    check_ok(weft_state_add(world, name, (weft_value){WEFT_TYPE(Brain), &brain}));
+}
+
+Test(states, a_pointer_outside_the_fields_tells_values_apart_and_padding_does_not) {
+    const char *const hunt = "hunt";
+    add_brain_state("stalking", hunt, 1);
+    add_brain_state("chasing", hunt, 2);
+    add_brain_state("hiding", "hide", 2);
+    const weft_unit unit = weft_unit_create(world, NULL);
+    check_ok(weft_state_set(world, unit, "stalking"));
+    weft_get(world, unit, Brain)->speed = 5;
+    check_ok(weft_state_set(world, unit, "chasing"));
+    check_eq(value_of(unit, Brain).speed, 5);
+    check_ok(weft_state_set(world, unit, "hiding"));
+    check_text(value_of(unit, Brain).habit, "hide");
 }
