@@ -32,8 +32,8 @@ typedef struct weft_module {
      * `copy` run on the stepping thread, in a fixed order. Only a
      * command that finds no memory destroys its value on the thread that gave it. */
     void (*destroy)(void *value);
-    /** False if it ran out of memory. Copying a value that has `destroy` and no `copy` is
-     * WEFT_INVALID. */
+    /** `to` already has the bytes of `from`. False if it ran out of memory. Copying a value that
+     * has `destroy` and no `copy` is WEFT_INVALID. */
     bool (*copy)(void *to, const void *from);
 
     /** For WEFT_REDUCES, from any thread. `initial` is its identity. */

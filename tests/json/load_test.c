@@ -105,6 +105,41 @@ Test(load, states_that_own_equal_values_share_them) {
     cr_expect_eq(weft_peek(world, weft_find(world, "a"), Note)->rank, 9);
 }
 
+static void keep(void *value) {
+    (void)value;
+}
+
+static bool copy_only_what_is_owned(void *to, const void *from) {
+    (void)to, (void)from;
+    return true;
+}
+
+typedef Spot Owner;
+WEFT_STATIC_MODULE(Owner, .fields = WEFT_FIELDS(WEFT_FIELD(Owner, x), WEFT_FIELD(Owner, y)),
+                   .destroy = keep, .copy = copy_only_what_is_owned);
+
+Test(load, a_copy_hook_starts_from_the_bytes_of_the_original) {
+    const weft_unit unit = weft_unit_create(world, "a");
+    cr_assert_eq(weft_add(world, unit, WEFT_VALUE(Owner, {1, 2})), WEFT_OK);
+    overlay("{'units': [{'name': 'a', 'modules': {'Owner': {'x': 5}}}]}");
+    cr_expect(weft_peek(world, unit, Owner)->x == 5 && weft_peek(world, unit, Owner)->y == 2);
+}
+
+static void rest(weft_chunk *chunk) {
+    (void)chunk;
+}
+
+Test(load, a_start_system_that_is_refused_uses_no_id) {
+    static const weft_module clash = {.name = "Clash", .start = rest};
+    cr_assert_eq(weft_system_add(world, &(weft_system_desc){.name = "Clash", .run = rest}),
+                 WEFT_OK);
+    const uint64_t hash = weft_world_hash(world);
+    static const char scene[] = "{\"units\": [{\"modules\": {\"Clash\": {}}}]}";
+    const weft_json_desc desc = {.modules = (const weft_module *[]){&clash}, .count = 1};
+    cr_expect_eq(weft_json_parse(world, scene, sizeof scene - 1, &desc), WEFT_DUPLICATE);
+    cr_expect_eq(weft_world_hash(world), hash);
+}
+
 static void add_up_and_fail(weft_chunk *chunk) {
     *(float *)chunk->context += weft_read(chunk, Spot)->x + weft_read_resource(chunk, Spot)->x;
     weft_fail(chunk, "the observer objects");

@@ -27,6 +27,14 @@ static weft_status provide_resources(struct scene_plan *plan) {
     return WEFT_OK;
 }
 
+/* A start system may be refused, which must come before any id is used. */
+static weft_status learn_modules(const struct scene_plan *plan) {
+    weft_status status = WEFT_OK;
+    for (size_t i = 0; status == WEFT_OK && i < plan->values.count; i++)
+        status = weft_world_learn(plan->world, plan->values.items[i].module);
+    return status;
+}
+
 static void exchange_resources(struct scene_plan *plan) {
     for (size_t i = 0; i < plan->resource_count; i++) {
         struct scene_value *value = &plan->values.items[i];
@@ -82,7 +90,8 @@ weft_status scene_plan_apply(struct scene_plan *plan) {
     const weft_system_desc loader = {
         .name = "loading a scene", .run = record, .context = &run, .spawns = true, .serial = true};
     const uint64_t applied = weft_world_stats(plan->world).commands_applied;
-    weft_status status = provide_resources(plan);
+    weft_status status = learn_modules(plan);
+    if (status == WEFT_OK) status = provide_resources(plan);
     if (status == WEFT_OK) status = weft_run(plan->world, &loader);
 
     /* A failure after the commands were applied is an observer's, and the change stands. */

@@ -151,6 +151,7 @@ static weft_status start_value(struct scene_plan *plan, const struct scene_place
                           " has a destroy hook, so changing part of it needs a copy hook",
                           module->name);
     } else {
+        memcpy(value->data, base, module->size);
         world_begin_callbacks(plan->world);
         value->owns = module->copy(value->data, base);
         world_end_callbacks(plan->world);
