@@ -3,7 +3,8 @@
  *
  * A message is a module value that owns nothing. It is delivered to each enabled system that
  * declares WEFT_RECEIVES, which can read it during its next run only. A message to WEFT_NO_UNIT, or
- * to a unit that is dead once the sync point's commands are applied, is dropped. */
+ * to a unit that is dead once the sync point's commands are applied, is dropped. A system that is
+ * disabled in a frame gets no more from then on, though it may still run in that frame. */
 #ifndef WEFT_MESSAGES_H
 #define WEFT_MESSAGES_H
 

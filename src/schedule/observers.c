@@ -62,8 +62,8 @@ static void tell(struct observers *observers, weft_observer *observer, enum news
 
     table_list_tidy(&family->list);
     const struct listed_table *listed = table_list_find(&family->list, inside);
-    observer->actor.stream =
-        stream_key(*observers->seed, observers->tick->frame, map_text_key(observer->actor.name), 0);
+    observer->actor.stream = stream_key(*observers->seed, observers->tick->frame,
+                                        map_text_key(observer->actor.name), news);
     if (!observers->journal) observers->opener = observer;
     struct visit visit = {.actor = &observer->actor,
                           .workshop = observers->workshop,

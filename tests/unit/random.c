@@ -123,3 +123,17 @@ Test(random, nothing_else_changes_the_stream) {
     draw_in_every_way();
     for (size_t i = 0; i < 30; i++) check_eq(draws[30 + i], draws[i]);
 }
+
+static void draw_for_unit(weft_chunk *chunk) {
+    uint64_t *draws = chunk->context;
+    weft_rng rng = weft_rng_for(chunk, chunk->units[0]);
+    draws[draws[0] != 0] = weft_rng_next(&rng);
+}
+
+Test(random, an_observer_draws_differently_as_a_unit_enters_and_leaves) {
+    uint64_t draws[2] = {0};
+    observe(family_of(WEFT_WITH(Red)), .entered = draw_for_unit, .left = draw_for_unit,
+            .context = draws);
+    check_ok(weft_destroy(world, weft_spawn(world, WEFT_DEFAULT(Red))));
+    check(draws[1] && draws[0] != draws[1]);
+}
