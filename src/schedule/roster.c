@@ -132,9 +132,8 @@ void roster_remove(struct roster *roster, struct system *system) {
     map_remove(&roster->by_name, system->name_key, (uintptr_t)system);
     system_set_enabled(system, false);
     system->group->member_count--;
-    struct system **last = &roster->removed;
-    while (*last) last = &(*last)->next_removed;
-    *last = system;
+    *(roster->removed ? &roster->last_removed->next_removed : &roster->removed) = system;
+    roster->last_removed = system;
 }
 
 static void release(struct roster *roster, struct system *system) {

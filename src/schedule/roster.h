@@ -19,10 +19,10 @@ struct roster {
     struct post *post;
     ARRAY(struct system *) systems; /* in order of effect */
     struct map by_name, groups_by_name;
-    struct group frame;     /* the first of a list of all the groups */
-    uint64_t added;         /* systems, ever */
-    uint64_t latest_start;  /* the number of the latest start system */
-    struct system *removed; /* that a running plan may still hold */
+    struct group frame;                    /* the first of a list of all the groups */
+    uint64_t added;                        /* systems, ever */
+    uint64_t latest_start;                 /* the number of the latest start system */
+    struct system *removed, *last_removed; /* that a running plan may still hold */
 };
 
 /* From now on it adds the start system of each module type that the store learns. */
