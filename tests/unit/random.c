@@ -125,15 +125,15 @@ Test(random, nothing_else_changes_the_stream) {
 }
 
 static void draw_for_unit(weft_chunk *chunk) {
-    uint64_t *draws = chunk->context;
+    uint64_t *pair = chunk->context;
     weft_rng rng = weft_rng_for(chunk, chunk->units[0]);
-    draws[draws[0] != 0] = weft_rng_next(&rng);
+    pair[pair[0] != 0] = weft_rng_next(&rng);
 }
 
 Test(random, an_observer_draws_differently_as_a_unit_enters_and_leaves) {
-    uint64_t draws[2] = {0};
+    uint64_t pair[2] = {0};
     observe(family_of(WEFT_WITH(Red)), .entered = draw_for_unit, .left = draw_for_unit,
-            .context = draws);
+            .context = pair);
     check_ok(weft_destroy(world, weft_spawn(world, WEFT_DEFAULT(Red))));
-    check(draws[1] && draws[0] != draws[1]);
+    check(pair[1] && pair[0] != pair[1]);
 }

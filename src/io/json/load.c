@@ -23,7 +23,7 @@ static const char *advice(const json_error_t *error) {
     case json_error_invalid_syntax:
         return ": JSON has no comments or trailing commas, and words such as \"nan\" need double "
                "quotes";
-    case json_error_null_character: return "; write such a text as an array of its bytes";
+    case json_error_null_character: return ": write such a text as an array of its bytes";
     default: return "";
     }
 }
