@@ -192,9 +192,9 @@ static void replace_units(struct restoring *restoring) {
                        true);
     if (restoring->directory.buckets)
         SWAP(struct directory, store->directory, restoring->directory);
+    store->next_unit = snapshot->next_unit;
     store_reindex(store);
     SWAP(struct names, store->names, restoring->names);
-    store->next_unit = snapshot->next_unit;
 }
 
 static void replace_resources(const struct restoring *restoring) {

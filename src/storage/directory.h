@@ -51,6 +51,10 @@ struct slot *directory_find_spilled(const struct directory *directory, weft_unit
 struct slot *directory_insert_spilled(const struct directory *directory, weft_unit unit);
 void directory_forget_spills(const struct directory *directory, const struct slot *slot);
 
+static inline size_t directory_slots(const struct directory *directory) {
+    return (directory->mask + 1) * BUCKET_SLOTS;
+}
+
 static inline size_t directory_capacity(const struct directory *directory) {
     return (directory->mask + 1) * (BUCKET_SLOTS - 1);
 }
@@ -83,8 +87,7 @@ static inline struct slot *bucket_claim(struct bucket *bucket, weft_unit unit) {
 }
 
 static inline struct slot *directory_preferred(const struct directory *directory, weft_unit unit) {
-    return (struct slot *)directory->buckets +
-           (unit & (directory->mask * BUCKET_SLOTS + BUCKET_SLOTS - 1));
+    return (struct slot *)directory->buckets + (unit & (directory_slots(directory) - 1));
 }
 
 static inline void directory_prefetch(const struct directory *directory, weft_unit unit) {

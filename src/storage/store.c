@@ -1,6 +1,6 @@
 #include "storage/store.h"
 
-enum { ROWS_A_JOB = 8192 };
+enum { ROWS_A_JOB = 8192, AHEAD = 32 };
 
 bool store_init(struct store *store, struct heap *heap, const struct crew *crew) {
     *store = (struct store){.heap = heap, .crew = crew, .next_unit = 1, .types.heap = heap};
@@ -75,26 +75,56 @@ void store_clear(struct store *store) {
     names_clear(store->heap, &store->names);
 }
 
-static void index_rows(void *context, size_t begin, size_t end) {
-    const struct store *store = context;
-    for (const struct listed_table *listed = table_list_at(&store->everything, begin); begin < end;
-         listed++) {
-        const struct table *table = listed->table;
-        const size_t stop = min_size(end - listed->first, table->count);
-        for (size_t row = begin - listed->first; row < stop; row++) {
-            directory_prefetch(&store->directory,
-                               *table_units(table, min_size(row + 32, stop - 1)));
-            directory_insert(&store->directory, *table_units(table, row),
-                             (struct place){table->index, (uint32_t)row});
+struct indexing {
+    const struct store *store;
+    weft_unit least_recent; /* ids from here on prefer different slots */
+    bool recent;            /* which of the two kinds this round inserts */
+    uint32_t any_left;      /* any job sets it */
+};
+
+static bool index_run(const struct indexing *indexing, const weft_unit *units, size_t count,
+                      struct place place) {
+    const struct directory directory = indexing->store->directory;
+    const weft_unit least_recent = indexing->least_recent;
+    const bool recent = indexing->recent;
+    bool any_left = false;
+    for (size_t i = 0; i < count; i++, place.row++) {
+        if ((units[i] >= least_recent) != recent) {
+            any_left = true;
+            continue;
         }
-        begin = listed->first + stop;
+        directory_prefetch(&directory, units[min_size(i + AHEAD, count - 1)]);
+        if (recent)
+            *directory_preferred(&directory, units[i]) =
+                (struct slot){.unit = units[i], .place = place};
+        else
+            directory_insert(&directory, units[i], place);
+    }
+    return any_left;
+}
+
+static void index_rows(void *context, size_t begin, size_t end) {
+    struct indexing *indexing = context;
+    for (size_t count; begin < end; begin += count) {
+        const struct listed_table *listed = table_list_at(&indexing->store->everything, begin);
+        const struct table *table = listed->table;
+        const size_t row = begin - listed->first;
+        count = table_run(table, row, min_size(end - listed->first, table->count));
+        if (index_run(indexing, table_units(table, row), count,
+                      (struct place){table->index, (uint32_t)row}))
+            ck_pr_store_32(&indexing->any_left, 1);
     }
 }
 
+/* The recent ids go first, with no search and no atomic operation. */
 void store_reindex(struct store *store) {
+    const size_t rows = store_occupied(store)->rows, slots = directory_slots(&store->directory);
+    struct indexing indexing = {store, max_size(store->next_unit, slots) - slots, true, 0};
     directory_clear(store->crew, &store->directory);
-    crew_split(store->crew, "index rows", store_occupied(store)->rows, ROWS_A_JOB, index_rows,
-               store);
+    crew_split(store->crew, "index rows", rows, ROWS_A_JOB, index_rows, &indexing);
+    indexing.recent = false;
+    if (indexing.any_left)
+        crew_split(store->crew, "index older rows", rows, ROWS_A_JOB, index_rows, &indexing);
 }
 
 /* The others get new indices, which the directory does not know yet. */
@@ -121,6 +151,7 @@ weft_status store_trim(struct store *store) {
     directory_free(store->heap, &store->directory);
     store->directory = smaller;
     release_outgrown(store);
+    store->last_spawn.table = NULL;
     drop_empty_tables(store);
     store_reindex(store);
     store->everything.version++; /* tables and blocks go */

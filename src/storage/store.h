@@ -13,12 +13,20 @@
 /* Ids end here, which leaves room for those that one phase may skip. */
 #define LAST_UNIT (UINT64_C(1) << 62)
 
+enum { QUICK_VALUES = 16 };
+
+/* The latest immediate spawn of a few values, as a guess at the next. */
+struct last_spawn {
+    struct table *table;                        /* NULL: none */
+    const struct column *columns[QUICK_VALUES]; /* in the order of its values */
+};
+
 struct store {
     struct directory directory;
     ARRAY(struct table *) tables;
     struct table_list everything;
     weft_unit next_unit;
-    uint32_t spawned_in; /* a guess at the table of the next immediate spawn; it may be stale */
+    struct last_spawn last_spawn;
     struct names names;
     struct types types;
 
@@ -57,7 +65,8 @@ weft_status store_prepare_name(struct store *store, weft_unit unit, const char *
 void store_remove_row(struct store *store, struct table *table, size_t row);
 /* Destroys all units and their values. */
 void store_clear(struct store *store);
-/* Writes the directory afresh from the tables. It must have room. */
+/* Writes the directory afresh from the tables. It must have room, and every id must be
+ * below `next_unit`. */
 void store_reindex(struct store *store);
 weft_status store_trim(struct store *store);
 

@@ -114,8 +114,8 @@ bool table_shrink(struct heap *heap, struct table *table) {
     return true;
 }
 
-static void mark_rows(const struct table *table, size_t begin, size_t end,
-                      void (*mark)(const void *memory, size_t size)) {
+static COLD void mark_rows(const struct table *table, size_t begin, size_t end,
+                           void (*mark)(const void *memory, size_t size)) {
     for (size_t row = begin; row < end; row += table_run(table, row, end))
         for (size_t i = 0; i <= table->column_count; i++) {
             const struct column *column = table_any_column(table, i);

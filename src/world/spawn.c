@@ -3,7 +3,7 @@
 
 #include <weft/unit.h>
 
-enum { ROWS_A_JOB = 8192, QUICK_VALUES = 16 };
+enum { ROWS_A_JOB = 8192 };
 
 /* New rows at the end of a table, with consecutive ids. */
 struct births {
@@ -101,24 +101,25 @@ static weft_status make_many(const weft_world *world, struct births *births, siz
     return status;
 }
 
+static void remember_spawn(struct last_spawn *last, const struct births *births, size_t count) {
+    last->table = births->table;
+    for (size_t i = 0; i < count; i++)
+        last->columns[i] = table_column(births->table, births->values[i].module);
+}
+
 /* Units are mostly spawned one after another into one table. This does that with no search for
  * the table, or else changes nothing and gives false. */
 static ALWAYS_INLINE bool spawn_as_before(struct store *store, const weft_value *values,
                                           size_t count) {
-    if (store->spawned_in >= store->tables.count) return false;
-    struct table *table = store->tables.items[store->spawned_in];
-    const size_t row = table->count;
-    if (table->column_count != count || row == table->capacity || !store_has_room(store, 1))
+    struct table *table = store->last_spawn.table;
+    const struct column *const *columns = store->last_spawn.columns;
+    if (!table || table->column_count != count || table->count == table->capacity ||
+        !store_has_room(store, 1))
         return false;
-    const struct column *columns[QUICK_VALUES];
-    uint32_t given = 0;
-    for (size_t i = 0; i < count; i++) {
-        columns[i] = table_column(table, values[i].module);
-        if (!columns[i]) return false;
-        given |= 1U << (columns[i] - table->columns);
-    }
-    if (given != (1U << count) - 1) return false;
+    for (size_t i = 0; i < count; i++)
+        if (columns[i]->module != values[i].module) return false;
 
+    const size_t row = table->count;
     const weft_unit unit = store->next_unit++;
     const struct row cells = table_row(table, row);
     table_set_count(table, row + 1);
@@ -143,7 +144,7 @@ static __attribute__((noinline)) weft_unit spawn(weft_world *world, size_t copie
         return WEFT_NO_UNIT;
     }
     if (copies == 1) fill_row(&births, 0);
-    world->store.spawned_in = births.table->index;
+    if (count <= QUICK_VALUES) remember_spawn(&world->store.last_spawn, &births, count);
     return announce(world, &births) == WEFT_OK || births.table->owning ? births.first_unit
                                                                        : WEFT_NO_UNIT;
 }
@@ -151,8 +152,8 @@ static __attribute__((noinline)) weft_unit spawn(weft_world *world, size_t copie
 weft_unit weft_spawn_values(weft_world *world, size_t copies, const weft_value *values,
                             size_t count) {
     if (world_admit(world, "weft_spawn") != WEFT_OK) return WEFT_NO_UNIT;
-    const bool is_plain = copies == 1 && values && count <= QUICK_VALUES &&
-                          !world->observers.all.count && !world->workshop.used;
+    const bool is_plain =
+        copies == 1 && values && !world->observers.all.count && !world->workshop.used;
     return is_plain && spawn_as_before(&world->store, values, count)
                ? world->store.next_unit - 1
                : spawn(world, copies, values, count);
