@@ -5,7 +5,7 @@ enum {
     LARGEST_FETCHED = 64, /* bytes. A system seldom reads all of a larger module. */
     SMALL_ROWS = 256,
     STREAMING_ROWS = 1 << 15,
-    STREAMING_SHIFT = 7 /* longer slices are left to the hardware */
+    STREAMING_SHIFT = 9 /* longer slices are left to the hardware */
 };
 
 void pass_free(struct pass *pass, struct heap *heap) {

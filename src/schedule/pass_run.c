@@ -88,6 +88,9 @@ static void run_even_span(const struct pass *pass, const struct span *span, stru
             point_at(&cursor->chunk, span, rows);
             run_chunk(pass, binding, cursor, row);
         }
+        if (fetching && cursor->visit.lane->records.current) /* commands name their units */
+            fetch(&(struct access){.offset = span->ids_offset, .size = sizeof(weft_unit)}, 1,
+                  ahead);
     }
 }
 

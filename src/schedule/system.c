@@ -1,10 +1,10 @@
 #include "schedule/system.h"
 
 enum {
-    MIN_CHUNK_SHIFT = 6, /* 64 rows keep every column aligned to a cache line */
-    CHUNKS_A_TABLE = 8,  /* at least, if it has the rows, so that a few heavy units are shared */
-    CHUNK_BYTES =
-        4096, /* small enough that fetching the next rows overlaps with working on these */
+    MIN_CHUNK_SHIFT = 6,   /* 64 rows keep every column aligned to a cache line */
+    CHUNKS_A_TABLE = 8,    /* at least, if it has the rows, so that a few heavy units are shared */
+    CHUNK_BYTES = 4096,    /* few, so that fetching the next rows overlaps with working on these */
+    PLAIN_ROWS = 128,      /* with fewer, the calls show in a light system's time */
     GATHERING_ROWS = 512,  /* for a system that spawns or reduces, which pays for each chunk */
     SHARE_BYTES_A_ROW = 16 /* at most, if the block allows */
 };
@@ -36,7 +36,7 @@ static enum manner manner_of(const struct system *system) {
 }
 
 static size_t least_rows_of(const struct actor *actor) {
-    size_t rows = actor->spawns ? GATHERING_ROWS : 0;
+    size_t rows = actor->spawns ? GATHERING_ROWS : PLAIN_ROWS;
     for (const struct use *use = actor->uses.items; use < actor->uses.items + actor->uses.count;
          use++)
         if (use->accesses & ACCESS(REDUCE))
