@@ -13,6 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MOST_LINKS = 40 };
+
 static weft_status cannot_write(const char *path) {
     return error_set(WEFT_IO, "cannot write \"%.900s\": %s", path, strerror(errno));
 }
@@ -36,6 +38,21 @@ static void flush_folder_of(char *path) {
     close(folder);
 }
 
+/* Where the path's links lead, even if no file is there yet. False, with errno, for a loop. */
+static bool follow_links(const char *path, char target[PATH_MAX]) {
+    size_t length = (size_t)snprintf(target, PATH_MAX, "%s", path);
+    for (int hops = 0; hops < MOST_LINKS && length < PATH_MAX; hops++) {
+        char next[PATH_MAX];
+        const ssize_t size = readlink(target, next, sizeof next);
+        if (size <= 0) return true;
+        const char *slash = *next == '/' ? NULL : strrchr(target, '/');
+        const size_t kept = slash ? (size_t)(slash + 1 - target) : 0;
+        length = kept + (size_t)snprintf(target + kept, PATH_MAX - kept, "%.*s", (int)size, next);
+    }
+    errno = length < PATH_MAX ? ELOOP : ENAMETOOLONG;
+    return false;
+}
+
 /* Beside the target. A long name is cut, so that the ending does not take it past NAME_MAX. */
 static void name_temporary(char *temporary, size_t size, const char *target) {
     const char *slash = strrchr(target, '/'), *name = slash ? slash + 1 : target;
@@ -55,8 +72,8 @@ weft_status file_replace(const char *path, weft_status (*write)(FILE *file, void
         return stream ? write_and_close(stream, path, write, context) : cannot_write(path);
     }
 
-    char resolved[PATH_MAX], temporary[PATH_MAX + 64];
-    const char *target = realpath(path, resolved) ? resolved : path; /* a link stays a link */
+    char target[PATH_MAX], temporary[PATH_MAX + 64];
+    if (!follow_links(path, target)) return cannot_write(path);
     name_temporary(temporary, sizeof temporary, target);
     FILE *file = fopen(temporary, "wbxe");
     if (!file) return cannot_write(path);

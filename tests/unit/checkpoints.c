@@ -197,6 +197,14 @@ Test(checkpoints, the_longest_file_name_works_and_a_link_stays_a_link) {
     check_eq(stats().frames, 1);
 }
 
+Test(checkpoints, a_link_is_followed_before_its_file_exists) {
+    check_eq(symlink("file", test_path("link")), 0);
+    check_ok(weft_save(world, test_path("link")));
+    check_ok(weft_load(world, test_path("file"), NULL));
+    check_eq(symlink("loop", test_path("loop")), 0);
+    check_refused(weft_save(world, test_path("loop")), WEFT_IO, "loop");
+}
+
 typedef struct Cache {
     size_t capacity; /* which is not worth saving */
 } Cache;
