@@ -135,6 +135,15 @@ weft_status scene_read_item(const struct scene_place *place, weft_kind kind, voi
     }
 }
 
+locale_t scene_enter_c_locale(void) {
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    return plain ? uselocale(plain) : (locale_t)0;
+}
+
+void scene_leave_c_locale(locale_t own) {
+    if (own) freelocale(uselocale(own));
+}
+
 /* How many digits read back as the same bits, or 0. Few come first, so that 0.1 stays 0.1. */
 static int digits_needed(double real, uint64_t bits, size_t size) {
     if (!isfinite(real)) return 0;
@@ -151,10 +160,12 @@ static weft_status print_real(FILE *out, uint64_t bits, size_t size) {
     const double real =
         size == 4 ? (union item){.u32 = (uint32_t)bits}.f32 : (union item){.u64 = bits}.f64;
     const int digits = digits_needed(real, bits, size);
-    if (digits) { /* jansson, unlike printf, writes a point in every locale */
+    if (digits) {
         json_t *json = json_real(real);
         if (!json) return scene_no_memory();
+        const locale_t own = scene_enter_c_locale();
         json_dumpf(json, out, JSON_ENCODE_ANY | (size_t)JSON_REAL_PRECISION(digits));
+        scene_leave_c_locale(own);
         json_decref(json);
         return WEFT_OK;
     }

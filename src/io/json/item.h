@@ -6,6 +6,13 @@
 
 #include <weft/field.h>
 
+#include <locale.h>
+
+/* jansson mishandles a decimal point of several bytes, so its numbers are read and written in the C
+ * locale. The first gives the calling thread's own, for the second to put back. */
+locale_t scene_enter_c_locale(void);
+void scene_leave_c_locale(locale_t own);
+
 /* One item of a kind other than WEFT_KIND_UNIT and WEFT_KIND_TEXT. It need not be aligned. */
 weft_status scene_read_item(const struct scene_place *place, weft_kind kind, void *item);
 weft_status scene_print_item(FILE *out, weft_kind kind, const void *item);

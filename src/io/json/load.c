@@ -1,4 +1,5 @@
 /* From a file or a text to a change in the world. */
+#include "io/json/item.h"
 #include "io/json/plan.h"
 #include "world/extension.h"
 
@@ -30,8 +31,10 @@ static const char *advice(const json_error_t *error) {
 
 static weft_status parse(const struct scene_text *text, json_t **json) {
     json_error_t error = {0};
+    const locale_t own = scene_enter_c_locale();
     errno = 0;
     *json = json_loadb(text->bytes, text->size, JSON_REJECT_DUPLICATES, &error);
+    scene_leave_c_locale(own);
     if (*json) return WEFT_OK;
     /* jansson reports most failures to allocate as syntax errors, which only errno tells apart. */
     if (errno == ENOMEM || !*error.text || json_error_code(&error) == json_error_out_of_memory)
