@@ -65,7 +65,7 @@ WEFT_END_
 #else
 
 #define WEFT_FIELDS_(...) (::weft_::keep([] { return ::weft_::end_fields({__VA_ARGS__}); }))
-#define WEFT_KIND_OF_(member) (::weft_::kind_of<decltype(member)>())
+#define WEFT_KIND_OF_(member) (::weft_::kind_of<std::remove_reference_t<decltype(member)>>())
 
 extern "C++" {
 #include <type_traits>

@@ -52,6 +52,8 @@ static void check_fields(void) {
     const weft_field *fields = WEFT_TYPE(Sample)->fields;
     for (size_t i = 0; i < count; i++) CHECK(fields[i].kind == kinds[i]);
     CHECK(!fields[count].name);
+    const weft_field element = WEFT_FIELD(Sample, f32[1]);
+    CHECK(element.kind == WEFT_KIND_F32 && element.size == 4);
     CHECK(strcmp(fields[11].name, "f32") == 0);
     CHECK(fields[11].offset == offsetof(Sample, f32) && fields[11].size == 12);
     CHECK(strcmp(WEFT_TYPE(Speed)->fields[1].name, "y") == 0);
