@@ -280,3 +280,17 @@ Test(grid, trimming_returns_its_memory_and_keeps_its_members) {
     check_ok(search(0, 0, 2));
     check_trail("2");
 }
+
+Test(grid, both_ends_of_a_period_are_one_place) {
+    weft_grid_desc desc = plane;
+    desc.radius = 1;
+    desc.period[0] = 1e13;
+    check_refused(weft_grid_add(world, &desc), WEFT_LIMIT, "period[0]", "open axis");
+    desc.period[0] = 10;
+    check_ok(weft_grid_add(world, &desc));
+    spawn_at(5, 0), spawn_at(-5, 0);
+    step(1);
+    check_ok(search(5, 0, 0));
+    check_ok(search(-5, 0, 0));
+    check_trail("2 2");
+}

@@ -24,9 +24,10 @@ size_t cells_most_keys(size_t members) {
 
 static struct axis cut_axis(double period, double low, double high, double width) {
     if (period > 0) {
-        const double count = clamp(floor(period / width), 1, FARTHEST_CELL);
+        const double count = fmax(floor(period / width), 1);
         return (struct axis){.origin = -period / 2,
                              .scale = count / period,
+                             .slack = period * 0x1p-50,
                              .last = (int64_t)count - 1,
                              .wraps = true};
     }
@@ -143,7 +144,8 @@ void cells_near(const struct cells *cells, const double *point, double radius,
     runs->count = 0;
     runs->crosses_seam = false;
     for (size_t i = 0; i < AXES; i++)
-        ranges[i] = range_near(&axes[i], point[i], radius * REACH, &runs->crosses_seam);
+        ranges[i] =
+            range_near(&axes[i], point[i], radius * REACH + axes[i].slack, &runs->crosses_seam);
 
     const int64_t low = wrapped(&axes[0], ranges[0].low), high = wrapped(&axes[0], ranges[0].high);
     for (int64_t z = ranges[2].low; z <= ranges[2].high; z++)

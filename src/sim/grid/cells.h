@@ -13,6 +13,9 @@
 
 enum { AXES = 3, MAX_KEY_RUNS = 128 };
 
+/* Up to this many radii in a period, rounding stays far below a cell. */
+#define MAX_PERIOD_RADII 1e12
+
 struct shape {
     unsigned dimensions;
     size_t coordinate_size; /* of a float or a double */
@@ -25,7 +28,9 @@ struct bounds {
 
 struct axis {
     double origin, scale; /* cells a unit of length */
-    int64_t first, last;  /* the cells that may have members */
+    double
+        slack; /* a search reaches this much further, since both ends of a period are one place */
+    int64_t first, last; /* the cells that may have members */
     bool wraps;
 };
 

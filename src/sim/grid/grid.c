@@ -63,6 +63,11 @@ static weft_status check_space(const weft_grid_desc *desc) {
                 WEFT_INVALID,
                 "period[%u] is %g: give at least twice the radius, %g, or 0 for an open axis", i,
                 desc->period[i], desc->radius);
+    for (unsigned i = 0; i < desc->dimensions; i++)
+        if (desc->period[i] / desc->radius > MAX_PERIOD_RADII)
+            return error_set(WEFT_LIMIT,
+                             "period[%u] is %g: the limit is %g radii. Give 0 for an open axis", i,
+                             desc->period[i], MAX_PERIOD_RADII);
     return WEFT_OK;
 }
 
