@@ -9,3 +9,8 @@ weft_own_code(json_test)
 target_link_libraries(json_test PRIVATE weft::json PkgConfig::WEFT_CRITERION m)
 add_test(NAME json COMMAND json_test -j1)
 set_tests_properties(json PROPERTIES TIMEOUT 120)
+
+# localedef warns of the categories that the locale leaves out, and writes it all the same.
+execute_process(COMMAND localedef -c -f ./wide_point.charmap -i ./wide_point.locale
+  ${CMAKE_CURRENT_BINARY_DIR}/wide_point WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} ERROR_QUIET)
+target_compile_definitions(json_test PRIVATE LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")

@@ -2,7 +2,9 @@
 #include "fixture.h"
 
 #include <float.h>
+#include <locale.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -165,4 +167,14 @@ Test(round_trip, a_full_disk_is_reported) {
     cr_expect_eq(weft_json_print(world, full), WEFT_IO);
     expect_in(weft_last_error(), "No space left");
     fclose(full);
+}
+
+Test(round_trip, numbers_have_a_point_in_every_locale) {
+    setenv("LOCPATH", LOCALE_FOLDER, 1);
+    cr_assert(setlocale(LC_NUMERIC, "wide_point"));
+    cr_assert_eq(strlen(localeconv()->decimal_point), 2);
+    cr_assert_eq(add_scene(world, "{'units': [{'name': 'a', 'modules': {'Spot': {'x': 1.5}}}]}"),
+                 WEFT_OK);
+    expect_spot(world, "a", 1.5F, 7);
+    expect_in(scene_of(world), "1.5");
 }
