@@ -18,8 +18,8 @@ weft_status weft_state_add_values(weft_world *world, const char *name, const wef
 
 /** An immediate call that removes the old state's modules and sets the new one's, in one move. It
  * leaves alone the modules that both states give the same value, and those of neither. NULL is no
- * state, and an unknown one is WEFT_NOT_FOUND. A member that a module's `fields` leave out is
- * compared only if it is as large as the module's alignment, as a pointer usually is. */
+ * state, and an unknown one is WEFT_NOT_FOUND. Values are compared as they are hashed, so what a
+ * module's `fields` leave out, such as a pointer to a function, does not tell two apart. */
 weft_status weft_state_set(weft_world *world, weft_unit unit, const char *name);
 /** The same as a command. An unknown state fails the frame with WEFT_NOT_FOUND. */
 void weft_cmd_state(weft_chunk *chunk, weft_unit unit, const char *name);

@@ -22,22 +22,11 @@ const struct state_value *state_value_of(const struct state *state, const weft_m
     return NULL;
 }
 
-/* Padding is always shorter than the alignment, so a whole aligned word outside the fields holds a
- * member, such as a pointer to a function. */
-static uint64_t digest_unlisted(const struct type *type, const char *value, uint64_t sum) {
-    const size_t word = module_align(type->module);
-    for (size_t offset = 0; type->mask && offset < type->module->size; offset += word)
-        if (!memchr(type->mask + offset, 0xff, word))
-            sum = mix64(sum) + XXH3_64bits(value + offset, word);
-    return sum;
-}
-
 /* What a value owns is out of sight unless it can be saved, so only the same handle is the same. */
 static uint64_t digest(const struct type *type, const void *value) {
     const weft_module *module = type->module;
-    if (module->save) return value_hash(type, value);
-    return module->destroy ? XXH3_64bits(value, module->size)
-                           : digest_unlisted(type, value, value_hash(type, value));
+    return module->destroy && !module->save ? XXH3_64bits(value, module->size)
+                                            : value_hash(type, value);
 }
 
 static weft_status add_value(struct types *types, struct state *state, weft_value value) {

@@ -220,16 +220,12 @@ static void add_brain_state(const char *name, const char *habit, int padding) {
     check_ok(weft_state_add(world, name, (weft_value){WEFT_TYPE(Brain), &brain}));
 }
 
-Test(states, a_pointer_outside_the_fields_tells_values_apart_and_padding_does_not) {
-    const char *const hunt = "hunt";
-    add_brain_state("stalking", hunt, 1);
-    add_brain_state("chasing", hunt, 2);
-    add_brain_state("hiding", "hide", 2);
+Test(states, bytes_outside_the_fields_do_not_tell_values_apart) {
+    add_brain_state("stalking", "creep", 1);
+    add_brain_state("chasing", "run", 2);
     const weft_unit unit = weft_unit_create(world, NULL);
     check_ok(weft_state_set(world, unit, "stalking"));
     weft_get(world, unit, Brain)->speed = 5;
     check_ok(weft_state_set(world, unit, "chasing"));
     check_eq(value_of(unit, Brain).speed, 5);
-    check_ok(weft_state_set(world, unit, "hiding"));
-    check_text(value_of(unit, Brain).habit, "hide");
 }
