@@ -14,4 +14,5 @@ if(CMAKE_C_FLAGS MATCHES "sanitize=")
 else()
   weft_stress_test(stress 1 12)
   weft_stress_test(stress_large 25 1) # every 25th seed makes a large world
+  weft_stress_test(stress_rounds 1798268930340 1) # its observers can trigger each other
 endif()

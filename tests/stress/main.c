@@ -43,7 +43,7 @@ static struct footprint take_turn(struct real *real, struct model *model,
     const struct before before = {weft_world_stats(real->world),
                                   weft_family_version(real->everything)};
     owners_take_history();
-    real->exclusive_runs = 0;
+    real->exclusive_runs = real->observed = 0;
     real_call(real, action);
     model_call(model, action);
     const struct footprint footprint = {weft_world_hash(real->world), tape_finish(real->tape),

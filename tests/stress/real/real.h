@@ -38,7 +38,7 @@ struct real {
     struct agent agents[ACTORS];
     unsigned added[ACTORS], added_count; /* the systems and observers it has, oldest first */
     size_t unreleased;                   /* systems that have not had `release` called */
-    unsigned exclusive_runs;             /* in this turn */
+    unsigned exclusive_runs, observed;   /* in this turn */
 };
 
 /* world.c */

@@ -146,10 +146,16 @@ static void fail(const struct visit *visit) {
     weft_fail(row_of(visit)->chunk, "as planned");
 }
 
+/* An observer that drew the same number whenever it met a unit would repeat its commands, and might
+ * trigger itself up to WEFT_MAX_ROUNDS, which the model does not know. */
+static uint64_t random_key(struct real *real, enum event event, weft_unit unit) {
+    return event == EVENT_ROW ? unit : fold(unit, real->observed++);
+}
+
 static void visit_rows(weft_chunk *chunk, enum event event) {
     static const struct side side = {survey, sense, affect, command, fail};
     const struct agent *agent = chunk->context;
-    const struct real *real = agent->real;
+    struct real *real = agent->real;
     const struct actor *actor = agent->actor;
     CHECK(actor->has_rows == (chunk->count > 0), "%s has a chunk of %zu rows", actor->name,
           chunk->count);
@@ -165,7 +171,7 @@ static void visit_rows(weft_chunk *chunk, enum event event) {
         record->unit = chunk->count ? chunk->units[row.row] : WEFT_NO_UNIT;
         record->index = event == EVENT_ROW ? chunk->first + row.row : 0;
         record->detail = row.row; /* where the chunks are cut */
-        weft_rng rng = weft_rng_for(chunk, record->unit);
+        weft_rng rng = weft_rng_for(chunk, random_key(real, event, record->unit));
         record->drawn = weft_rng_next(&rng);
         record->seen = behave(&row.visit);
     } while (++row.row < chunk->count);
