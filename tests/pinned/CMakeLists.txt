@@ -1,0 +1,5 @@
+add_executable(pinned main.c scenes.c)
+weft_own_code(pinned)
+target_link_libraries(pinned PRIVATE weft::weft weft_harness)
+add_test(NAME pinned COMMAND pinned)
+set_tests_properties(pinned PROPERTIES TIMEOUT 180)
