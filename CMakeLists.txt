@@ -11,6 +11,7 @@ option(WEFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_JSON "Build weft::json" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_STRICT "Treat warnings as errors, as CI does" OFF)
+option(WEFT_ASSERTIONS "Stop at a broken invariant of the library, for work on Weft itself" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_SHARED_LIBS "Build shared libraries, not static ones" OFF)

@@ -4,6 +4,8 @@
 
 #include <weft/base.h>
 
+#include <assert.h>
+
 _Static_assert(sizeof(void *) == 8, "Weft needs a 64-bit target");
 
 #define CACHE_LINE ((size_t)64)
@@ -13,9 +15,16 @@ _Static_assert(sizeof(void *) == 8, "Weft needs a 64-bit target");
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* For the library's own invariants; a caller's mistake is a status. Only Weft's debug and sanitizer
+ * builds define WEFT_ASSERTIONS. */
+#ifdef WEFT_ASSERTIONS
+#define ASSERT(condition) assert(condition)
+#else
+#define ASSERT(condition) ((void)sizeof(!(condition)))
+#endif
+
 /* The struct that holds `pointer` as its `member`. */
-#define CONTAINER_OF(pointer, type, member) \
-    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+#define CONTAINER_OF(pointer, type, member) ((type *)((uintptr_t)(pointer)-offsetof(type, member)))
 
 static inline size_t min_size(size_t a, size_t b) {
     return a < b ? a : b;
@@ -34,8 +43,8 @@ static inline size_t divide_up(size_t amount, size_t unit) {
     return amount / unit + (amount % unit != 0);
 }
 
-/* `align` is a power of two. */
 static inline size_t align_up(size_t size, size_t align) {
+    ASSERT(align && !(align & (align - 1)));
     return (size + align - 1) & ~(align - 1);
 }
 

@@ -1,6 +1,6 @@
 #include "jobs/chaos.h"
 
-#include "jobs/clock.h"
+#include "jobs/os/clock.h"
 #include "jobs/pool.h"
 
 static size_t common_factor(size_t a, size_t b) {
@@ -12,30 +12,31 @@ static size_t common_factor(size_t a, size_t b) {
     return a;
 }
 
-struct chaos *chaos_init(struct chaos *chaos, weft_pool *pool, size_t jobs) {
-    const uint64_t seed = mix64(pool->chaos + GOLDEN_RATIO * ck_pr_faa_64(&pool->chaos_loops, 1));
+struct chaos *weft__chaos_init(struct chaos *chaos, weft_pool *pool, size_t jobs) {
+    const uint64_t seed =
+        mix64(pool->chaos + GOLDEN_RATIO * atomic_fetch_add_64(&pool->chaos_loops, 1));
     *chaos = (struct chaos){
         .seed = seed, .jobs = jobs, .stride = (seed >> 32) % jobs, .kept = (jobs + 1) / 3};
     while (common_factor(chaos->stride, jobs) != 1) chaos->stride++;
     return chaos;
 }
 
-size_t chaos_begin_job(struct chaos *chaos, size_t job, unsigned lane) {
-    if (lane) ck_pr_inc_64(&chaos->begun_by_workers);
+size_t weft__chaos_begin_job(struct chaos *chaos, size_t job, unsigned thread) {
+    if (thread) atomic_add_64(&chaos->begun_by_workers, 1);
     const uint64_t dice = mix64(chaos->seed + job);
-    if (dice % 64 == 0) clock_sleep_until(clock_now() + 1000);
-    for (uint64_t turns = dice % 4 ? 0 : dice >> 57; turns; turns--) ck_pr_stall();
+    if (dice % 64 == 0) weft__clock_sleep_until(weft__clock_now() + 1000);
+    for (uint64_t turns = dice % 4 ? 0 : dice >> 57; turns; turns--) atomic_pause();
     return (job * chaos->stride + (uint32_t)chaos->seed) % chaos->jobs;
 }
 
 static bool has_other_loops(const weft_pool *pool) {
     uint32_t loops = 0;
-    for (size_t i = 0; i < POOL_SLOTS; i++) loops += ck_pr_load_32(&pool->slots[i].taken);
+    for (size_t i = 0; i < POOL_SLOTS; i++) loops += atomic_load_32(&pool->slots[i].taken);
     return loops > 1;
 }
 
-void chaos_await_workers(const struct chaos *chaos, const weft_pool *pool) {
-    while (ck_pr_load_64(&chaos->begun_by_workers) < divide_up(chaos->jobs, 3) &&
+void weft__chaos_await_workers(const struct chaos *chaos, const weft_pool *pool) {
+    while (atomic_load_64(&chaos->begun_by_workers) < divide_up(chaos->jobs, 3) &&
            !has_other_loops(pool))
-        clock_sleep_until(clock_now() + 1000);
+        weft__clock_sleep_until(weft__clock_now() + 1000);
 }

@@ -13,10 +13,10 @@ struct chaos {
     uint64_t begun_by_workers; /* atomic */
 };
 
-struct chaos *chaos_init(struct chaos *chaos, weft_pool *pool, size_t jobs);
+struct chaos *weft__chaos_init(struct chaos *chaos, weft_pool *pool, size_t jobs);
 /* Perhaps pauses, and gives the job to run in place of `job`. */
-size_t chaos_begin_job(struct chaos *chaos, size_t job, unsigned lane);
+size_t weft__chaos_begin_job(struct chaos *chaos, size_t job, unsigned thread);
 /* Holds the caller back until the workers have begun their third, unless they have other loops. */
-void chaos_await_workers(const struct chaos *chaos, const weft_pool *pool);
+void weft__chaos_await_workers(const struct chaos *chaos, const weft_pool *pool);
 
 #endif

@@ -6,7 +6,7 @@
 static _Thread_local weft_status last_status;
 static _Thread_local char last_message[ERROR_CAPACITY];
 
-void error_format(weft_status status, const char *format, ...) {
+void weft__error_format(weft_status status, const char *format, ...) {
     char message[ERROR_CAPACITY]; /* an argument may be the last message */
     va_list arguments;
     va_start(arguments, format);
@@ -16,13 +16,13 @@ void error_format(weft_status status, const char *format, ...) {
     last_status = status;
 }
 
-void error_explain(const char *format, ...) {
+void weft__error_explain(const char *format, ...) {
     char context[ERROR_CAPACITY];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(context, sizeof context, format, arguments);
     va_end(arguments);
-    error_format(last_status, "%s: %s", context, last_message);
+    weft__error_format(last_status, "%s: %s", context, last_message);
 }
 
 weft_status weft_last_status(void) {

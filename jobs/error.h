@@ -10,13 +10,13 @@
 
 enum { ERROR_CAPACITY = 1280 }; /* room for four names of the greatest length */
 
-void error_format(weft_status status, const char *format, ...) __attribute__((cold))
+void weft__error_format(weft_status status, const char *format, ...) __attribute__((cold))
 PRINTF_LIKE(2, 3);
 /* Puts "context: " before the message of the last error. */
-void error_explain(const char *format, ...) __attribute__((cold)) PRINTF_LIKE(1, 2);
+void weft__error_explain(const char *format, ...) __attribute__((cold)) PRINTF_LIKE(1, 2);
 
 /* Sets the last error and gives `status`, in a way that compilers and analysers can follow. */
-#define error_set(status, ...) (error_format(status, __VA_ARGS__), (weft_status)(status))
+#define error_set(status, ...) (weft__error_format(status, __VA_ARGS__), (weft_status)(status))
 
 /* For a quoted name in a message: it cuts one that is past the limit. */
 #define NAME "\"%.255s\""

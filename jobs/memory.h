@@ -6,26 +6,28 @@
 
 #include <weft/jobs.h>
 
-/* The C library's allocator puts requests of this size or more on huge pages. */
-#define HUGE_PAGE ((size_t)2 << 20)
-
 struct heap {
     weft_allocator allocator;
     uint64_t bytes; /* held now; any thread adds to it, atomically */
 };
 
-weft_status heap_init(struct heap *heap, const weft_allocator *allocator);
-size_t heap_bytes(const struct heap *heap);
+weft_status weft__heap_init(struct heap *heap, const weft_allocator *allocator);
+size_t weft__heap_bytes(const struct heap *heap);
 
 /* On failure these give NULL or false, and set the last error to WEFT_NO_MEMORY. */
-void *heap_allocate_aligned(struct heap *heap, size_t size, size_t align);
-void heap_release_aligned(struct heap *heap, void *memory, size_t size, size_t align);
+void *weft__heap_allocate_aligned(struct heap *heap, size_t size, size_t align);
+void weft__heap_release_aligned(struct heap *heap, void *memory, size_t size, size_t align);
 /* Zeroed, and aligned to a cache line. */
-void *heap_allocate(struct heap *heap, size_t size);
+void *weft__heap_allocate(struct heap *heap, size_t size);
 /* NULL is fine. */
-void heap_release(struct heap *heap, void *memory, size_t size);
-char *heap_copy_text(struct heap *heap, const char *text);
-void heap_release_text(struct heap *heap, const char *text);
+void weft__heap_release(struct heap *heap, void *memory, size_t size);
+/* Memory that the library owns, and keeps in a public struct whose member is const. */
+static inline void *owned(const void *memory) {
+    return (void *)(uintptr_t)memory;
+}
+
+char *weft__heap_copy_text(struct heap *heap, const char *text);
+void weft__heap_release_text(struct heap *heap, const char *text);
 
 /* Zeroed, it is empty. Growth keeps the first `count` items and leaves the rest undefined. */
 #define ARRAY(T)                \
@@ -34,33 +36,34 @@ void heap_release_text(struct heap *heap, const char *text);
         size_t count, capacity; \
     }
 
-bool array_grow(struct heap *heap, void *items_address, size_t *capacity, size_t kept,
-                size_t wanted, size_t item_size);
+bool weft__array_grow(struct heap *heap, void *items_address, size_t *capacity, size_t kept,
+                      size_t wanted, size_t item_size);
 
-#define array_reserve(heap, array, wanted)                                                  \
-    ((wanted) <= (array)->capacity || array_grow(heap, &(array)->items, &(array)->capacity, \
-                                                 (array)->count, wanted, sizeof *(array)->items))
+#define array_reserve(heap, array, wanted)                                               \
+    ((wanted) <= (array)->capacity ||                                                    \
+     weft__array_grow(heap, &(array)->items, &(array)->capacity, (array)->count, wanted, \
+                      sizeof *(array)->items))
 #define array_make_room(heap, array) array_reserve(heap, array, (array)->count + 1)
 /* One past the last item. An empty array may have no memory, and C forbids even NULL + 0. */
 #define array_end(array) ((array)->count ? (array)->items + (array)->count : (array)->items)
-/* There must be room. */
-#define array_push(array, item) ((array)->items[(array)->count++] = (item))
+#define array_push(array, item) \
+    (ASSERT((array)->count < (array)->capacity), (array)->items[(array)->count++] = (item))
 /* Sets the count of an array whose items need not be kept. */
 #define array_renew(heap, array, wanted) \
     ((array)->count = 0, array_reserve(heap, array, wanted) && ((array)->count = (wanted), true))
-#define array_free(heap, array)                                                      \
-    (heap_release(heap, (array)->items, (array)->capacity * sizeof *(array)->items), \
+#define array_free(heap, array)                                                            \
+    (weft__heap_release(heap, (array)->items, (array)->capacity * sizeof *(array)->items), \
      (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
-void array_open_gap(void *items, size_t *count, size_t index, size_t item_size);
-/* There must be room. */
-#define array_insert(array, index, item)                                             \
-    (array_open_gap((array)->items, &(array)->count, index, sizeof *(array)->items), \
+void weft__array_open_gap(void *items, size_t *count, size_t index, size_t item_size);
+#define array_insert(array, index, item)                                                   \
+    (ASSERT((array)->count < (array)->capacity),                                           \
+     weft__array_open_gap((array)->items, &(array)->count, index, sizeof *(array)->items), \
      (array)->items[index] = (item))
 
-void array_close_gap(void *items, size_t *count, size_t index, size_t item_size);
+void weft__array_close_gap(void *items, size_t *count, size_t index, size_t item_size);
 /* Keeps the order of the others. */
 #define array_remove(array, index) \
-    array_close_gap((array)->items, &(array)->count, index, sizeof *(array)->items)
+    weft__array_close_gap((array)->items, &(array)->count, index, sizeof *(array)->items)
 
 #endif

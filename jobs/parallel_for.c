@@ -12,8 +12,8 @@ struct ranges {
     void *context;
 };
 
-static void run_ranges(void *context, size_t job, unsigned lane) {
-    (void)lane;
+static void run_ranges(void *context, size_t job, unsigned thread) {
+    (void)thread;
     const struct ranges *ranges = context;
     size_t begin = job * ranges->ranges_a_job * ranges->grain;
     for (size_t i = 0; i < ranges->ranges_a_job && begin < ranges->count; i++) {
@@ -36,8 +36,8 @@ weft_status weft_parallel_for(weft_pool *pool, size_t count, size_t grain,
     const size_t range_count = divide_up(count, grain);
     struct ranges ranges = {
         count, grain, divide_up(range_count, (size_t)pool->threads * JOBS_A_THREAD), run, context};
-    loop_run(pool, &(struct loop){.jobs = divide_up(range_count, ranges.ranges_a_job),
-                                  .run = run_ranges,
-                                  .context = &ranges});
+    weft__loop_run(pool, &(struct loop){.jobs = divide_up(range_count, ranges.ranges_a_job),
+                                        .run = run_ranges,
+                                        .context = &ranges});
     return WEFT_OK;
 }

@@ -1,11 +1,10 @@
 /* Starting and stopping the workers. */
 #include "jobs/pool.h"
 
-#include "jobs/clock.h"
 #include "jobs/loop.h"
+#include "jobs/os/clock.h"
 
 #include <ctype.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,22 +13,22 @@ enum { NAP_A_SPARE = 500000, LONGEST_NAP = 10000000 }; /* nanoseconds */
 /* Changes whenever a loop is offered or a job claimed. */
 static uint64_t progress(const weft_pool *pool) {
     uint64_t sum = event_read(&pool->offered);
-    const size_t slots = ck_pr_load_32(&pool->slots_used);
+    const size_t slots = atomic_load_32(&pool->slots_used);
     for (size_t slot = 0; slot < slots; slot++)
-        for (size_t lane = 0; lane < pool->regulars; lane++)
-            sum = mix64(sum) + ck_pr_load_64(&pool->lanes[slot * pool->threads + lane].range);
+        for (size_t thread = 0; thread < pool->active_threads; thread++)
+            sum = mix64(sum) + atomic_load_64(&pool->ranges[slot * pool->threads + thread].range);
     return sum;
 }
 
-/* A spare, for which there is no CPU, would only push a regular aside. So it naps for as long as
- * the regulars get on, and works when their jobs are long or wait for something. */
+/* A thread beyond the number of CPUs would only take a CPU from an active one. So it sleeps while
+ * the active threads make progress, and works when their jobs are long or wait for something. */
 static void stand_by(const weft_pool *pool) {
     const size_t nap =
-        min_size((size_t)NAP_A_SPARE * (pool->threads - pool->regulars), LONGEST_NAP);
+        min_size((size_t)NAP_A_SPARE * (pool->threads - pool->active_threads), LONGEST_NAP);
     uint64_t before, now = progress(pool);
     do {
         before = now;
-        clock_sleep_until(clock_now() + nap);
+        weft__clock_sleep_until(weft__clock_now() + nap);
         now = progress(pool);
     } while (now != before);
 }
@@ -37,13 +36,13 @@ static void stand_by(const weft_pool *pool) {
 static void *work(void *argument) {
     const struct pool_worker *worker = argument;
     weft_pool *pool = worker->pool;
-    const bool spare = worker->lane >= pool->regulars;
+    const bool spare = worker->thread >= pool->active_threads;
     for (;;) {
         const uint32_t seen = event_read(&pool->offered);
-        if (ck_pr_load_32(&pool->stopping)) return NULL;
+        if (atomic_load_32(&pool->stopping)) return NULL;
         if (spare && seen) stand_by(pool);
-        pool_help(pool, worker->lane);
-        event_wait(&pool->offered, seen, pool->crowded || spare);
+        weft__pool_help(pool, worker->thread);
+        weft__event_wait(&pool->offered, seen, pool->crowded || spare);
     }
 }
 
@@ -73,62 +72,57 @@ static weft_status resolve(weft_pool_desc *desc, unsigned cpus) {
     return WEFT_OK;
 }
 
-/* Workers take only the signals that faults, sanitizers and profilers need. Returns how many lanes
- * have a thread. */
+/* Gives how many threads the pool then has, with the caller. */
 static unsigned start_workers(weft_pool *pool) {
-    static const int needed[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGPROF};
-    sigset_t blocked, callers;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) sigdelset(&blocked, needed[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &callers);
-
-    unsigned lane = 1;
-    for (; lane < pool->threads; lane++) {
-        struct pool_worker *worker = &pool->workers[lane];
-        *worker = (struct pool_worker){.pool = pool, .lane = lane};
-        if (pthread_create(&worker->thread, NULL, work, worker) != 0) break;
+    for (unsigned thread = 1; thread < pool->threads; thread++) {
+        struct pool_worker *worker = &pool->workers[thread];
+        *worker = (struct pool_worker){.pool = pool, .thread = thread};
+        if (!weft__os_thread_start(&worker->handle, work, worker)) return thread;
     }
-    pthread_sigmask(SIG_SETMASK, &callers, NULL);
-    return lane;
+    return pool->threads;
 }
 
-static void dismantle(weft_pool *pool, unsigned lanes_started) {
-    ck_pr_store_32(&pool->stopping, 1);
-    event_signal(&pool->offered);
-    for (unsigned lane = 1; lane < lanes_started; lane++)
-        pthread_join(pool->workers[lane].thread, NULL);
+static void dismantle(weft_pool *pool, unsigned threads_started) {
+    atomic_store_32(&pool->stopping, 1);
+    weft__event_signal(&pool->offered);
+    for (unsigned thread = 1; thread < threads_started; thread++)
+        weft__os_thread_join(pool->workers[thread].handle);
 
-    event_destroy(&pool->offered);
-    for (size_t i = 0; i < POOL_SLOTS; i++) event_destroy(&pool->slots[i].finished);
-    heap_release(&pool->heap, pool->lanes, sizeof(struct pool_lane) * pool->threads * POOL_SLOTS);
-    heap_release(&pool->heap, pool->workers, sizeof(struct pool_worker) * pool->threads);
-    heap_release(&pool->heap, pool, sizeof *pool);
+    weft__event_destroy(&pool->offered);
+    for (size_t i = 0; i < POOL_SLOTS; i++) weft__event_destroy(&pool->slots[i].finished);
+    weft__heap_release(&pool->heap, pool->ranges,
+                       sizeof(struct job_range) * pool->threads * POOL_SLOTS);
+    weft__heap_release(&pool->heap, pool->workers, sizeof(struct pool_worker) * pool->threads);
+    weft__heap_release(&pool->heap, pool, sizeof *pool);
 }
 
 weft_pool *weft_pool_create(const weft_pool_desc *desc) {
     weft_pool_desc resolved = desc ? *desc : (weft_pool_desc){0};
     const unsigned cpus = weft_cpu_count();
     struct heap heap;
-    if (resolve(&resolved, cpus) != WEFT_OK || heap_init(&heap, &resolved.allocator) != WEFT_OK)
+    if (resolve(&resolved, cpus) != WEFT_OK ||
+        weft__heap_init(&heap, &resolved.allocator) != WEFT_OK)
         return NULL;
-    weft_pool *pool = heap_allocate(&heap, sizeof *pool);
+    weft_pool *pool = weft__heap_allocate(&heap, sizeof *pool);
     if (!pool) return NULL;
 
     pool->heap = heap;
     pool->threads = resolved.threads;
-    pool->regulars = resolved.chaos ? resolved.threads : (unsigned)min_size(resolved.threads, cpus);
-    pool->crowded = pool->regulars > cpus;
+    pool->active_threads =
+        resolved.chaos ? resolved.threads : (unsigned)min_size(resolved.threads, cpus);
+    pool->crowded = pool->active_threads > cpus;
     pool->chaos = resolved.chaos;
-    event_init(&pool->offered);
-    for (size_t i = 0; i < POOL_SLOTS; i++) event_init(&pool->slots[i].finished);
-    pool->lanes = heap_allocate(&pool->heap, sizeof(struct pool_lane) * pool->threads * POOL_SLOTS);
-    pool->workers = heap_allocate(&pool->heap, sizeof(struct pool_worker) * pool->threads);
+    weft__event_init(&pool->offered);
+    for (size_t i = 0; i < POOL_SLOTS; i++) weft__event_init(&pool->slots[i].finished);
+    pool->ranges =
+        weft__heap_allocate(&pool->heap, sizeof(struct job_range) * pool->threads * POOL_SLOTS);
+    pool->workers = weft__heap_allocate(&pool->heap, sizeof(struct pool_worker) * pool->threads);
 
-    const unsigned started = pool->lanes && pool->workers ? start_workers(pool) : 0;
+    const unsigned started = pool->ranges && pool->workers ? start_workers(pool) : 0;
     if (started == pool->threads) return pool;
     if (started)
-        error_format(WEFT_NO_MEMORY, "only %u of %u threads could be started: ask for fewer",
-                     started, pool->threads);
+        weft__error_format(WEFT_NO_MEMORY, "only %u of %u threads could be started: ask for fewer",
+                           started, pool->threads);
     dismantle(pool, started);
     return NULL;
 }
@@ -139,11 +133,11 @@ void weft_pool_destroy(weft_pool *pool) {
 
 unsigned weft_pool_threads(const weft_pool *pool) {
     if (pool) return pool->threads;
-    error_format(WEFT_INVALID,
-                 "weft_pool_threads: the pool is NULL: make one with weft_pool_create");
+    weft__error_format(WEFT_INVALID,
+                       "weft_pool_threads: the pool is NULL: make one with weft_pool_create");
     return 0;
 }
 
-bool pool_is_chaotic(const weft_pool *pool) {
+bool weft__pool_is_chaotic(const weft_pool *pool) {
     return pool->chaos != 0;
 }

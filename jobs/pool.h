@@ -1,20 +1,19 @@
 /* The pool's shared state. tests/model holds a Spin model of the protocol over it.
  *
- * A loop is offered in a slot, whose lanes hold a range of jobs for each thread. Slots live as long
+ * A loop is offered in a slot, which has a range of jobs for each thread. Slots live as long
  * as the pool, so a late worker touches only the pool's memory. It reaches the loop, which is on
  * the caller's stack, only after claiming a job, and that job keeps the caller waiting. */
 #ifndef WEFT_JOBS_POOL_H
 #define WEFT_JOBS_POOL_H
 
-#include "jobs/event.h"
+#include "jobs/ck/event.h"
 #include "jobs/memory.h"
 
-#include <pthread.h>
 #include <stdalign.h>
 
 enum { POOL_SLOTS = 32 }; /* loops on offer at once; the caller of one more runs it alone */
 
-struct pool_lane {
+struct job_range {
     /* begin:32 | end:32. The owner raises begin, thieves lower end. */
     alignas(CACHE_LINE) uint64_t range;
     void *offer; /* stored by the caller, before the range */
@@ -28,17 +27,18 @@ struct pool_slot {
 
 struct pool_worker {
     weft_pool *pool;
-    unsigned lane;
-    pthread_t thread;
+    unsigned thread;
+    os_thread handle;
 };
 
 struct weft_pool {
     unsigned threads;
-    unsigned regulars; /* lanes that are dealt jobs: no more than the CPUs, except in chaos */
-    bool crowded;      /* more regulars than CPUs */
+    unsigned
+        active_threads; /* threads that are dealt jobs: no more than the CPUs, except in chaos */
+    bool crowded;       /* more active_threads than CPUs */
     uint64_t chaos;
-    struct pool_worker *workers; /* by lane. Lane 0 is the caller's, and has none. */
-    struct pool_lane *lanes;     /* `threads` for each slot */
+    struct pool_worker *workers; /* by thread. Thread 0 is the caller, and has none. */
+    struct job_range *ranges;    /* `threads` for each slot */
     uint32_t slots_used; /* only rises, so that workers pass over slots that never held a loop */
     uint32_t stopping;
     uint64_t chaos_loops; /* atomic; numbers the loops in chaos mode */
@@ -51,6 +51,6 @@ struct weft_pool {
 };
 
 /* A worker runs jobs of the loops on offer until none is left to claim. */
-void pool_help(weft_pool *pool, unsigned lane);
+void weft__pool_help(weft_pool *pool, unsigned thread);
 
 #endif

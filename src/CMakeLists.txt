@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/io/json/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/io/scene/[^/]*$")
 
 weft_library(weft weft ${sources})
 set_target_properties(weft PROPERTIES C_VISIBILITY_PRESET hidden)
@@ -8,5 +8,5 @@ target_link_libraries(weft
   PRIVATE $<BUILD_INTERFACE:weft_xxhash> $<BUILD_INTERFACE:weft_random123> Threads::Threads m)
 
 if(WEFT_BUILD_JSON)
-  add_subdirectory(io/json)
+  add_subdirectory(io/scene)
 endif()

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #define WEFT_VERSION_MAJOR 1
-#define WEFT_VERSION_MINOR 0
+#define WEFT_VERSION_MINOR 1
 #define WEFT_VERSION_PATCH 0
 /** For comparisons: 1.2.3 is 10203. */
 #define WEFT_VERSION (WEFT_VERSION_MAJOR * 10000 + WEFT_VERSION_MINOR * 100 + WEFT_VERSION_PATCH)
@@ -39,6 +39,11 @@
 #define WEFT_MAX_ROUNDS 64            /**< of observers' commands at one sync point */
 #define WEFT_MAX_DEPTH 64             /**< runs nested through exclusive systems */
 /** @} */
+
+WEFT_BEGIN_
+/** The WEFT_VERSION that the library was built as. */
+unsigned weft_version(void);
+WEFT_END_
 
 typedef struct weft_world weft_world;
 typedef struct weft_chunk weft_chunk;

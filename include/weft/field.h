@@ -7,20 +7,21 @@
 
 WEFT_BEGIN_
 
+/** Checkpoints hold these numbers. */
 typedef enum weft_kind {
     WEFT_KIND_BOOL = 1,
-    WEFT_KIND_I8,
-    WEFT_KIND_I16,
-    WEFT_KIND_I32,
-    WEFT_KIND_I64,
-    WEFT_KIND_U8,
-    WEFT_KIND_U16,
-    WEFT_KIND_U32,
-    WEFT_KIND_U64,
-    WEFT_KIND_F32,
-    WEFT_KIND_F64,
-    WEFT_KIND_UNIT,
-    WEFT_KIND_TEXT /**< a char array */
+    WEFT_KIND_I8 = 2,
+    WEFT_KIND_I16 = 3,
+    WEFT_KIND_I32 = 4,
+    WEFT_KIND_I64 = 5,
+    WEFT_KIND_U8 = 6,
+    WEFT_KIND_U16 = 7,
+    WEFT_KIND_U32 = 8,
+    WEFT_KIND_U64 = 9,
+    WEFT_KIND_F32 = 10,
+    WEFT_KIND_F64 = 11,
+    WEFT_KIND_UNIT = 12,
+    WEFT_KIND_TEXT = 13 /**< a char array */
 } weft_kind;
 
 /** One member of a module. A size that is a multiple of the kind's makes an array. */

@@ -2,10 +2,11 @@
 #ifndef WEFT_CHUNK_RECORD_H
 #define WEFT_CHUNK_RECORD_H
 
-#include "chunk/visit.h"
+#include "chunk/chunk_context.h"
 #include "storage/state.h"
 
-/* `state` may be NULL. Fails the visit if there is no memory. */
-void visit_record_state(struct visit *visit, weft_unit unit, const struct state *state);
+/* `state` may be NULL. Fails the context if there is no memory. */
+void weft__chunk_record_state(struct chunk_context *context, weft_unit unit,
+                              const struct state *state);
 
 #endif

@@ -6,8 +6,8 @@ static weft_status copy_state(struct command *command) {
     const struct state *state = command_argument(command);
     for (uint32_t i = 0; i < command->count; i++) {
         const weft_value value = command->values[i];
-        if (!value.module || values_copy(value.module, (void *)value.data,
-                                         state->values.items[i].value.data, 0, 1) == WEFT_OK)
+        if (!value.module || weft__values_copy(value.module, (void *)value.data,
+                                               state->values.items[i].value.data, 0, 1) == WEFT_OK)
             continue;
         command->count = i;
         command->borrowed = false;
@@ -17,7 +17,7 @@ static weft_status copy_state(struct command *command) {
     return WEFT_OK;
 }
 
-weft_status sync_copy_states(struct sync *sync) {
+weft_status weft__sync_copy_states(struct sync *sync) {
     weft_status status = WEFT_OK;
     for (size_t i = 0; status == WEFT_OK && i < sync->entries.count; i++) {
         struct command *command = sync->entries.items[i].command;
@@ -42,25 +42,25 @@ static void conclude(struct type *type, void *value, const struct table *to) {
 
 /* Each value with a destroy hook that the unit has, or is given, oldest first. */
 static void each_value(const struct sync *sync, struct change change,
-                       void (*visit)(struct type *type, void *value, const struct table *to)) {
+                       void (*act)(struct type *type, void *value, const struct table *to)) {
     for (size_t i = 0; change.from && change.from->owning && i < change.from->column_count; i++) {
         const struct column *column = &change.from->columns[i];
         if (column->module->destroy)
-            visit(column->type, table_cell(change.from, column, change.entry->from.row), change.to);
+            act(column->type, table_cell(change.from, column, change.entry->from.row), change.to);
     }
     for (const struct entry *entry = change.entry; entry; entry = sync_next(sync, entry))
         for (size_t i = 0; !entry->command->skipped && i < entry->command->count; i++) {
             const weft_value value = entry->command->values[i];
             if (value.module && value.module->destroy)
-                visit(types_find(&sync->store->types, value.module), (void *)value.data, change.to);
+                act(types_find(&sync->store->types, value.module), (void *)value.data, change.to);
         }
 }
 
-void sync_destroy_values(struct sync *sync) {
+void weft__sync_destroy_values(struct sync *sync) {
     for (const struct part *part = sync->parts.items; part < array_end(&sync->parts); part++)
         for (const struct entry *entry = part->entries;
              entry < part->entries + part->segment->count; entry++) {
-            if (entry->command->skipped) command_destroy_values(entry->command);
+            if (entry->command->skipped) weft__command_destroy_values(entry->command);
             if (entry->to == FOLLOWS) continue;
             each_value(sync, sync_change(sync, part, entry), supersede);
             each_value(sync, sync_change(sync, part, entry), conclude);

@@ -1,7 +1,7 @@
 #include "commands/journal.h"
 
-struct segment *journal_find_segment(const struct recorder *recorder,
-                                     const weft_module *message_type) {
+struct segment *weft__journal_find_segment(const struct recorder *recorder,
+                                           const weft_module *message_type) {
     struct journal *journal = recorder->journal;
     struct segment **link = &journal->open;
     while (*link && (*link)->message_type != message_type) link = &(*link)->next_open;
@@ -13,27 +13,27 @@ struct segment *journal_find_segment(const struct recorder *recorder,
                                 .end = &segment->first,
                                 .next_open = *link ? (*link)->next_open : NULL};
     *link = segment;
-    journal_join(journal, &(struct journal){.first = segment, .last = segment});
+    weft__journal_join(journal, &(struct journal){.first = segment, .last = segment});
     return segment;
 }
 
-void journal_join(struct journal *journal, struct journal *later) {
+void weft__journal_join(struct journal *journal, struct journal *later) {
     if (!later->first) return;
     *(journal->last ? &journal->last->next : &journal->first) = later->first;
     journal->last = later->last;
     *later = (struct journal){0};
 }
 
-void command_destroy_values(const struct command *command) {
+void weft__command_destroy_values(const struct command *command) {
     for (size_t i = 0; !command->borrowed && i < command->count; i++)
         if (command->values[i].module)
-            values_destroy(command->values[i].module, (void *)command->values[i].data, 1);
+            weft__values_destroy(command->values[i].module, (void *)command->values[i].data, 1);
 }
 
-void journal_discard(struct journal *journal) {
+void weft__journal_discard(struct journal *journal) {
     for (const struct segment *segment = journal->first; segment; segment = segment->next)
         for (const struct command *command = segment->first; segment->owning && command;
              command = command->next)
-            command_destroy_values(command);
+            weft__command_destroy_values(command);
     *journal = (struct journal){0};
 }

@@ -57,17 +57,17 @@ struct journal {
 struct recorder {
     struct journal *journal;
     struct arena *arena;
-    struct page_stock *stock;
+    struct page_pool *pages;
 };
 
 /* The segment that has room for one more of this type. NULL: no memory. */
-struct segment *journal_find_segment(const struct recorder *recorder,
-                                     const weft_module *message_type);
+struct segment *weft__journal_find_segment(const struct recorder *recorder,
+                                           const weft_module *message_type);
 /* Moves all of `later` to the end of `journal`. */
-void journal_join(struct journal *journal, struct journal *later);
+void weft__journal_join(struct journal *journal, struct journal *later);
 /* Destroys the values that the commands hold, and leaves it empty. */
-void journal_discard(struct journal *journal);
-void command_destroy_values(const struct command *command);
+void weft__journal_discard(struct journal *journal);
+void weft__command_destroy_values(const struct command *command);
 
 static inline const void *command_argument(const struct command *command) {
     return command->values[command->count].data;
@@ -77,11 +77,11 @@ static inline struct segment *journal_segment(const struct recorder *recorder,
                                               const weft_module *message_type) {
     struct segment *open = recorder->journal->open;
     if (open && open->message_type == message_type && open->count < SEGMENT_COMMANDS) return open;
-    return journal_find_segment(recorder, message_type);
+    return weft__journal_find_segment(recorder, message_type);
 }
 
 static inline void *recorder_take(const struct recorder *recorder, size_t size, size_t align) {
-    return arena_take(recorder->arena, recorder->stock, size, align);
+    return arena_take(recorder->arena, recorder->pages, size, align);
 }
 
 /* A command with `extra` bytes after its header, not yet in any segment. */

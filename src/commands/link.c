@@ -12,7 +12,7 @@ static void link_spawn(const struct sync *sync, struct entry *entry) {
     entry->slot =
         directory_insert(&sync->store->directory, entry->command->unit, link_to(sync, entry));
     entry->from.table = NO_TABLE;
-    entry->root = true;
+    entry->first_linked = true;
     entry->to = ENDS_DEAD;
 }
 
@@ -24,15 +24,15 @@ static ALWAYS_INLINE void link_entry(const struct sync *sync, struct part *part,
         return;
     }
     struct slot swapped = {.place = link_to(sync, entry)};
-    swapped.word = ck_pr_fas_64(&entry->slot->word, swapped.word);
+    swapped.word = atomic_swap_64(&entry->slot->word, swapped.word);
     if (swapped.place.table == LINKED) {
         entry->next = swapped.place.row;
-        ck_pr_fence_acquire(); /* partner: link_part */
-        ck_pr_store_8(&sync->entries.items[entry->next].contested, 1);
+        atomic_fence_acquire(); /* partner: link_part */
+        atomic_store_8(&sync->entries.items[entry->next].contested, 1);
         part->contested = true;
     } else {
         entry->from = swapped.place;
-        entry->root = true;
+        entry->first_linked = true;
         entry->to = ENDS_DEAD;
     }
 }
@@ -54,8 +54,8 @@ static void link_batch(const struct sync *sync, struct part *part, struct entry 
     }
 }
 
-static void link_part(void *context, size_t job, unsigned lane) {
-    (void)lane;
+static void link_part(void *context, size_t job, unsigned thread) {
+    (void)thread;
     const struct sync *sync = context;
     struct part *part = &sync->parts.items[job];
     struct command *command = part->segment->first;
@@ -68,13 +68,13 @@ static void link_part(void *context, size_t job, unsigned lane) {
             entries[count] = (struct entry){.command = command, .next = NO_ENTRY, .to = FOLLOWS};
         }
         directory_fetch(&sync->store->directory, units, count);
-        ck_pr_fence_release(); /* partner: link_entry, which may mark another part's entry */
+        atomic_fence_release(); /* partner: link_entry, which may mark another part's entry */
         link_batch(sync, part, entries, count);
     }
 }
 
-static void link_waiting(void *context, size_t job, unsigned lane) {
-    (void)lane;
+static void link_waiting(void *context, size_t job, unsigned thread) {
+    (void)thread;
     const struct sync *sync = context;
     struct part *part = &sync->parts.items[job];
     for (size_t i = 0; part->waiting && i < part->segment->count; i++)
@@ -113,32 +113,33 @@ static uint32_t sort_chain(struct entry *entries, uint32_t head) {
     return head;
 }
 
-/* A chain is in order of arrival, from the slot back to its root. */
-static void order_part(void *context, size_t job, unsigned lane) {
-    (void)lane;
+/* A chain is in order of arrival, from the slot back to its first_linked. */
+static void order_part(void *context, size_t job, unsigned thread) {
+    (void)thread;
     const struct sync *sync = context;
     const struct part *part = &sync->parts.items[job];
-    for (struct entry *root = part->entries; root < part->entries + part->segment->count; root++) {
-        if (!root->root || !root->contested) continue;
-        struct entry *leader =
-            &sync->entries.items[sort_chain(sync->entries.items, root->slot->place.row)];
-        root->to = FOLLOWS;
-        leader->to = ENDS_DEAD;
-        leader->from = root->from;
+    for (struct entry *first_linked = part->entries;
+         first_linked < part->entries + part->segment->count; first_linked++) {
+        if (!first_linked->first_linked || !first_linked->contested) continue;
+        struct entry *head =
+            &sync->entries.items[sort_chain(sync->entries.items, first_linked->slot->place.row)];
+        first_linked->to = FOLLOWS;
+        head->to = ENDS_DEAD;
+        head->from = first_linked->from;
     }
 }
 
-void sync_link(struct sync *sync) {
-    sync_run_parts(sync, "link commands", link_part);
+void weft__sync_link(struct sync *sync) {
+    weft__sync_run_parts(sync, "link commands", link_part);
     bool waiting = false, contested = false;
     for (size_t i = 0; i < sync->parts.count; i++) waiting |= sync->parts.items[i].waiting;
-    if (waiting) sync_run_parts(sync, "link commands for new units", link_waiting);
+    if (waiting) weft__sync_run_parts(sync, "link commands for new units", link_waiting);
     for (size_t i = 0; i < sync->parts.count; i++) contested |= sync->parts.items[i].contested;
-    if (contested) sync_run_parts(sync, "order commands", order_part);
+    if (contested) weft__sync_run_parts(sync, "order commands", order_part);
 }
 
-static void unlink_part(void *context, size_t job, unsigned lane) {
-    (void)lane;
+static void unlink_part(void *context, size_t job, unsigned thread) {
+    (void)thread;
     const struct sync *sync = context;
     const struct part *part = &sync->parts.items[job];
     for (struct entry *entry = part->entries; entry < part->entries + part->segment->count;
@@ -151,6 +152,6 @@ static void unlink_part(void *context, size_t job, unsigned lane) {
     }
 }
 
-void sync_unlink(struct sync *sync) {
-    sync_run_parts(sync, "unlink commands", unlink_part);
+void weft__sync_unlink(struct sync *sync) {
+    weft__sync_run_parts(sync, "unlink commands", unlink_part);
 }

@@ -1,37 +1,38 @@
 #include "commands/mailbox.h"
 
-#include "jobs/atomics.h"
+#include "jobs/ck/atomics.h"
 
 enum { MESSAGES_A_JOB = 2048, AHEAD = 16, MAX_MESSAGES = 1 << 30 };
 
-weft_status mailbox_reserve(struct heap *heap, struct mailbox *mailbox, size_t count) {
+weft_status weft__mailbox_reserve(struct heap *heap, struct mailbox *mailbox, size_t count) {
     if (count > MAX_MESSAGES)
         return error_set(WEFT_LIMIT, "%zu messages of type %s wait for one system: the limit is %d",
                          count, mailbox->type->name, MAX_MESSAGES);
     const bool reserved = array_reserve(heap, &mailbox->recipients, count) &&
-                          value_array_reserve(heap, &mailbox->messages, mailbox->type,
-                                              mailbox->recipients.count, count);
+                          weft__value_array_reserve(heap, &mailbox->messages, mailbox->type,
+                                                    mailbox->recipients.count, count);
     return reserved ? WEFT_OK : WEFT_NO_MEMORY;
 }
 
-size_t mailbox_count(const struct mailbox *mailbox) {
+size_t weft__mailbox_count(const struct mailbox *mailbox) {
     size_t count = 0;
     for (size_t i = 0; i < mailbox->recipients.count; i++)
         count += mailbox->recipients.items[i] != WEFT_NO_UNIT;
     return count;
 }
 
-bool mailbox_reserve_index(struct heap *heap, struct mailbox *mailbox) {
+bool weft__mailbox_reserve_index(struct heap *heap, struct mailbox *mailbox) {
     const size_t count = mailbox->recipients.count, slots = (size_t)2 << log2_ceil(count);
     /* Room for as many as the mailbox can hold, so that a count that wavers allocates nothing. */
     const size_t most_slots = (size_t)2
                               << log2_ceil(min_size(mailbox->recipients.capacity, 2 * count));
     mailbox->addresses.count = mailbox->sort.starts.count = 0;
-    return count == 0 || (array_reserve(heap, &mailbox->addresses, most_slots) &&
-                          array_reserve(heap, &mailbox->sort.starts, most_slots + 2) &&
-                          array_renew(heap, &mailbox->addresses, slots) &&
-                          bucket_sort_reserve(heap, &mailbox->sort, count, slots + 1) &&
-                          value_array_reserve(heap, &mailbox->inboxes, mailbox->type, 0, count));
+    return count == 0 ||
+           (array_reserve(heap, &mailbox->addresses, most_slots) &&
+            array_reserve(heap, &mailbox->sort.starts, most_slots + 2) &&
+            array_renew(heap, &mailbox->addresses, slots) &&
+            weft__bucket_sort_reserve(heap, &mailbox->sort, count, slots + 1) &&
+            weft__value_array_reserve(heap, &mailbox->inboxes, mailbox->type, 0, count));
 }
 
 /* Ids in order probe memory in order. The stride is odd, so it reaches every slot. */
@@ -50,8 +51,8 @@ static size_t claim_address(const struct mailbox *mailbox, weft_unit unit) {
     for (size_t probes = 0;; probes++) {
         const size_t slot = address_slot(mailbox, unit, probes);
         weft_unit *address = &mailbox->addresses.items[slot];
-        weft_unit holder = ck_pr_load_64(address);
-        if ((!holder && ck_pr_cas_64_value(address, WEFT_NO_UNIT, unit, &holder)) || holder == unit)
+        weft_unit holder = atomic_load_64(address);
+        if ((!holder && atomic_try_64(address, WEFT_NO_UNIT, unit, &holder)) || holder == unit)
             return slot;
     }
 }
@@ -76,17 +77,17 @@ static void fill_inboxes(void *context, size_t begin, size_t end) {
                    mailbox_message(mailbox, mailbox->sort.order.items[i]), size);
 }
 
-void mailbox_build_index(const struct crew *crew, struct mailbox *mailbox) {
+void weft__mailbox_build_index(const struct workers *workers, struct mailbox *mailbox) {
     const size_t count = mailbox->recipients.count;
     if (count == 0) return;
-    crew_split(crew, "clear addresses", mailbox->addresses.count, (size_t)16 * MESSAGES_A_JOB,
-               clear_addresses, mailbox);
-    crew_split(crew, "address messages", count, MESSAGES_A_JOB, key_messages, mailbox);
-    bucket_sort_run(crew, &mailbox->sort);
-    crew_split(crew, "fill inboxes", count, MESSAGES_A_JOB, fill_inboxes, mailbox);
+    weft__workers_split(workers, "clear addresses", mailbox->addresses.count,
+                        (size_t)16 * MESSAGES_A_JOB, clear_addresses, mailbox);
+    weft__workers_split(workers, "address messages", count, MESSAGES_A_JOB, key_messages, mailbox);
+    weft__bucket_sort_run(workers, &mailbox->sort);
+    weft__workers_split(workers, "fill inboxes", count, MESSAGES_A_JOB, fill_inboxes, mailbox);
 }
 
-const void *mailbox_inbox(const struct mailbox *mailbox, weft_unit unit, size_t *count) {
+const void *weft__mailbox_inbox(const struct mailbox *mailbox, weft_unit unit, size_t *count) {
     for (size_t probes = 0; mailbox->recipients.count; probes++) {
         const size_t slot = address_slot(mailbox, unit, probes);
         if (mailbox->addresses.items[slot] == WEFT_NO_UNIT) break;
@@ -99,14 +100,14 @@ const void *mailbox_inbox(const struct mailbox *mailbox, weft_unit unit, size_t 
     return NULL;
 }
 
-void mailbox_free_index(struct heap *heap, struct mailbox *mailbox) {
+void weft__mailbox_free_index(struct heap *heap, struct mailbox *mailbox) {
     array_free(heap, &mailbox->addresses);
-    bucket_sort_free(heap, &mailbox->sort);
-    value_array_free(heap, &mailbox->inboxes);
+    weft__bucket_sort_free(heap, &mailbox->sort);
+    weft__value_array_free(heap, &mailbox->inboxes);
 }
 
-void mailbox_free(struct heap *heap, struct mailbox *mailbox) {
-    mailbox_free_index(heap, mailbox);
+void weft__mailbox_free(struct heap *heap, struct mailbox *mailbox) {
+    weft__mailbox_free_index(heap, mailbox);
     array_free(heap, &mailbox->recipients);
-    value_array_free(heap, &mailbox->messages);
+    weft__value_array_free(heap, &mailbox->messages);
 }

@@ -20,15 +20,15 @@ struct mailbox {
     struct value_array inboxes;
 };
 
-weft_status mailbox_reserve(struct heap *heap, struct mailbox *mailbox, size_t count);
-bool mailbox_reserve_index(struct heap *heap, struct mailbox *mailbox);
-void mailbox_build_index(const struct crew *crew, struct mailbox *mailbox);
+weft_status weft__mailbox_reserve(struct heap *heap, struct mailbox *mailbox, size_t count);
+bool weft__mailbox_reserve_index(struct heap *heap, struct mailbox *mailbox);
+void weft__mailbox_build_index(const struct workers *workers, struct mailbox *mailbox);
 /* NULL if there is no message. */
-const void *mailbox_inbox(const struct mailbox *mailbox, weft_unit unit, size_t *count);
-void mailbox_free_index(struct heap *heap, struct mailbox *mailbox);
-void mailbox_free(struct heap *heap, struct mailbox *mailbox);
+const void *weft__mailbox_inbox(const struct mailbox *mailbox, weft_unit unit, size_t *count);
+void weft__mailbox_free_index(struct heap *heap, struct mailbox *mailbox);
+void weft__mailbox_free(struct heap *heap, struct mailbox *mailbox);
 /* Those that were not dropped. */
-size_t mailbox_count(const struct mailbox *mailbox);
+size_t weft__mailbox_count(const struct mailbox *mailbox);
 
 static inline void *mailbox_message(const struct mailbox *mailbox, size_t index) {
     return mailbox->messages.bytes + index * mailbox->type->size;

@@ -1,7 +1,7 @@
 /* Moving each unit to the end of its new table, and writing the values that it was given. */
 #include "commands/sync.h"
 
-enum { AHEAD = 16, CONVOY = 256 };
+enum { AHEAD = 16, BATCH = 256 };
 
 /* Holes that share a word of a bitmap, and so one atomic operation. */
 struct vacated {
@@ -12,21 +12,21 @@ struct vacated {
 };
 
 /* Units that go from one table to one other, and so are copied column by column. */
-struct convoy {
+struct move_batch {
     const struct table *from, *to;
     size_t count;
-    const struct entry *leaders[CONVOY];
-    struct row from_rows[CONVOY], to_rows[CONVOY];
+    const struct entry *leaders[BATCH];
+    struct row from_rows[BATCH], to_rows[BATCH];
 };
 
 static void flush_word(struct vacated *vacated) {
-    if (vacated->bits) ck_pr_or_64(&block_holes(vacated->block)[vacated->word], vacated->bits);
+    if (vacated->bits) atomic_or_64(&block_holes(vacated->block)[vacated->word], vacated->bits);
     vacated->bits = 0;
 }
 
 static void flush_block(struct vacated *vacated) {
     flush_word(vacated);
-    if (vacated->count) ck_pr_add_32(&vacated->block->holes, vacated->count);
+    if (vacated->count) atomic_add_32(&vacated->block->holes, vacated->count);
     vacated->count = 0;
 }
 
@@ -53,52 +53,52 @@ static ALWAYS_INLINE void write_values(const struct sync *sync, const struct ent
     }
 }
 
-static void send_convoy(const struct sync *sync, struct convoy *convoy) {
-    if (!convoy->count) return;
-    table_copy_rows(convoy->to, convoy->to_rows, convoy->from, convoy->from_rows, convoy->count);
-    for (size_t i = 0; i < convoy->count; i++)
-        write_values(sync, convoy->leaders[i], convoy->to, convoy->to_rows[i]);
-    convoy->count = 0;
+static void flush_batch(const struct sync *sync, struct move_batch *batch) {
+    if (!batch->count) return;
+    weft__table_copy_rows(batch->to, batch->to_rows, batch->from, batch->from_rows, batch->count);
+    for (size_t i = 0; i < batch->count; i++)
+        write_values(sync, batch->leaders[i], batch->to, batch->to_rows[i]);
+    batch->count = 0;
 }
 
-static void join_convoy(const struct sync *sync, struct convoy *convoy, struct change change,
-                        struct row to_row) {
-    if (change.from != convoy->from || change.to != convoy->to || convoy->count == CONVOY) {
-        send_convoy(sync, convoy);
-        convoy->from = change.from;
-        convoy->to = change.to;
+static void add_to_batch(const struct sync *sync, struct move_batch *batch, struct change change,
+                         struct row to_row) {
+    if (change.from != batch->from || change.to != batch->to || batch->count == BATCH) {
+        flush_batch(sync, batch);
+        batch->from = change.from;
+        batch->to = change.to;
     }
-    const size_t i = convoy->count++;
-    convoy->leaders[i] = change.entry;
-    convoy->to_rows[i] = to_row;
-    convoy->from_rows[i] = table_row(change.from, change.entry->from.row);
+    const size_t i = batch->count++;
+    batch->leaders[i] = change.entry;
+    batch->to_rows[i] = to_row;
+    batch->from_rows[i] = table_row(change.from, change.entry->from.row);
 }
 
-static void move_unit(const struct sync *sync, const struct part *part, struct entry *leader,
-                      struct vacated *vacated, struct convoy *convoy) {
+static void move_unit(const struct sync *sync, const struct part *part, struct entry *head,
+                      struct vacated *vacated, struct move_batch *batch) {
     const struct directory *directory = &sync->store->directory;
-    const struct change change = sync_change(sync, part, leader);
+    const struct change change = sync_change(sync, part, head);
     const bool moves = change.from != change.to;
-    if (change.from && moves) vacate(vacated, change.from, leader->from.row);
+    if (change.from && moves) vacate(vacated, change.from, head->from.row);
     if (!change.to) {
-        if (leader->slot) directory_remove(directory, leader->slot);
+        if (head->slot) directory_remove(directory, head->slot);
         return;
     }
 
     const struct place place = {change.to->index,
-                                moves ? part->tallies[leader->to].arrivals++ : leader->from.row};
+                                moves ? part->deltas[head->to].arrivals++ : head->from.row};
     const struct row row = table_row(change.to, place.row);
     if (change.from && moves) {
-        join_convoy(sync, convoy, change, row);
+        add_to_batch(sync, batch, change, row);
     } else {
-        *row_unit(row, change.to) = leader->command->unit;
-        write_values(sync, leader, change.to, row);
+        *row_unit(row, change.to) = head->command->unit;
+        write_values(sync, head, change.to, row);
     }
 
-    if (!leader->slot)
-        leader->slot = directory_insert(directory, leader->command->unit, place);
+    if (!head->slot)
+        head->slot = directory_insert(directory, head->command->unit, place);
     else if (place.row < rows_kept(change.to)) /* else the refill moves it again, and places it */
-        leader->slot->place = place;
+        head->slot->place = place;
 }
 
 static void prefetch_entry(const struct entry *entry) {
@@ -106,28 +106,28 @@ static void prefetch_entry(const struct entry *entry) {
     if (entry->to == ENDS_DEAD) __builtin_prefetch(entry->slot, 1);
 }
 
-static void move_part(void *context, size_t job, unsigned lane) {
-    (void)lane;
+static void move_part(void *context, size_t job, unsigned thread) {
+    (void)thread;
     const struct sync *sync = context;
     const struct part *part = &sync->parts.items[job];
     const size_t count = part->segment->count;
     struct vacated vacated = {0};
-    struct convoy convoy; /* its arrays are not cleared */
-    convoy.from = convoy.to = NULL;
-    convoy.count = 0;
+    struct move_batch batch; /* its arrays are not cleared */
+    batch.from = batch.to = NULL;
+    batch.count = 0;
     for (size_t i = 0; i < count; i++) {
         if (i + AHEAD < count) prefetch_entry(&part->entries[i + AHEAD]);
         if (part->entries[i].to != FOLLOWS)
-            move_unit(sync, part, &part->entries[i], &vacated, &convoy);
+            move_unit(sync, part, &part->entries[i], &vacated, &batch);
     }
-    send_convoy(sync, &convoy);
+    flush_batch(sync, &batch);
     flush_block(&vacated);
 }
 
-void sync_move(struct sync *sync) {
+void weft__sync_move(struct sync *sync) {
     for (size_t i = 0; i < sync->tables.count; i++) {
         struct table *table = sync->tables.items[i];
-        table_set_count(table, table->count + table->arrivals);
+        weft__table_set_count(table, table->count + table->arrivals);
     }
-    sync_run_parts(sync, "move rows", move_part);
+    weft__sync_run_parts(sync, "move rows", move_part);
 }

@@ -70,7 +70,7 @@ static void fill_holes(const struct batch *batch, const struct directory *direct
     for (size_t i = 0; i < batch->count; i++)
         directory_find(directory, units[i])->place =
             (struct place){table->index, (uint32_t)(first_row + batch->holes[i].index)};
-    table_copy_rows(table, batch->holes, table, batch->survivors, batch->count);
+    weft__table_copy_rows(table, batch->holes, table, batch->survivors, batch->count);
 }
 
 static void clear_holes(const struct table *table, struct block *block) {
@@ -79,8 +79,8 @@ static void clear_holes(const struct table *table, struct block *block) {
     block->holes = 0;
 }
 
-static void refill_block(void *context, size_t job, unsigned lane) {
-    (void)lane;
+static void refill_block(void *context, size_t job, unsigned thread) {
+    (void)thread;
     const struct sync *sync = context;
     const struct refill refill = sync->refills.items[job];
     const struct table *table = refill.table;
@@ -121,10 +121,10 @@ static void cut_tail(struct table *table) {
     for (size_t block = rows_kept(table) >> table->shift; block << table->shift < table->count;
          block++)
         if (table->blocks.items[block].holes) clear_holes(table, &table->blocks.items[block]);
-    table_set_count(table, rows_kept(table));
+    weft__table_set_count(table, rows_kept(table));
 }
 
-void sync_refill(struct sync *sync) {
+void weft__sync_refill(struct sync *sync) {
     size_t holes = 0;
     sync->refills.count = 0;
     for (size_t i = 0; i < sync->tables.count; i++) {
@@ -132,6 +132,6 @@ void sync_refill(struct sync *sync) {
         holes += sync->tables.items[i]->departures;
     }
     const struct loop loop = {.jobs = sync->refills.count, .run = refill_block, .context = sync};
-    crew_run(sync->store->crew, "refill holes", &loop, holes >= WORTH_SHARING);
+    weft__workers_run(sync->store->workers, "refill holes", &loop, holes >= WORTH_SHARING);
     for (size_t i = 0; i < sync->tables.count; i++) cut_tail(sync->tables.items[i]);
 }

@@ -2,28 +2,28 @@
 
 enum { WORTH_SHARING = 1024 /* commands */, MAX_COMMANDS = NO_ENTRY };
 
-void sync_init(struct sync *sync, struct store *store) {
-    *sync = (struct sync){.store = store, .post.store = store};
+void weft__sync_init(struct sync *sync, struct store *store) {
+    *sync = (struct sync){.store = store, .mail.store = store};
 }
 
-void sync_trim(struct sync *sync) {
+void weft__sync_trim(struct sync *sync) {
     struct heap *heap = sync->store->heap;
     array_free(heap, &sync->parts);
     array_free(heap, &sync->entries);
-    array_free(heap, &sync->tallies);
+    array_free(heap, &sync->deltas);
     array_free(heap, &sync->tables);
     array_free(heap, &sync->refills);
     array_free(heap, &sync->new_names);
 }
 
-void sync_free(struct sync *sync) {
-    sync_trim(sync);
-    post_free(&sync->post);
+void weft__sync_free(struct sync *sync) {
+    weft__sync_trim(sync);
+    weft__mail_free(&sync->mail);
 }
 
-void sync_run_parts(struct sync *sync, const char *name, job_function *run) {
+void weft__sync_run_parts(struct sync *sync, const char *name, job_function *run) {
     const struct loop loop = {.jobs = sync->parts.count, .run = run, .context = sync};
-    crew_run(sync->store->crew, name, &loop, sync->entries.count >= WORTH_SHARING);
+    weft__workers_run(sync->store->workers, name, &loop, sync->entries.count >= WORTH_SHARING);
 }
 
 static weft_status lay_out_parts(struct sync *sync, const struct journal *journal) {
@@ -48,14 +48,14 @@ static weft_status lay_out_parts(struct sync *sync, const struct journal *journa
         return error_set(WEFT_LIMIT, "%zu commands at one sync point are too many: the limit is %d",
                          count, MAX_COMMANDS);
     /* How many parts there are follows the timing, and must not be a reason to allocate later. */
-    const size_t parts_to_expect = min_size(count, (size_t)sync->store->crew->lanes * 1024);
+    const size_t parts_to_expect = min_size(count, (size_t)sync->store->workers->threads * 1024);
     if (!array_reserve(heap, &sync->parts, parts_to_expect) ||
-        !array_renew(heap, &sync->entries, count) || !array_renew(heap, &sync->tallies, 2 * count))
+        !array_renew(heap, &sync->entries, count) || !array_renew(heap, &sync->deltas, 2 * count))
         return WEFT_NO_MEMORY;
 
     for (struct part *part = sync->parts.items; part < array_end(&sync->parts); part++) {
         part->entries = sync->entries.items + part->segment->base;
-        part->tallies = sync->tallies.items + 2 * part->segment->base;
+        part->deltas = sync->deltas.items + 2 * part->segment->base;
     }
     return sync->spawns ? store_reserve_units(sync->store, sync->spawns) : WEFT_OK;
 }
@@ -63,18 +63,18 @@ static weft_status lay_out_parts(struct sync *sync, const struct journal *journa
 /* Gives each part its run of rows at the end of each table. */
 static bool give_out_rows(struct sync *sync) {
     for (const struct part *part = sync->parts.items; part < array_end(&sync->parts); part++)
-        for (struct tally *tally = part->tallies; tally < part->tallies + part->tally_count;
-             tally++) {
-            if (!tally->arrivals && !tally->departures) continue;
-            struct table *table = sync->store->tables.items[tally->table];
+        for (struct table_delta *delta = part->deltas; delta < part->deltas + part->delta_count;
+             delta++) {
+            if (!delta->arrivals && !delta->departures) continue;
+            struct table *table = sync->store->tables.items[delta->table];
             if (!table->arrivals && !table->departures) {
                 if (!array_make_room(sync->store->heap, &sync->tables)) return false;
                 array_push(&sync->tables, table);
             }
             const size_t first_row = table->count + table->arrivals;
-            table->arrivals += tally->arrivals;
-            table->departures += tally->departures;
-            tally->arrivals = (uint32_t)first_row;
+            table->arrivals += delta->arrivals;
+            table->departures += delta->departures;
+            delta->arrivals = (uint32_t)first_row;
         }
     return true;
 }
@@ -87,8 +87,9 @@ static weft_status reserve_rows(struct sync *sync) {
         const size_t rows = table->count + table->arrivals;
         /* The slack lets a load that wavers settle without allocating. */
         if (rows > table->capacity &&
-            store_grow_table(sync->store, table,
-                             rows + min_size(table->arrivals, table->departures) / 8) != WEFT_OK)
+            weft__store_grow_table(sync->store, table,
+                                   rows + min_size(table->arrivals, table->departures) / 8) !=
+                WEFT_OK)
             return WEFT_NO_MEMORY;
         blocks += table->blocks.count;
     }
@@ -100,19 +101,19 @@ static void forget_tables(struct sync *sync) {
         sync->tables.items[i]->arrivals = sync->tables.items[i]->departures = 0;
 }
 
-weft_status sync_prepare(struct sync *sync, const struct journal *journal) {
+weft_status weft__sync_prepare(struct sync *sync, const struct journal *journal) {
     weft_status status = lay_out_parts(sync, journal);
     if (status != WEFT_OK) return status;
-    sync_link(sync);
-    status = sync_fold(sync);
+    weft__sync_link(sync);
+    status = weft__sync_fold(sync);
     if (status == WEFT_OK) status = reserve_rows(sync);
-    if (status == WEFT_OK && sync->renames) status = sync_copy_names(sync);
-    if (status == WEFT_OK && sync->owning) status = sync_copy_states(sync);
-    if (status == WEFT_OK) status = post_reserve(&sync->post, journal);
+    if (status == WEFT_OK && sync->renames) status = weft__sync_copy_names(sync);
+    if (status == WEFT_OK && sync->owning) status = weft__sync_copy_states(sync);
+    if (status == WEFT_OK) status = weft__mail_reserve(&sync->mail, journal);
     if (status == WEFT_OK) return WEFT_OK;
 
-    sync_unlink(sync);
-    sync_drop_names(sync);
+    weft__sync_unlink(sync);
+    weft__sync_drop_names(sync);
     forget_tables(sync);
     return status;
 }
@@ -124,12 +125,12 @@ static void count_commands(struct sync *sync) {
     sync->skipped += sync->entries.count - applied;
 }
 
-void sync_commit(struct sync *sync) {
+void weft__sync_commit(struct sync *sync) {
     count_commands(sync);
-    if (sync->renames) sync_apply_names(sync);
-    if (sync->owning) sync_destroy_values(sync);
-    sync_move(sync);
-    sync_refill(sync);
+    if (sync->renames) weft__sync_apply_names(sync);
+    if (sync->owning) weft__sync_destroy_values(sync);
+    weft__sync_move(sync);
+    weft__sync_refill(sync);
     forget_tables(sync);
-    post_deliver(&sync->post);
+    weft__mail_deliver(&sync->mail);
 }

@@ -10,7 +10,7 @@
 #ifndef WEFT_COMMANDS_SYNC_H
 #define WEFT_COMMANDS_SYNC_H
 
-#include "commands/post.h"
+#include "commands/mail.h"
 
 enum {
     NO_ENTRY = INT32_MAX,   /* ends a chain */
@@ -24,15 +24,15 @@ enum {
 struct entry {
     struct command *command;
     struct slot *slot; /* NULL: the unit is not in the directory */
-    struct place from; /* a leader's: where the unit is */
+    struct place from; /* a head's: where the unit is */
     uint32_t next;
-    uint16_t to;       /* a leader's: the tally of its last table, or ENDS_DEAD. Else FOLLOWS. */
-    bool root;         /* it was the first to reach the slot */
+    uint16_t to;       /* a head's: the delta of its last table, or ENDS_DEAD. Else FOLLOWS. */
+    bool first_linked; /* it was the first to reach the slot */
     uint8_t contested; /* written by the entry that reached the slot next */
 };
 
 /* What one part does to one table. */
-struct tally {
+struct table_delta {
     uint32_t table, departures;
     uint32_t arrivals; /* once rows are given out: the row of the next one */
 };
@@ -41,8 +41,8 @@ struct tally {
 struct part {
     alignas(CACHE_LINE) const struct segment *segment;
     struct entry *entries;
-    struct tally *tallies;
-    uint32_t tally_count, applied;
+    struct table_delta *deltas;
+    uint32_t delta_count, applied;
     bool waiting, contested, folded, owning, destroys_named;
 };
 
@@ -54,12 +54,12 @@ struct refill {
 
 struct sync {
     struct store *store;
-    struct post post;
+    struct mail mail;
     uint64_t applied, skipped; /* commands, since the world was made */
 
     ARRAY(struct part) parts;
     ARRAY(struct entry) entries;
-    ARRAY(struct tally) tallies;
+    ARRAY(struct table_delta) deltas;
     ARRAY(struct table *) tables; /* that rows enter or leave */
     ARRAY(struct refill) refills;
     ARRAY(const char *) new_names; /* a copy for each rename that gives one, in order */
@@ -74,29 +74,29 @@ struct change {
     const struct entry *entry;
 };
 
-void sync_init(struct sync *sync, struct store *store);
+void weft__sync_init(struct sync *sync, struct store *store);
 /* Frees what it keeps between sync points. */
-void sync_trim(struct sync *sync);
-void sync_free(struct sync *sync);
+void weft__sync_trim(struct sync *sync);
+void weft__sync_free(struct sync *sync);
 
 /* Everything up to reserving. If it fails, the store is as it was and the journal keeps its values.
- * Otherwise the directory cannot be read until sync_unlink or sync_commit. */
-weft_status sync_prepare(struct sync *sync, const struct journal *journal);
-void sync_unlink(struct sync *sync);
+ * Otherwise the directory cannot be read until weft__sync_unlink or weft__sync_commit. */
+weft_status weft__sync_prepare(struct sync *sync, const struct journal *journal);
+void weft__sync_unlink(struct sync *sync);
 /* It takes the journal's values. */
-void sync_commit(struct sync *sync);
+void weft__sync_commit(struct sync *sync);
 
 /* The steps, each in a file of its own. */
-void sync_run_parts(struct sync *sync, const char *name, job_function *run);
-void sync_link(struct sync *sync);
-weft_status sync_fold(struct sync *sync);
-weft_status sync_copy_names(struct sync *sync);
-void sync_drop_names(struct sync *sync);
-void sync_apply_names(struct sync *sync);
-weft_status sync_copy_states(struct sync *sync);
-void sync_destroy_values(struct sync *sync);
-void sync_move(struct sync *sync);
-void sync_refill(struct sync *sync);
+void weft__sync_run_parts(struct sync *sync, const char *name, job_function *run);
+void weft__sync_link(struct sync *sync);
+weft_status weft__sync_fold(struct sync *sync);
+weft_status weft__sync_copy_names(struct sync *sync);
+void weft__sync_drop_names(struct sync *sync);
+void weft__sync_apply_names(struct sync *sync);
+weft_status weft__sync_copy_states(struct sync *sync);
+void weft__sync_destroy_values(struct sync *sync);
+void weft__sync_move(struct sync *sync);
+void weft__sync_refill(struct sync *sync);
 
 /* Of a table whose arrivals have been appended: its count once the holes are closed. */
 static inline size_t rows_kept(const struct table *table) {
@@ -107,15 +107,15 @@ static inline struct entry *sync_next(const struct sync *sync, const struct entr
     return entry->next == NO_ENTRY ? NULL : &sync->entries.items[entry->next];
 }
 
-static inline struct table *sync_source(const struct sync *sync, const struct entry *leader) {
-    return leader->from.table == NO_TABLE ? NULL : store_table_at(sync->store, leader->from);
+static inline struct table *sync_source(const struct sync *sync, const struct entry *head) {
+    return head->from.table == NO_TABLE ? NULL : store_table_at(sync->store, head->from);
 }
 
 static inline struct change sync_change(const struct sync *sync, const struct part *part,
-                                        const struct entry *leader) {
+                                        const struct entry *head) {
     const struct table *to =
-        leader->to == ENDS_DEAD ? NULL : sync->store->tables.items[part->tallies[leader->to].table];
-    return (struct change){sync_source(sync, leader), to, leader};
+        head->to == ENDS_DEAD ? NULL : sync->store->tables.items[part->deltas[head->to].table];
+    return (struct change){sync_source(sync, head), to, head};
 }
 
 #endif

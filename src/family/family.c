@@ -1,6 +1,6 @@
 #include "family/family.h"
 
-bool family_matches(const weft_family *family, const struct table *table) {
+bool weft__family_matches(const weft_family *family, const struct table *table) {
     for (size_t i = 0; table && i < family->condition_count; i++)
         if ((table_column(table, family->conditions[i].module) != NULL) !=
             family->conditions[i].present)
@@ -15,7 +15,7 @@ static bool has_condition(const weft_family *family, struct condition condition)
     return false;
 }
 
-bool family_requires(const weft_family *family, const weft_module *module) {
+bool weft__family_requires(const weft_family *family, const weft_module *module) {
     return has_condition(family, (struct condition){module, true});
 }
 
@@ -24,15 +24,16 @@ static bool enrol_table(void *context, struct table *table) {
     struct heap *heap = families->store->heap;
     for (size_t i = 0; i < families->all.count; i++) {
         weft_family *family = families->all.items[i];
-        if (!family_matches(family, table)) continue;
-        if (!table_list_reserve(heap, &family->list, 1) || !table_reserve_list(heap, table))
+        if (!weft__family_matches(family, table)) continue;
+        if (!weft__table_list_reserve(heap, &family->list, 1) ||
+            !weft__table_reserve_list(heap, table))
             return false;
-        table_list_add(&family->list, table);
+        weft__table_list_add(&family->list, table);
     }
     return true;
 }
 
-void families_init(struct families *families, struct store *store) {
+void weft__families_init(struct families *families, struct store *store) {
     *families = (struct families){.store = store};
     store->table_made = enrol_table;
     store->context = families;
@@ -40,14 +41,14 @@ void families_init(struct families *families, struct store *store) {
 
 static void family_destroy(struct heap *heap, weft_family *family) {
     array_free(heap, &family->list.occupied);
-    heap_release(heap, family, sizeof *family);
+    weft__heap_release(heap, family, sizeof *family);
 }
 
-void families_free(struct families *families) {
+void weft__families_free(struct families *families) {
     struct heap *heap = families->store->heap;
     for (size_t i = 0; i < families->all.count; i++) family_destroy(heap, families->all.items[i]);
     array_free(heap, &families->all);
-    map_free(heap, &families->by_key);
+    weft__map_free(heap, &families->by_key);
 }
 
 static bool selects_the_same(const weft_family *a, const weft_family *b) {
@@ -60,22 +61,22 @@ static bool selects_the_same(const weft_family *a, const weft_family *b) {
 static bool enrol_present_tables(weft_family *family, const struct store *store) {
     size_t matches = 0;
     for (size_t i = 0; i < store->tables.count; i++) {
-        if (!family_matches(family, store->tables.items[i])) continue;
-        if (!table_reserve_list(store->heap, store->tables.items[i])) return false;
+        if (!weft__family_matches(family, store->tables.items[i])) continue;
+        if (!weft__table_reserve_list(store->heap, store->tables.items[i])) return false;
         matches++;
     }
-    if (!table_list_reserve(store->heap, &family->list, matches)) return false;
+    if (!weft__table_list_reserve(store->heap, &family->list, matches)) return false;
     for (size_t i = 0; i < store->tables.count; i++)
-        if (family_matches(family, store->tables.items[i]))
-            table_list_add(&family->list, store->tables.items[i]);
+        if (weft__family_matches(family, store->tables.items[i]))
+            weft__table_list_add(&family->list, store->tables.items[i]);
     return true;
 }
 
 static weft_family *add_family(struct families *families, const weft_family *wanted, uint64_t key) {
     struct heap *heap = families->store->heap;
-    if (!array_make_room(heap, &families->all) || !map_reserve(heap, &families->by_key, 1))
+    if (!array_make_room(heap, &families->all) || !weft__map_reserve(heap, &families->by_key, 1))
         return NULL;
-    weft_family *family = heap_allocate(heap, sizeof *family);
+    weft_family *family = weft__heap_allocate(heap, sizeof *family);
     if (!family) return NULL;
     *family = *wanted;
     if (!enrol_present_tables(family, families->store)) {
@@ -83,11 +84,11 @@ static weft_family *add_family(struct families *families, const weft_family *wan
         return NULL;
     }
     array_push(&families->all, family);
-    map_insert(&families->by_key, key, (uintptr_t)family);
+    weft__map_insert(&families->by_key, key, (uintptr_t)family);
     return family;
 }
 
-weft_family *families_get(struct families *families, const struct uses *uses) {
+weft_family *weft__families_get(struct families *families, const struct uses *uses) {
     weft_family wanted = {.families = families};
     uint64_t key = 0;
     for (const struct use *use = uses->items; use < uses->items + uses->count; use++) {

@@ -26,17 +26,17 @@ struct families {
 };
 
 /* From now on it hears of the store's new tables. */
-void families_init(struct families *families, struct store *store);
-void families_free(struct families *families);
+void weft__families_init(struct families *families, struct store *store);
+void weft__families_free(struct families *families);
 /* Finds or makes the family. NULL: no memory. */
-weft_family *families_get(struct families *families, const struct uses *uses);
+weft_family *weft__families_get(struct families *families, const struct uses *uses);
 
 /* `table` may be NULL, which no family has. */
-bool family_matches(const weft_family *family, const struct table *table);
-bool family_requires(const weft_family *family, const weft_module *module);
+bool weft__family_matches(const weft_family *family, const struct table *table);
+bool weft__family_requires(const weft_family *family, const weft_module *module);
 
 typedef int compare_function(const void *a, const void *b, void *context);
-weft_status family_sort(weft_family *family, const weft_module *module, compare_function *compare,
-                        void *context);
+weft_status weft__family_sort(weft_family *family, const weft_module *module,
+                              compare_function *compare, void *context);
 
 #endif

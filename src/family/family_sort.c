@@ -16,22 +16,23 @@ static bool precedes(const void *context, uint32_t a, uint32_t b) {
                        by->context) > 0;
 }
 
-weft_status family_sort(weft_family *family, const weft_module *module, compare_function *compare,
-                        void *context) {
+weft_status weft__family_sort(weft_family *family, const weft_module *module,
+                              compare_function *compare, void *context) {
     struct store *store = family->families->store;
     struct table_list *list = &family->list;
-    table_list_tidy(list);
+    weft__table_list_update(list);
     const size_t order_bytes = 3 * list->rows * sizeof(uint32_t);
-    const size_t bytes = order_bytes + table_reorder_bytes(list);
-    void *memory = heap_allocate_aligned(store->heap, bytes, CACHE_LINE);
+    const size_t bytes = order_bytes + weft__table_reorder_bytes(list);
+    void *memory = weft__heap_allocate_aligned(store->heap, bytes, CACHE_LINE);
     if (!memory) return WEFT_NO_MEMORY;
 
     for (size_t i = 0; i < list->occupied.count; i++) {
         const struct table *table = list->occupied.items[i].table;
         const struct ordering by = {table, table_column(table, module), compare, context};
-        table_reorder(store, table, merge_sort(store->crew, memory, table->count, precedes, &by),
-                      (char *)memory + order_bytes);
+        weft__table_reorder(store, table,
+                            weft__merge_sort(store->workers, memory, table->count, precedes, &by),
+                            (char *)memory + order_bytes);
     }
-    heap_release(store->heap, memory, bytes);
+    weft__heap_release(store->heap, memory, bytes);
     return WEFT_OK;
 }

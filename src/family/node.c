@@ -1,6 +1,6 @@
 #include "family/node.h"
 
-const char *access_macro(weft_access access) {
+const char *weft__access_macro(weft_access access) {
     static const char *const macros[] = {
         [WEFT_ACCESS_READ] = "WEFT_READS",
         [WEFT_ACCESS_WRITE] = "WEFT_WRITES",
@@ -19,22 +19,22 @@ const char *access_macro(weft_access access) {
     return (size_t)access < sizeof macros / sizeof *macros ? macros[access] : NULL;
 }
 
-weft_status node_append(weft_node *node, const weft_module *module, weft_access access) {
+weft_status weft__node_append(weft_node *node, const weft_module *module, weft_access access) {
     for (size_t i = 0; i < WEFT_MAX_TERMS; i++) {
         if (node->terms[i].module || node->terms[i].access) continue;
         node->terms[i] = (weft_term){module, access};
         return WEFT_OK;
     }
     return error_set(WEFT_LIMIT, "there is no room for %s(%s): the limit is %d terms",
-                     access_macro(access), module_name(module), WEFT_MAX_TERMS);
+                     weft__access_macro(access), weft__module_name(module), WEFT_MAX_TERMS);
 }
 
 static weft_status refuse_pair(const struct use *use, unsigned first, unsigned second) {
     if (!(use->accesses & first) || !(use->accesses & second)) return WEFT_OK;
     const char *name = use->module->name;
     return error_set(WEFT_INVALID, "%s(%s) contradicts %s(%s): keep one of them",
-                     access_macro((weft_access)__builtin_ctz(use->accesses & first)), name,
-                     access_macro((weft_access)__builtin_ctz(use->accesses & second)), name);
+                     weft__access_macro((weft_access)__builtin_ctz(use->accesses & first)), name,
+                     weft__access_macro((weft_access)__builtin_ctz(use->accesses & second)), name);
 }
 
 static weft_status check_use(const struct use *use) {
@@ -59,11 +59,11 @@ static weft_status check_use(const struct use *use) {
 
 static weft_status add_term(struct uses *uses, const weft_term *term, size_t index,
                             struct types *types) {
-    if (!access_macro(term->access) || !term->module)
+    if (!weft__access_macro(term->access) || !term->module)
         return error_set(WEFT_INVALID,
                          "term %zu has no %s: write terms with WEFT_READS and the like", index,
                          term->module ? "known access" : "module type");
-    const weft_status status = types_check(types, term->module);
+    const weft_status status = weft__types_check(types, term->module);
     if (status != WEFT_OK) return status;
     struct use *use = (struct use *)uses_find(uses, term->module, ~0U);
     if (!use) *(use = &uses->items[uses->count++]) = (struct use){.module = term->module};
@@ -72,7 +72,7 @@ static weft_status add_term(struct uses *uses, const weft_term *term, size_t ind
     return check_use(use);
 }
 
-weft_status uses_read(struct uses *uses, const weft_node *node, struct types *types) {
+weft_status weft__uses_read(struct uses *uses, const weft_node *node, struct types *types) {
     uses->count = uses->accesses = 0;
     for (size_t i = 0;
          node && i < WEFT_MAX_TERMS && (node->terms[i].module || node->terms[i].access); i++) {
@@ -80,7 +80,7 @@ weft_status uses_read(struct uses *uses, const weft_node *node, struct types *ty
         if (status != WEFT_OK) return status;
     }
     for (size_t i = 0; i < uses->count; i++) {
-        uses->items[i].type = types_learn(types, uses->items[i].module);
+        uses->items[i].type = weft__types_learn(types, uses->items[i].module);
         if (!uses->items[i].type) return weft_last_status();
     }
     return WEFT_OK;

@@ -32,11 +32,11 @@ struct uses {
 };
 
 /* Checks the terms, and learns their modules. `node` may be NULL. */
-weft_status uses_read(struct uses *uses, const weft_node *node, struct types *types);
+weft_status weft__uses_read(struct uses *uses, const weft_node *node, struct types *types);
 /* The macro that declares an access, such as "WEFT_READS". */
-const char *access_macro(weft_access access);
+const char *weft__access_macro(weft_access access);
 /* Adds a term to a node type that the library puts together. */
-weft_status node_append(weft_node *node, const weft_module *module, weft_access access);
+weft_status weft__node_append(weft_node *node, const weft_module *module, weft_access access);
 
 /* NULL unless the module has one of the accesses. */
 static inline const struct use *uses_find(const struct uses *uses, const weft_module *module,

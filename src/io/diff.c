@@ -40,8 +40,8 @@ static size_t first_difference(const struct pair *pair) {
 static bool values_differ(const struct pair *pair) {
     const weft_module *a = pair->types[0]->module, *b = pair->types[1]->module;
     if (a->size != b->size || first_difference(pair) < a->size) return true;
-    return (a->save || b->save) && value_hash(pair->types[0], pair->values[0]) !=
-                                       value_hash(pair->types[1], pair->values[1]);
+    return (a->save || b->save) && weft__value_hash(pair->types[0], pair->values[0]) !=
+                                       weft__value_hash(pair->types[1], pair->values[1]);
 }
 
 static void say_item(FILE *out, weft_kind kind, const uint8_t *bytes) {
@@ -142,15 +142,15 @@ static bool resources_differ(FILE *out, const struct types *a, const struct type
                              const char *which) {
     for (size_t i = 0; i < a->by_name.count; i++) {
         const struct type *ours = a->by_name.items[i],
-                          *theirs = types_find_name(b, ours->module->name);
+                          *theirs = weft__types_find_name(b, ours->module->name);
         if (!ours->held) continue;
         if (!theirs || !theirs->held) {
-            if (resource_is_set(ours))
+            if (weft__resource_is_set(ours))
                 return say(out, "resource %s is only in the %s world\n", ours->module->name, which);
             continue;
         }
         const struct pair pair = {{ours, theirs}, {ours->resource, theirs->resource}};
-        if ((resource_is_set(ours) || resource_is_set(theirs)) && values_differ(&pair))
+        if ((weft__resource_is_set(ours) || weft__resource_is_set(theirs)) && values_differ(&pair))
             return say(out, "resource %s", ours->module->name) && say_values(out, &pair);
     }
     return false;
@@ -158,14 +158,14 @@ static bool resources_differ(FILE *out, const struct types *a, const struct type
 
 static uint64_t mail_hash(const weft_world *world, const struct mail_walk *walk) {
     struct hasher hasher;
-    hasher_init(&hasher);
-    mail_hash_one(world, walk, &hasher.sink);
-    return hasher_result(&hasher);
+    weft__hasher_init(&hasher);
+    weft__mail_hash_one(world, walk, &hasher.sink);
+    return weft__hasher_result(&hasher);
 }
 
 static bool mail_differs(FILE *out, const weft_world *a, const weft_world *b) {
     for (struct mail_walk first = {0}, second = {0};;) {
-        const bool in_first = mail_next(a, &first), in_second = mail_next(b, &second);
+        const bool in_first = weft__mail_next(a, &first), in_second = weft__mail_next(b, &second);
         if (!in_first && !in_second) return false;
         const struct mail_walk *walk = in_first ? &first : &second;
         if (in_first != in_second || mail_hash(a, &first) != mail_hash(b, &second))
@@ -179,7 +179,7 @@ static bool numbers_differ(FILE *out, const char *what, uint64_t a, uint64_t b) 
 }
 
 static bool worlds_differ(FILE *out, const weft_world *a, const weft_world *b) {
-    const char *first = world_state_name(a), *second = world_state_name(b);
+    const char *first = weft__world_state_name(a), *second = weft__world_state_name(b);
     return units_differ(out, &a->store, &b->store) ||
            resources_differ(out, &a->store.types, &b->store.types, "first") ||
            resources_differ(out, &b->store.types, &a->store.types, "second") ||
@@ -187,16 +187,16 @@ static bool worlds_differ(FILE *out, const weft_world *a, const weft_world *b) {
            (texts_differ(first, second) &&
             say(out, "the world's state: " NAME " against " NAME "\n", first ? first : "",
                 second ? second : "")) ||
-           numbers_differ(out, "the frame", a->runner.tick.frame, b->runner.tick.frame) ||
+           numbers_differ(out, "the frame", a->runner.now.frame, b->runner.now.frame) ||
            numbers_differ(out, "the next id", a->store.next_unit, b->store.next_unit);
 }
 
 bool weft_world_diff(const weft_world *a, const weft_world *b, FILE *out) {
     if (world_admit(a, __func__) != WEFT_OK || world_admit(b, __func__) != WEFT_OK) return true;
-    world_begin_callbacks(a);
-    world_begin_callbacks(b);
+    weft__world_begin_callbacks(a);
+    weft__world_begin_callbacks(b);
     const bool differ = worlds_differ(out, a, b);
-    world_end_callbacks(a);
-    world_end_callbacks(b);
+    weft__world_end_callbacks(a);
+    weft__world_end_callbacks(b);
     return differ;
 }

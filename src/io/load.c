@@ -45,7 +45,7 @@ static weft_status check_file(FILE *file, size_t *body) {
     *body = (size_t)info.st_size - HEADER - CHECKSUM;
 
     struct hasher hasher;
-    hasher_init(&hasher);
+    weft__hasher_init(&hasher);
     hasher.sink.write(&hasher.sink, buffer, HEADER);
     for (size_t done = 0; status == WEFT_OK && done < *body; done += sizeof buffer) {
         const size_t size = min_size(*body - done, sizeof buffer);
@@ -54,7 +54,7 @@ static weft_status check_file(FILE *file, size_t *body) {
     }
     uint64_t checksum = 0;
     if (status == WEFT_OK) status = read_exactly(file, &checksum, sizeof checksum);
-    return status != WEFT_OK || checksum == hasher_result(&hasher)
+    return status != WEFT_OK || checksum == weft__hasher_result(&hasher)
                ? status
                : error_set(WEFT_CORRUPT, "its checksum is wrong, so " CUT_SHORT);
 }
@@ -63,12 +63,12 @@ static weft_status read_file(struct loader *loader, FILE *file) {
     size_t size = 0;
     weft_status status = check_file(file, &size);
     if (status != WEFT_OK) return status;
-    char *body = heap_allocate_aligned(&loader->snapshot->heap, size, CACHE_LINE);
+    char *body = weft__heap_allocate_aligned(&loader->snapshot->heap, size, CACHE_LINE);
     if (!body) return WEFT_NO_MEMORY;
     fseek(file, HEADER, SEEK_SET);
     loader->reader = (struct reader){body, body + size, read_exactly(file, body, size)};
-    load_parts(loader);
-    heap_release(&loader->snapshot->heap, body, size);
+    weft__load_parts(loader);
+    weft__heap_release(&loader->snapshot->heap, body, size);
     return loader->reader.status;
 }
 
@@ -76,22 +76,23 @@ static void tell_losses(const struct loader *loader, const char *path) {
     const weft_world *world = loader->world;
     const weft_snapshot *snapshot = loader->snapshot;
     for (size_t i = 0; i < loader->dropped.count; i++)
-        log_notice(&world->log,
-                   "checkpoint \"%.500s\": dropped field %s, which module %s no longer has", path,
-                   loader->dropped.items[i].name.bytes, loader->dropped.items[i].module->name);
+        weft__log_notice(
+            &world->log, "checkpoint \"%.500s\": dropped field %s, which module %s no longer has",
+            path, loader->dropped.items[i].name.bytes, loader->dropped.items[i].module->name);
     for (size_t i = 0; i < snapshot->systems.count; i++)
         if (!snapshot->systems.items[i].enabled &&
-            !roster_find(&world->roster, snapshot->systems.items[i].name))
-            log_notice(&world->log,
-                       "checkpoint \"%.500s\": system " NAME
-                       " was disabled, and the world does not have it",
-                       path, snapshot->systems.items[i].name);
+            !weft__systems_find(&world->systems, snapshot->systems.items[i].name))
+            weft__log_notice(&world->log,
+                             "checkpoint \"%.500s\": system " NAME
+                             " was disabled, and the world does not have it",
+                             path, snapshot->systems.items[i].name);
     for (size_t i = 0; i < snapshot->grids.count; i++)
-        if (!roster_find(&world->roster, snapshot->grids.items[i].name))
-            log_notice(&world->log,
-                       "checkpoint \"%.500s\": dropped the contents of grid %s, which the world "
-                       "does not have",
-                       path, snapshot->grids.items[i].name);
+        if (!weft__systems_find(&world->systems, snapshot->grids.items[i].name))
+            weft__log_notice(
+                &world->log,
+                "checkpoint \"%.500s\": dropped the contents of grid %s, which the world "
+                "does not have",
+                path, snapshot->grids.items[i].name);
 }
 
 static weft_status load(weft_world *world, struct loader *loader, const char *path) {
@@ -99,7 +100,7 @@ static weft_status load(weft_world *world, struct loader *loader, const char *pa
     if (!file) return error_set(WEFT_IO, "%s", strerror(errno));
     weft_status status = read_file(loader, file);
     fclose(file);
-    if (status == WEFT_OK) status = snapshot_restore(world, loader->snapshot, true);
+    if (status == WEFT_OK) status = weft__snapshot_restore(world, loader->snapshot, true);
     if (status != WEFT_OK) return status;
     for (size_t i = 0; i < loader->snapshot->batches.count; i++)
         loader->snapshot->batches.items[i].owned = 0;
@@ -108,18 +109,18 @@ static weft_status load(weft_world *world, struct loader *loader, const char *pa
 }
 
 weft_status weft_load(weft_world *world, const char *path, const weft_load_desc *desc) {
-    weft_status status = world_admit_between_frames(world, __func__);
+    weft_status status = weft__world_admit_between_frames(world, __func__);
     if (status != WEFT_OK) return status;
     if (!path) return world_null(world, "the path");
-    struct loader loader = {.world = world, .snapshot = snapshot_create(world)};
-    if (!loader.snapshot) return world_report(world);
+    struct loader loader = {.world = world, .snapshot = weft__snapshot_create(world)};
+    if (!loader.snapshot) return weft__world_report(world);
 
-    world_begin_callbacks(world);
-    status = loader_list_modules(&loader, desc);
+    weft__world_begin_callbacks(world);
+    status = weft__loader_list_modules(&loader, desc);
     if (status == WEFT_OK) status = load(world, &loader, path);
-    loader_free(&loader);
+    weft__loader_free(&loader);
     weft_snapshot_destroy(loader.snapshot);
-    world_end_callbacks(world);
-    if (status != WEFT_OK) error_explain("cannot load \"%.500s\"", path);
+    weft__world_end_callbacks(world);
+    if (status != WEFT_OK) weft__error_explain("cannot load \"%.500s\"", path);
     return world_result(world, status);
 }

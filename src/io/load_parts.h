@@ -5,6 +5,6 @@
 #include "io/load_values.h"
 
 /* All that follows the version. */
-void load_parts(struct loader *loader);
+void weft__load_parts(struct loader *loader);
 
 #endif

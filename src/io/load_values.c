@@ -4,37 +4,40 @@
 
 enum { SMALLEST_FIELD = 4 * sizeof(uint64_t) };
 
-const weft_module *loader_find_module(const struct loader *loader, const char *name) {
-    const weft_module *module = map_find_named(&loader->listed, name, offsetof(weft_module, name));
+const weft_module *weft__loader_find_module(const struct loader *loader, const char *name) {
+    const weft_module *module =
+        weft__map_find_named(&loader->listed, name, offsetof(weft_module, name));
     if (module) return module;
-    const struct type *type = types_find_name(&loader->world->store.types, name);
+    const struct type *type = weft__types_find_name(&loader->world->store.types, name);
     return type && !type->state ? type->module : NULL;
 }
 
-weft_status loader_list_modules(struct loader *loader, const weft_load_desc *desc) {
+weft_status weft__loader_list_modules(struct loader *loader, const weft_load_desc *desc) {
     if (!desc || !desc->count) return WEFT_OK;
     if (!desc->modules) return error_null("weft_load", "the array of modules");
     if (desc->count > WEFT_MAX_MODULES)
         return error_set(WEFT_LIMIT, "%zu modules are listed: the limit is %d", desc->count,
                          WEFT_MAX_MODULES);
-    if (!map_reserve(&loader->snapshot->heap, &loader->listed, desc->count)) return WEFT_NO_MEMORY;
+    if (!weft__map_reserve(&loader->snapshot->heap, &loader->listed, desc->count))
+        return WEFT_NO_MEMORY;
     for (size_t i = 0; i < desc->count; i++) {
         const weft_module *module = desc->modules[i];
-        const weft_status status = types_check(&loader->world->store.types, module);
+        const weft_status status = weft__types_check(&loader->world->store.types, module);
         if (status != WEFT_OK) return status;
-        const weft_module *namesake = loader_find_module(loader, module->name);
+        const weft_module *namesake = weft__loader_find_module(loader, module->name);
         if (namesake && namesake != module)
             return error_set(WEFT_DUPLICATE, "two of the listed modules are named %s: list one",
                              module->name);
-        if (!namesake) map_insert(&loader->listed, map_text_key(module->name), (uintptr_t)module);
+        if (!namesake)
+            weft__map_insert(&loader->listed, weft__map_text_key(module->name), (uintptr_t)module);
     }
     return WEFT_OK;
 }
 
-void loader_free(struct loader *loader) {
+void weft__loader_free(struct loader *loader) {
     struct heap *heap = &loader->snapshot->heap;
-    map_free(heap, &loader->listed);
-    map_free(heap, &loader->noticed);
+    weft__map_free(heap, &loader->listed);
+    weft__map_free(heap, &loader->noticed);
     array_free(heap, &loader->dropped);
     array_free(heap, &loader->moves);
     array_free(heap, &loader->columns);
@@ -45,8 +48,8 @@ static void add_move(struct loader *loader, struct saved_module *saved, struct f
         saved->move_count ? &loader->moves.items[loader->moves.count - 1] : NULL;
     if (last && last->from + last->size == move.from && last->to + last->size == move.to) {
         last->size += move.size;
-    } else if (reader_need(&loader->reader,
-                           array_make_room(&loader->snapshot->heap, &loader->moves))) {
+    } else if (weft__reader_need(&loader->reader,
+                                 array_make_room(&loader->snapshot->heap, &loader->moves))) {
         array_push(&loader->moves, move);
         saved->move_count++;
     }
@@ -55,24 +58,25 @@ static void add_move(struct loader *loader, struct saved_module *saved, struct f
 static void load_field(struct loader *loader, struct saved_module *saved, bool note_drops) {
     struct reader *reader = &loader->reader;
     struct text name;
-    read_name(reader, &name);
-    const uint64_t kind = read_number(reader), offset = read_number(reader),
-                   size = read_number(reader);
-    if (!reader_expect(reader, size <= saved->size && offset <= saved->size - size,
-                       "a field lies outside its module"))
+    weft__read_name(reader, &name);
+    const uint64_t kind = weft__read_number(reader), offset = weft__read_number(reader),
+                   size = weft__read_number(reader);
+    if (!weft__reader_expect(reader, size <= saved->size && offset <= saved->size - size,
+                             "a field lies outside its module"))
         return;
 
     const weft_field *field = saved->module->fields;
     while (field->name && strcmp(field->name, name.bytes) != 0) field++;
     if (field->name && (field->kind != kind || field->size != size))
-        reader_check(reader, error_set(WEFT_INVALID,
-                                       "field %s of module %s has changed its kind or size: give "
-                                       "it a new name, or change it back",
-                                       field->name, saved->module->name));
+        weft__reader_check(reader,
+                           error_set(WEFT_INVALID,
+                                     "field %s of module %s has changed its kind or size: give "
+                                     "it a new name, or change it back",
+                                     field->name, saved->module->name));
     else if (field->name)
         add_move(loader, saved, (struct field_move){offset, field->offset, size});
     else if (note_drops &&
-             reader_need(reader, array_make_room(&loader->snapshot->heap, &loader->dropped)))
+             weft__reader_need(reader, array_make_room(&loader->snapshot->heap, &loader->dropped)))
         array_push(&loader->dropped, ((struct dropped_field){saved->module, name}));
 }
 
@@ -97,22 +101,24 @@ static weft_status check_match(const struct saved_module *saved, const char *nam
     return module_check_savable(module);
 }
 
-struct saved_module load_module(struct loader *loader) {
+struct saved_module weft__load_module(struct loader *loader) {
     struct reader *reader = &loader->reader;
     struct text name;
-    struct saved_module saved = {.module = loader_find_module(loader, read_name(reader, &name)),
-                                 .first_move = loader->moves.count};
-    saved.size = read_number(reader);
-    const bool had_extras = read_number(reader);
-    const size_t field_count = read_count(reader, SMALLEST_FIELD);
-    if (!reader_expect(reader, saved.size <= WEFT_MAX_MODULE_SIZE && field_count <= WEFT_MAX_FIELDS,
-                       "a module is past the limits") ||
-        !reader_check(reader, check_match(&saved, name.bytes, had_extras, field_count > 0)) ||
+    struct saved_module saved = {
+        .module = weft__loader_find_module(loader, weft__read_name(reader, &name)),
+        .first_move = loader->moves.count};
+    saved.size = weft__read_number(reader);
+    const bool had_extras = weft__read_number(reader);
+    const size_t field_count = weft__read_count(reader, SMALLEST_FIELD);
+    if (!weft__reader_expect(reader,
+                             saved.size <= WEFT_MAX_MODULE_SIZE && field_count <= WEFT_MAX_FIELDS,
+                             "a module is past the limits") ||
+        !weft__reader_check(reader, check_match(&saved, name.bytes, had_extras, field_count > 0)) ||
         !saved.module ||
-        !reader_need(reader, map_reserve(&loader->snapshot->heap, &loader->noticed, 1)))
+        !weft__reader_need(reader, weft__map_reserve(&loader->snapshot->heap, &loader->noticed, 1)))
         return saved;
 
-    const bool is_new = map_count_up(&loader->noticed, (uintptr_t)saved.module) == 0;
+    const bool is_new = weft__map_count_up(&loader->noticed, (uintptr_t)saved.module) == 0;
     for (size_t i = 0; i < field_count && reader_ok(reader); i++)
         load_field(loader, &saved, is_new);
     if (!field_count && !had_extras && saved.size)
@@ -136,20 +142,20 @@ static void convert(const struct loader *loader, const struct saved_module *save
     }
 }
 
-void load_values(struct loader *loader, const struct saved_module *saved, size_t count) {
+void weft__load_values(struct loader *loader, const struct saved_module *saved, size_t count) {
     struct reader *reader = &loader->reader;
     const weft_module *module = saved->module;
-    const char *bytes = read_bytes(reader, count, saved->size);
-    struct batch *batch = bytes ? snapshot_add_batch(loader->snapshot, module, count) : NULL;
-    if (!reader_need(reader, batch != NULL) || !batch) return;
+    const char *bytes = weft__read_bytes(reader, count, saved->size);
+    struct batch *batch = bytes ? weft__snapshot_add_batch(loader->snapshot, module, count) : NULL;
+    if (!weft__reader_need(reader, batch != NULL) || !batch) return;
     convert(loader, saved, bytes, batch);
 
     for (; module->load && batch->owned < count; batch->owned++) {
-        const size_t size = read_number(reader);
-        const char *extra = read_bytes(reader, size, 1);
+        const size_t size = weft__read_number(reader);
+        const char *extra = weft__read_bytes(reader, size, 1);
         if (!extra) return;
         if (module->load(batch->bytes + batch->owned * module->size, extra, size)) continue;
-        reader_check(
+        weft__reader_check(
             reader,
             error_set(
                 WEFT_CORRUPT,

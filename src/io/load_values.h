@@ -33,13 +33,13 @@ struct loader {
     ARRAY(struct saved_module) columns; /* of the table being read */
 };
 
-weft_status loader_list_modules(struct loader *loader, const weft_load_desc *desc);
+weft_status weft__loader_list_modules(struct loader *loader, const weft_load_desc *desc);
 /* Among those listed and those that the world knows. NULL if there is none. */
-const weft_module *loader_find_module(const struct loader *loader, const char *name);
-void loader_free(struct loader *loader);
+const weft_module *weft__loader_find_module(const struct loader *loader, const char *name);
+void weft__loader_free(struct loader *loader);
 
-struct saved_module load_module(struct loader *loader);
+struct saved_module weft__load_module(struct loader *loader);
 /* Adds a batch to the snapshot. */
-void load_values(struct loader *loader, const struct saved_module *saved, size_t count);
+void weft__load_values(struct loader *loader, const struct saved_module *saved, size_t count);
 
 #endif

@@ -2,32 +2,32 @@
 
 #include "storage/encoding.h"
 
-bool mail_next(const weft_world *world, struct mail_walk *walk) {
-    for (; walk->position < world->roster.systems.count; walk->position++, walk->use = 0) {
-        walk->system = world->roster.systems.items[walk->position];
-        while (walk->use < walk->system->actor.uses.count) {
-            walk->mailbox = walk->system->actor.mailboxes[walk->use++];
-            if (walk->mailbox && mailbox_count(walk->mailbox)) return true;
+bool weft__mail_next(const weft_world *world, struct mail_walk *walk) {
+    for (; walk->position < world->systems.all.count; walk->position++, walk->use = 0) {
+        walk->system = world->systems.all.items[walk->position];
+        while (walk->use < walk->system->callback.uses.count) {
+            walk->mailbox = walk->system->callback.mailboxes[walk->use++];
+            if (walk->mailbox && weft__mailbox_count(walk->mailbox)) return true;
         }
     }
     return false;
 }
 
-void mail_encode(const weft_world *world, const struct mailbox *mailbox, weft_sink *sink) {
+void weft__mail_encode(const weft_world *world, const struct mailbox *mailbox, weft_sink *sink) {
     const struct type *type = types_find(&world->store.types, mailbox->type);
     const weft_unit *recipients = mailbox->recipients.items;
     const size_t count = mailbox->recipients.count;
-    sink_number(sink, mailbox_count(mailbox));
+    weft__sink_number(sink, weft__mailbox_count(mailbox));
     for (size_t i = 0; i < count; i++)
-        if (recipients[i]) sink_number(sink, recipients[i]);
+        if (recipients[i]) weft__sink_number(sink, recipients[i]);
     for (size_t i = 0; i < count; i++)
-        if (recipients[i]) values_encode_fields(type, mailbox_message(mailbox, i), 1, sink);
+        if (recipients[i]) weft__values_encode_fields(type, mailbox_message(mailbox, i), 1, sink);
     for (size_t i = 0; i < count; i++)
-        if (recipients[i]) values_encode_extras(type, mailbox_message(mailbox, i), 1, sink);
+        if (recipients[i]) weft__values_encode_extras(type, mailbox_message(mailbox, i), 1, sink);
 }
 
-void mail_hash_one(const weft_world *world, const struct mail_walk *walk, weft_sink *sink) {
-    sink_text(sink, walk->system->desc.name);
-    sink_text(sink, walk->mailbox->type->name);
-    mail_encode(world, walk->mailbox, sink);
+void weft__mail_hash_one(const weft_world *world, const struct mail_walk *walk, weft_sink *sink) {
+    weft__sink_text(sink, walk->system->desc.name);
+    weft__sink_text(sink, walk->mailbox->type->name);
+    weft__mail_encode(world, walk->mailbox, sink);
 }

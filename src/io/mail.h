@@ -12,10 +12,10 @@ struct mail_walk {
 };
 
 /* Goes to the next mailbox that holds a message, by system in order of effect, and then by term. */
-bool mail_next(const weft_world *world, struct mail_walk *walk);
+bool weft__mail_next(const weft_world *world, struct mail_walk *walk);
 /* The count, the recipients and then the values of those that were not dropped. */
-void mail_encode(const weft_world *world, const struct mailbox *mailbox, weft_sink *sink);
+void weft__mail_encode(const weft_world *world, const struct mailbox *mailbox, weft_sink *sink);
 /* The same, after the names of its system and type. */
-void mail_hash_one(const weft_world *world, const struct mail_walk *walk, weft_sink *sink);
+void weft__mail_hash_one(const weft_world *world, const struct mail_walk *walk, weft_sink *sink);
 
 #endif

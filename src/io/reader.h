@@ -15,21 +15,21 @@ struct text {
 };
 
 /* Keeps the first failure, whose message must be the last error. Gives whether all is well. */
-bool reader_check(struct reader *reader, weft_status status);
+bool weft__reader_check(struct reader *reader, weft_status status);
 /* Fails with WEFT_CORRUPT unless `holds`. */
-bool reader_expect(struct reader *reader, bool holds, const char *otherwise);
+bool weft__reader_expect(struct reader *reader, bool holds, const char *otherwise);
 /* Fails with WEFT_NO_MEMORY unless `had`. */
-bool reader_need(struct reader *reader, bool had);
+bool weft__reader_need(struct reader *reader, bool had);
 
 /* NULL on failure. They are unaligned. */
-const char *read_bytes(struct reader *reader, size_t count, size_t size);
-uint64_t read_number(struct reader *reader);
+const char *weft__read_bytes(struct reader *reader, size_t count, size_t size);
+uint64_t weft__read_number(struct reader *reader);
 /* Of things that take at least `size` bytes each, so that no count outruns the file. */
-size_t read_count(struct reader *reader, size_t size);
+size_t weft__read_count(struct reader *reader, size_t size);
 /* Gives the text's bytes, which may be "". */
-const char *read_text(struct reader *reader, struct text *text);
+const char *weft__read_text(struct reader *reader, struct text *text);
 /* The same, but "" is a failure. */
-const char *read_name(struct reader *reader, struct text *text);
+const char *weft__read_name(struct reader *reader, struct text *text);
 
 static inline bool reader_ok(const struct reader *reader) {
     return reader->status == WEFT_OK;

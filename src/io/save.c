@@ -8,7 +8,7 @@
 
 #include <weft/snapshot.h>
 
-/* The stream remembers an error until file_replace asks. */
+/* The stream remembers an error until weft__file_replace asks. */
 struct writer {
     weft_sink sink;
     FILE *file;
@@ -25,29 +25,29 @@ static void write_bytes(weft_sink *sink, const void *bytes, size_t size) {
 static void write_module(const weft_module *module, weft_sink *sink) {
     size_t field_count = 0;
     while (module->fields && module->fields[field_count].name) field_count++;
-    sink_text(sink, module->name);
-    sink_number(sink, module->size);
-    sink_number(sink, module->save != NULL);
-    sink_number(sink, field_count);
+    weft__sink_text(sink, module->name);
+    weft__sink_number(sink, module->size);
+    weft__sink_number(sink, module->save != NULL);
+    weft__sink_number(sink, field_count);
     for (size_t i = 0; i < field_count; i++) {
-        sink_text(sink, module->fields[i].name);
-        sink_number(sink, module->fields[i].kind);
-        sink_number(sink, module->fields[i].offset);
-        sink_number(sink, module->fields[i].size);
+        weft__sink_text(sink, module->fields[i].name);
+        weft__sink_number(sink, module->fields[i].kind);
+        weft__sink_number(sink, module->fields[i].offset);
+        weft__sink_number(sink, module->fields[i].size);
     }
 }
 
 static void write_tables(const struct store *store, weft_sink *sink) {
     const struct table_list *list = store_occupied(store);
-    sink_number(sink, list->occupied.count);
+    weft__sink_number(sink, list->occupied.count);
     for (size_t i = 0; i < list->occupied.count; i++) {
         const struct table *table = list->occupied.items[i].table;
-        sink_text(sink, state_name(table->state));
-        sink_number(sink, table->column_count - (table->state != NULL));
+        weft__sink_text(sink, state_name(table->state));
+        weft__sink_number(sink, table->column_count - (table->state != NULL));
         for (size_t column = 0; column < table->column_count; column++)
             if (!table->columns[column].type->state)
                 write_module(table->columns[column].module, sink);
-        table_encode_rows(table, sink);
+        weft__table_encode_rows(table, sink);
     }
 }
 
@@ -55,23 +55,23 @@ static void write_resources(const weft_world *world, weft_sink *sink) {
     const struct types *types = &world->store.types;
     size_t count = 0;
     for (size_t i = 0; i < types->by_name.count; i++) count += types->by_name.items[i]->held;
-    sink_number(sink, count);
+    weft__sink_number(sink, count);
     for (size_t i = 0; i < types->by_name.count; i++) {
         const struct type *type = types->by_name.items[i];
         if (!type->held) continue;
         write_module(type->module, sink);
-        values_encode(type, type->resource, 1, sink);
+        weft__values_encode(type, type->resource, 1, sink);
     }
 }
 
 static void write_grid(const struct grid *grid, weft_sink *sink) {
     const size_t count = grid ? grid->contents.count : 0;
-    sink_number(sink, count);
+    weft__sink_number(sink, count);
     if (count == 0) return;
     const struct grid_contents *contents = &grid->contents;
-    sink_number(sink, grid->shape.dimensions);
-    sink_number(sink, grid->shape.coordinate_size);
-    sink_number(sink, grid->carry != NULL);
+    weft__sink_number(sink, grid->shape.dimensions);
+    weft__sink_number(sink, grid->shape.coordinate_size);
+    weft__sink_number(sink, grid->carry != NULL);
     for (size_t i = 0; i < count; i++)
         sink->write(sink, grid_record(grid, contents, i).unit, sizeof(weft_unit));
     for (size_t i = 0; i < count; i++)
@@ -85,42 +85,42 @@ static void write_grid(const struct grid *grid, weft_sink *sink) {
     for (size_t i = 0; i < count; i++) places[contents->sort.order.items[i]] = (uint32_t)i;
     write_module(grid->carry, sink);
     for (size_t i = 0; i < count; i++)
-        values_encode_fields(carry, grid_record(grid, contents, i).carried, 1, sink);
+        weft__values_encode_fields(carry, grid_record(grid, contents, i).carried, 1, sink);
     for (size_t i = 0; i < count; i++)
-        values_encode_extras(carry, contents->carried.bytes + places[i] * grid->carry->size, 1,
-                             sink);
+        weft__values_encode_extras(carry, contents->carried.bytes + places[i] * grid->carry->size,
+                                   1, sink);
 }
 
 static void write_systems(const weft_world *world, weft_sink *sink) {
-    sink_number(sink, world->roster.systems.count);
-    for (size_t i = 0; i < world->roster.systems.count; i++) {
-        const struct system *system = world->roster.systems.items[i];
-        sink_text(sink, system->desc.name);
-        sink_number(sink, (system->enabled ? SYSTEM_ENABLED : 0U) |
-                              (system->is_start ? SYSTEM_IS_START : 0U));
-        write_grid(grid_of_system(system), sink);
+    weft__sink_number(sink, world->systems.all.count);
+    for (size_t i = 0; i < world->systems.all.count; i++) {
+        const struct system *system = world->systems.all.items[i];
+        weft__sink_text(sink, system->desc.name);
+        weft__sink_number(sink, (system->enabled ? SYSTEM_ENABLED : 0U) |
+                                    (system->is_start ? SYSTEM_IS_START : 0U));
+        write_grid(weft__grid_of_system(system), sink);
     }
 }
 
 static void write_mail(const weft_world *world, weft_sink *sink) {
     size_t count = 0;
-    for (struct mail_walk walk = {0}; mail_next(world, &walk);) count++;
-    sink_number(sink, count);
-    for (struct mail_walk walk = {0}; mail_next(world, &walk);) {
-        sink_text(sink, walk.system->desc.name);
+    for (struct mail_walk walk = {0}; weft__mail_next(world, &walk);) count++;
+    weft__sink_number(sink, count);
+    for (struct mail_walk walk = {0}; weft__mail_next(world, &walk);) {
+        weft__sink_text(sink, walk.system->desc.name);
         write_module(walk.mailbox->type, sink);
-        mail_encode(world, walk.mailbox, sink);
+        weft__mail_encode(world, walk.mailbox, sink);
     }
 }
 
 static void write_time(const weft_world *world, weft_sink *sink) {
     const struct runner *runner = &world->runner;
-    sink_number(sink, runner->tick.frame);
-    sink->write(sink, &runner->tick.dt, sizeof runner->tick.dt);
-    sink_number(sink, runner->seed);
-    sink_number(sink, world->store.next_unit);
-    sink_text(sink, world_state_name(world));
-    sink_number(sink, runner->run_counts.count);
+    weft__sink_number(sink, runner->now.frame);
+    sink->write(sink, &runner->now.dt, sizeof runner->now.dt);
+    weft__sink_number(sink, runner->seed);
+    weft__sink_number(sink, world->store.next_unit);
+    weft__sink_text(sink, weft__world_state_name(world));
+    weft__sink_number(sink, runner->run_counts.count);
     for (size_t i = 0; i < runner->run_counts.capacity; i++)
         if (runner->run_counts.entries[i].value)
             sink->write(sink, &runner->run_counts.entries[i], sizeof(struct map_entry));
@@ -130,16 +130,16 @@ static weft_status write_checkpoint(FILE *file, void *context) {
     const weft_world *world = context;
     struct writer writer = {.sink.write = write_bytes, .file = file};
     weft_sink *sink = &writer.sink;
-    hasher_init(&writer.checksum);
+    weft__hasher_init(&writer.checksum);
     sink->write(sink, CHECKPOINT_MAGIC, CHECKPOINT_MAGIC_SIZE);
-    sink_number(sink, CHECKPOINT_VERSION);
+    weft__sink_number(sink, CHECKPOINT_VERSION);
     write_time(world, sink);
     write_tables(&world->store, sink);
-    store_encode_names(&world->store, sink);
+    weft__store_encode_names(&world->store, sink);
     write_resources(world, sink);
     write_systems(world, sink);
     write_mail(world, sink);
-    sink_number(sink, hasher_result(&writer.checksum));
+    weft__sink_number(sink, weft__hasher_result(&writer.checksum));
     return WEFT_OK;
 }
 
@@ -158,11 +158,11 @@ static weft_status check_savable(const struct store *store) {
 }
 
 weft_status weft_save(const weft_world *world, const char *path) {
-    weft_status status = world_admit_between_frames(world, __func__);
+    weft_status status = weft__world_admit_between_frames(world, __func__);
     if (status != WEFT_OK) return status;
     status = check_savable(&world->store);
-    world_begin_callbacks(world);
-    if (status == WEFT_OK) status = file_replace(path, write_checkpoint, (void *)world);
-    world_end_callbacks(world);
+    weft__world_begin_callbacks(world);
+    if (status == WEFT_OK) status = weft__file_replace(path, write_checkpoint, (void *)world);
+    weft__world_end_callbacks(world);
     return world_result(world, status);
 }

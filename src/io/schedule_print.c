@@ -7,10 +7,10 @@
 
 static void print_accesses(FILE *out, const struct system *system, const weft_module *module) {
     const char *separator = "";
-    for (unsigned accesses = uses_find(&system->actor.uses, module, ~0U)->accesses; accesses;
+    for (unsigned accesses = uses_find(&system->callback.uses, module, ~0U)->accesses; accesses;
          accesses &= accesses - 1, separator = " and ")
-        fprintf(out, "%s%s(%s)", separator, access_macro((weft_access)__builtin_ctz(accesses)),
-                module->name);
+        fprintf(out, "%s%s(%s)", separator,
+                weft__access_macro((weft_access)__builtin_ctz(accesses)), module->name);
 }
 
 static void print_task(FILE *out, const struct task *task) {
@@ -30,16 +30,15 @@ static void print_task(FILE *out, const struct task *task) {
 }
 
 static void print_wave(FILE *out, const struct plan *plan, size_t index) {
-    static const char *const manners[] = {[MANNER_PARALLEL] = "in parallel",
-                                          [MANNER_IN_TURN] =
-                                              "chunks in turn, as it writes a resource",
-                                          [MANNER_SERIAL] = "serial, on the stepping thread",
-                                          [MANNER_BUILD] = "builds a grid, in parallel"};
+    static const char *const modes[] = {[RUN_PARALLEL] = "in parallel",
+                                        [RUN_IN_TURN] = "chunks in turn, as it writes a resource",
+                                        [RUN_SERIAL] = "serial, on the stepping thread",
+                                        [RUN_BUILD] = "builds a grid, in parallel"};
     const struct wave *wave = &plan->waves.items[index];
     fprintf(out, "    wave %zu\n", index + 1);
-    for (const struct pass *pass = wave->passes[0]; pass < wave->passes[MANNER_EXCLUSIVE]; pass++) {
+    for (const struct pass *pass = wave->passes[0]; pass < wave->passes[RUN_EXCLUSIVE]; pass++) {
         fprintf(out, "      pass %zu: %s\n", (size_t)(pass - plan->passes.items) + 1,
-                manners[pass->manner]);
+                modes[pass->mode]);
         for (size_t i = 0; i < pass->member_count; i++)
             print_task(out, plan->by_pass.items[(size_t)(pass->members - plan->members.items) + i]);
     }
@@ -52,10 +51,10 @@ static void print_plan(FILE *out, const struct plan *plan) {
                           *next = i + 1 < plan->tasks.count ? task + 1 : NULL;
         const int phase = task->system->desc.phase;
         if (i == 0 || task[-1].system->desc.phase != phase) fprintf(out, "  phase %d\n", phase);
-        if (task->system->manner == MANNER_EXCLUSIVE) {
+        if (task->system->mode == RUN_EXCLUSIVE) {
             fprintf(out, "    exclusive: %s\n", task->system->desc.name);
         } else if (!next || next->system->desc.phase != phase ||
-                   next->system->manner == MANNER_EXCLUSIVE) {
+                   next->system->mode == RUN_EXCLUSIVE) {
             while (printed < (next ? next->wave : plan->waves.count))
                 print_wave(out, plan, printed++);
             fputs("    sync point\n", out);
@@ -65,14 +64,14 @@ static void print_plan(FILE *out, const struct plan *plan) {
 
 static bool print_group(FILE *out, weft_world *world, const struct group *group) {
     struct plan plan = {0};
-    const bool planned = roster_plan(&world->roster, group, &plan);
+    const bool planned = weft__systems_plan(&world->systems, group, &plan);
     if (planned) {
         fprintf(out, "%s%s\n", group->name ? "group " : "frame", group->name ? group->name : "");
         print_plan(out, &plan);
     }
-    plan_free(&plan, &world->heap);
-    for (size_t i = 0; planned && i < world->roster.systems.count; i++) {
-        const struct system *system = world->roster.systems.items[i];
+    weft__plan_free(&plan, &world->heap);
+    for (size_t i = 0; planned && i < world->systems.all.count; i++) {
+        const struct system *system = world->systems.all.items[i];
         if (system->group == group && !system->enabled)
             fprintf(out, "  disabled: %s\n", system->desc.name);
     }
@@ -83,9 +82,9 @@ weft_status weft_schedule_print(weft_world *world, FILE *out) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
     if (!out) return world_null(world, "the stream");
-    for (const struct group *group = &world->roster.frame; group; group = group->next)
+    for (const struct group *group = &world->systems.frame; group; group = group->next)
         if ((group->member_count || !group->name) && !print_group(out, world, group))
-            return world_report(world);
+            return weft__world_report(world);
     if (fflush(out) == 0 && !ferror(out)) return WEFT_OK;
     return world_result(world,
                         error_set(WEFT_IO, "cannot print the schedule: %s", strerror(errno)));

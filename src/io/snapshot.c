@@ -12,49 +12,50 @@ struct copying {
     bool into_tables;
 };
 
-weft_snapshot *snapshot_create(const weft_world *world) {
+weft_snapshot *weft__snapshot_create(const weft_world *world) {
     struct heap heap = {.allocator = world->heap.allocator};
-    weft_snapshot *snapshot = heap_allocate(&heap, sizeof *snapshot);
+    weft_snapshot *snapshot = weft__heap_allocate(&heap, sizeof *snapshot);
     if (snapshot) snapshot->heap = heap;
     return snapshot;
 }
 
-bool batch_allocate(struct heap *heap, struct batch *batch) {
+bool weft__batch_allocate(struct heap *heap, struct batch *batch) {
     batch->owned = 0;
-    batch->bytes = heap_allocate_aligned(heap, batch->count * batch->module->size,
-                                         module_align(batch->module));
+    batch->bytes = weft__heap_allocate_aligned(heap, batch->count * batch->module->size,
+                                               module_align(batch->module));
     return batch->bytes != NULL;
 }
 
-void batch_free(struct heap *heap, const struct batch *batch) {
-    values_destroy(batch->module, batch->bytes, batch->owned);
-    heap_release_aligned(heap, batch->bytes, batch->count * batch->module->size,
-                         module_align(batch->module));
+void weft__batch_free(struct heap *heap, const struct batch *batch) {
+    weft__values_destroy(batch->module, batch->bytes, batch->owned);
+    weft__heap_release_aligned(heap, batch->bytes, batch->count * batch->module->size,
+                               module_align(batch->module));
 }
 
-struct batch *snapshot_add_batch(weft_snapshot *snapshot, const weft_module *module, size_t count) {
+struct batch *weft__snapshot_add_batch(weft_snapshot *snapshot, const weft_module *module,
+                                       size_t count) {
     struct batch batch = {.module = module, .count = count};
     if (!array_make_room(&snapshot->heap, &snapshot->batches) ||
-        !batch_allocate(&snapshot->heap, &batch))
+        !weft__batch_allocate(&snapshot->heap, &batch))
         return NULL;
     array_push(&snapshot->batches, batch);
     return &snapshot->batches.items[snapshot->batches.count - 1];
 }
 
-struct batch *snapshot_add_units(weft_snapshot *snapshot, size_t count) {
+struct batch *weft__snapshot_add_units(weft_snapshot *snapshot, size_t count) {
     static const weft_module unit = {
         .name = "unit", .size = sizeof(weft_unit), .align = alignof(weft_unit)};
-    return snapshot_add_batch(snapshot, &unit, count);
+    return weft__snapshot_add_batch(snapshot, &unit, count);
 }
 
-struct batch *snapshot_add_bytes(weft_snapshot *snapshot, size_t count) {
+struct batch *weft__snapshot_add_bytes(weft_snapshot *snapshot, size_t count) {
     static const weft_module byte = {.name = "byte", .size = 1, .align = alignof(double)};
-    return snapshot_add_batch(snapshot, &byte, count);
+    return weft__snapshot_add_batch(snapshot, &byte, count);
 }
 
-const char *snapshot_add_text(weft_snapshot *snapshot, const char *text) {
+const char *weft__snapshot_add_text(weft_snapshot *snapshot, const char *text) {
     const char *copy = array_make_room(&snapshot->heap, &snapshot->texts)
-                           ? heap_copy_text(&snapshot->heap, text)
+                           ? weft__heap_copy_text(&snapshot->heap, text)
                            : NULL;
     if (copy) array_push(&snapshot->texts, copy);
     return copy;
@@ -86,25 +87,25 @@ static void copy_rows(void *context, size_t begin, size_t end) {
     }
 }
 
-void snapshot_copy_rows(const weft_snapshot *snapshot, const struct crew *crew,
-                        struct table *const *tables, const struct batch *batches,
-                        bool into_tables) {
-    crew_split(crew, "copy rows", snapshot->unit_count, ROWS_A_JOB, copy_rows,
-               &(struct copying){snapshot, tables, batches, into_tables});
+void weft__snapshot_copy_rows(const weft_snapshot *snapshot, const struct workers *workers,
+                              struct table *const *tables, const struct batch *batches,
+                              bool into_tables) {
+    weft__workers_split(workers, "copy rows", snapshot->unit_count, ROWS_A_JOB, copy_rows,
+                        &(struct copying){snapshot, tables, batches, into_tables});
 }
 
 size_t weft_snapshot_bytes(const weft_snapshot *snapshot) {
     if (!snapshot) world_null(NULL, "the snapshot");
-    return snapshot ? heap_bytes(&snapshot->heap) : 0;
+    return snapshot ? weft__heap_bytes(&snapshot->heap) : 0;
 }
 
 void weft_snapshot_destroy(weft_snapshot *snapshot) {
     if (!snapshot) return;
     struct heap *heap = &snapshot->heap;
     for (size_t i = 0; i < snapshot->batches.count; i++)
-        batch_free(heap, &snapshot->batches.items[i]);
+        weft__batch_free(heap, &snapshot->batches.items[i]);
     for (size_t i = 0; i < snapshot->texts.count; i++)
-        heap_release_text(heap, snapshot->texts.items[i]);
+        weft__heap_release_text(heap, snapshot->texts.items[i]);
     array_free(heap, &snapshot->batches);
     array_free(heap, &snapshot->texts);
     array_free(heap, &snapshot->tables);
@@ -114,5 +115,5 @@ void weft_snapshot_destroy(weft_snapshot *snapshot) {
     array_free(heap, &snapshot->mail);
     array_free(heap, &snapshot->grids);
     array_free(heap, &snapshot->run_counts);
-    heap_release(heap, snapshot, sizeof *snapshot);
+    weft__heap_release(heap, snapshot, sizeof *snapshot);
 }

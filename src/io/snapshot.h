@@ -63,26 +63,29 @@ struct weft_snapshot {
 };
 
 /* An empty one, on the world's allocator. NULL: no memory. */
-weft_snapshot *snapshot_create(const weft_world *world);
+weft_snapshot *weft__snapshot_create(const weft_world *world);
 /* Each adds something to the snapshot, and gives NULL if there is no memory. A batch is undefined,
  * and good until the next is added. */
-struct batch *snapshot_add_batch(weft_snapshot *snapshot, const weft_module *module, size_t count);
-struct batch *snapshot_add_units(weft_snapshot *snapshot, size_t count);
-struct batch *snapshot_add_bytes(weft_snapshot *snapshot, size_t count);
-const char *snapshot_add_text(weft_snapshot *snapshot, const char *text);
+struct batch *weft__snapshot_add_batch(weft_snapshot *snapshot, const weft_module *module,
+                                       size_t count);
+struct batch *weft__snapshot_add_units(weft_snapshot *snapshot, size_t count);
+struct batch *weft__snapshot_add_bytes(weft_snapshot *snapshot, size_t count);
+const char *weft__snapshot_add_text(weft_snapshot *snapshot, const char *text);
 #define snapshot_push(snapshot, array, ...)                    \
     (array_make_room(&(snapshot)->heap, &(snapshot)->array) && \
      (array_push(&(snapshot)->array, (__VA_ARGS__)), true))
 
-bool batch_allocate(struct heap *heap, struct batch *batch);
-void batch_free(struct heap *heap, const struct batch *batch);
+bool weft__batch_allocate(struct heap *heap, struct batch *batch);
+void weft__batch_free(struct heap *heap, const struct batch *batch);
 
 /* Copies the tables' rows to or from `batches`, which are laid out like the snapshot's, in parallel
  * and without hooks. `tables` has one for each image. */
-void snapshot_copy_rows(const weft_snapshot *snapshot, const struct crew *crew,
-                        struct table *const *tables, const struct batch *batches, bool into_tables);
+void weft__snapshot_copy_rows(const weft_snapshot *snapshot, const struct workers *workers,
+                              struct table *const *tables, const struct batch *batches,
+                              bool into_tables);
 
 /* With `takes_values`, the world gets the snapshot's own values, which it must then not destroy. */
-weft_status snapshot_restore(weft_world *world, const weft_snapshot *snapshot, bool takes_values);
+weft_status weft__snapshot_restore(weft_world *world, const weft_snapshot *snapshot,
+                                   bool takes_values);
 
 #endif

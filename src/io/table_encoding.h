@@ -6,8 +6,8 @@
 #include "storage/store.h"
 
 /* The count, the ids, and then each column's values and their extras. */
-void table_encode_rows(const struct table *table, weft_sink *sink);
+void weft__table_encode_rows(const struct table *table, weft_sink *sink);
 /* The count, and then each id and its name, in NodeList order. */
-void store_encode_names(const struct store *store, weft_sink *sink);
+void weft__store_encode_names(const struct store *store, weft_sink *sink);
 
 #endif

@@ -1,41 +1,42 @@
 /* Starting a trace, and the totals that it gives. */
-#include "jobs/clock.h"
+#include "jobs/os/clock.h"
 #include "world/world.h"
 
 #include <weft/trace.h>
 
 weft_status weft_trace_start(weft_world *world) {
-    const weft_status status = world_admit_between_frames(world, __func__);
+    const weft_status status = weft__world_admit_between_frames(world, __func__);
     if (status != WEFT_OK) return status;
-    struct timeline *timeline = timeline_create(&world->heap, world->crew.lanes);
-    if (!timeline) return world_report(world);
-    timeline_destroy(world->crew.timeline);
-    world->crew.timeline = timeline;
+    struct timeline *timeline = weft__timeline_create(&world->heap, world->workers.threads);
+    if (!timeline) return weft__world_report(world);
+    weft__timeline_destroy(world->workers.timeline);
+    world->workers.timeline = timeline;
     return WEFT_OK;
 }
 
 weft_status weft_trace_stop(weft_world *world) {
-    const weft_status status = world_admit_between_frames(world, __func__);
+    const weft_status status = weft__world_admit_between_frames(world, __func__);
     if (status != WEFT_OK) return status;
-    timeline_destroy(world->crew.timeline);
-    world->crew.timeline = NULL;
+    weft__timeline_destroy(world->workers.timeline);
+    world->workers.timeline = NULL;
     return WEFT_OK;
 }
 
 size_t weft_system_times(const weft_world *world, weft_system_time *out, size_t capacity) {
-    if (world_admit_between_frames(world, __func__) != WEFT_OK) return 0;
-    for (size_t i = 0; out && i < min_size(capacity, world->roster.systems.count); i++) {
-        const char *name = world->roster.systems.items[i]->desc.name;
-        const struct label *label =
-            world->crew.timeline ? timeline_find_label(world->crew.timeline, name) : NULL;
+    if (weft__world_admit_between_frames(world, __func__) != WEFT_OK) return 0;
+    for (size_t i = 0; out && i < min_size(capacity, world->systems.all.count); i++) {
+        const char *name = world->systems.all.items[i]->desc.name;
+        const struct label *label = world->workers.timeline
+                                        ? weft__timeline_find_label(world->workers.timeline, name)
+                                        : NULL;
         out[i] = (weft_system_time){name, label ? clock_seconds(label->nanoseconds) : 0};
     }
-    return world->roster.systems.count;
+    return world->systems.all.count;
 }
 
 static struct timeline_totals totals_of(const weft_world *world, const char *call) {
-    return world_admit_between_frames(world, call) == WEFT_OK && world->crew.timeline
-               ? world->crew.timeline->totals
+    return weft__world_admit_between_frames(world, call) == WEFT_OK && world->workers.timeline
+               ? world->workers.timeline->totals
                : (struct timeline_totals){0};
 }
 

@@ -1,5 +1,5 @@
 /* Writing a trace as Chrome trace JSON. */
-#include "jobs/clock.h"
+#include "jobs/os/clock.h"
 #include "world/world.h"
 
 #include <weft/trace.h>
@@ -38,13 +38,13 @@ static void write_time(FILE *file, const char *key, uint64_t nanoseconds) {
     fprintf(file, ",\"%s\":%" PRIu64 ".%03" PRIu64, key, nanoseconds / 1000, nanoseconds % 1000);
 }
 
-static void write_interval(FILE *file, const struct timeline *timeline, unsigned lane,
+static void write_interval(FILE *file, const struct timeline *timeline, unsigned thread,
                            struct interval interval) {
     static const char *const categories[] = {
         [ACTIVITY_FRAME] = "frame", [ACTIVITY_SYNC] = "sync",     [ACTIVITY_JOB] = "job",
         [ACTIVITY_PASS] = "pass",   [ACTIVITY_SYSTEM] = "system", [ACTIVITY_IDLE] = "idle"};
     if (interval.activity == ACTIVITY_IDLE && interval.end - interval.begin < SHORTEST_IDLE) return;
-    fprintf(file, ",\n{\"ph\":\"X\",\"pid\":1,\"tid\":%u,\"cat\":\"%s\",\"name\":", lane,
+    fprintf(file, ",\n{\"ph\":\"X\",\"pid\":1,\"tid\":%u,\"cat\":\"%s\",\"name\":", thread,
             categories[interval.activity]);
     write_string(file, interval.name);
     write_time(file, "ts", interval.begin - timeline->origin);
@@ -53,13 +53,14 @@ static void write_interval(FILE *file, const struct timeline *timeline, unsigned
 }
 
 /* A worker is idle whenever it has no job. */
-static void write_track(FILE *file, const struct timeline *timeline, unsigned lane, uint64_t end) {
-    const struct track *track = &timeline->tracks[lane];
-    fprintf(
-        file,
-        ",\n{\"ph\":\"M\",\"pid\":1,\"tid\":%u,\"name\":\"thread_name\",\"args\":{\"name\":", lane);
-    if (lane)
-        fprintf(file, "\"worker %u\"}}", lane);
+static void write_track(FILE *file, const struct timeline *timeline, unsigned thread,
+                        uint64_t end) {
+    const struct track *track = &timeline->tracks[thread];
+    fprintf(file,
+            ",\n{\"ph\":\"M\",\"pid\":1,\"tid\":%u,\"name\":\"thread_name\",\"args\":{\"name\":",
+            thread);
+    if (thread)
+        fprintf(file, "\"worker %u\"}}", thread);
     else
         fputs("\"stepping thread\"}}", file);
 
@@ -67,38 +68,38 @@ static void write_track(FILE *file, const struct timeline *timeline, unsigned la
     uint64_t idle_since = lost ? 0 : timeline->origin; /* 0: not known */
     for (uint64_t i = lost; i < track->written; i++) {
         const struct interval interval = track->ring[i % timeline->ring_size];
-        write_interval(file, timeline, lane, interval);
-        if (lane == 0 || interval.activity != ACTIVITY_JOB) continue;
+        write_interval(file, timeline, thread, interval);
+        if (thread == 0 || interval.activity != ACTIVITY_JOB) continue;
         if (idle_since)
-            write_interval(file, timeline, lane,
+            write_interval(file, timeline, thread,
                            (struct interval){idle_since, interval.begin, "idle", ACTIVITY_IDLE});
         idle_since = interval.end;
     }
-    if (lane && idle_since)
-        write_interval(file, timeline, lane,
+    if (thread && idle_since)
+        write_interval(file, timeline, thread,
                        (struct interval){idle_since, end, "idle", ACTIVITY_IDLE});
 }
 
 static weft_status write_trace(FILE *file, void *context) {
     const weft_world *world = context;
-    const uint64_t end = clock_now();
+    const uint64_t end = weft__clock_now();
     fputs("{\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":1,\"tid\":0,\"name\":\"process_name\","
           "\"args\":{\"name\":",
           file);
     write_string(file, *world->name ? world->name : "Weft");
     fputs("}}", file);
-    for (unsigned lane = 0; lane < world->crew.lanes; lane++)
-        write_track(file, world->crew.timeline, lane, end);
+    for (unsigned thread = 0; thread < world->workers.threads; thread++)
+        write_track(file, world->workers.timeline, thread, end);
     fputs("\n]}\n", file);
     return WEFT_OK;
 }
 
 weft_status weft_trace_save(weft_world *world, const char *path) {
-    const weft_status status = world_admit_between_frames(world, __func__);
+    const weft_status status = weft__world_admit_between_frames(world, __func__);
     if (status != WEFT_OK) return status;
-    if (!world->crew.timeline)
+    if (!world->workers.timeline)
         return world_result(
             world, error_set(WEFT_INVALID,
                              "weft_trace_save: no trace is on: call weft_trace_start first"));
-    return world_result(world, file_replace(path, write_trace, world));
+    return world_result(world, weft__file_replace(path, write_trace, world));
 }

@@ -56,7 +56,7 @@ static weft_status check_names(const struct store *store) {
     for (size_t i = 0; i < names->texts.capacity; i++) {
         const struct map_entry entry = names->texts.entries[i];
         if (entry.value && (!store_table_of(store, entry.key) ||
-                            names_find(names, (const char *)entry.value) != entry.key))
+                            weft__names_find(names, (const char *)entry.value) != entry.key))
             return corrupt("the name " NAME " does not lead to a living " UNIT,
                            (const char *)entry.value, entry.key);
     }
@@ -66,11 +66,11 @@ static weft_status check_names(const struct store *store) {
 /* Its NodeList must be the world's, less the tables that do not match. */
 static weft_status check_family(const struct store *store, weft_family *family) {
     const struct table_list *all = store_occupied(store), *list = &family->list;
-    table_list_tidy(&family->list);
+    weft__table_list_update(&family->list);
     size_t tables = 0, rows = 0;
     for (size_t i = 0; i < all->occupied.count; i++) {
         const struct table *table = all->occupied.items[i].table;
-        if (!family_matches(family, table)) continue;
+        if (!weft__family_matches(family, table)) continue;
         if (tables == list->occupied.count || list->occupied.items[tables].table != table ||
             list->occupied.items[tables].first != rows)
             return corrupt("a family lacks table %u, or has it out of place", table->index);
@@ -87,7 +87,8 @@ static weft_status check_order(const struct store *store) {
     size_t rows = 0;
     for (size_t i = 0; i < store->tables.count; i++) rows += store->tables.items[i]->count;
     for (size_t i = 0; i < all->occupied.count; i++) {
-        if (i && table_compare(all->occupied.items[i - 1].table, all->occupied.items[i].table) >= 0)
+        if (i && weft__table_compare(all->occupied.items[i - 1].table,
+                                     all->occupied.items[i].table) >= 0)
             return corrupt("the tables are out of order");
         rows -= all->occupied.items[i].table->count;
     }

@@ -33,7 +33,7 @@ struct span {
 struct pass {
     struct system **members; /* in order of effect */
     size_t member_count;
-    enum manner manner;
+    enum run_mode mode;
 
     /* The sums of the members' families' counters when it was bound and counted, plus 1. */
     uint64_t layout, version;
@@ -44,18 +44,18 @@ struct pass {
 };
 
 /* Where one thread works on a pass. */
-struct seat {
-    struct workshop *workshop;
-    const struct tick *tick;
+struct job_context {
+    struct thread_contexts *contexts;
+    const struct frame_time *now;
     struct timeline *timeline;
-    unsigned lane;
+    unsigned thread;
     size_t job; /* whose journals take the commands */
 };
 
 /* Brings it up to date with the tables, and sets each member's `chunk_count`. */
-bool pass_prepare(struct pass *pass, struct heap *heap);
-void pass_free(struct pass *pass, struct heap *heap);
-void pass_run(const struct pass *pass, const struct seat *seat, size_t begin_slice,
-              size_t end_slice);
+bool weft__pass_prepare(struct pass *pass, struct heap *heap);
+void weft__pass_free(struct pass *pass, struct heap *heap);
+void weft__pass_run(const struct pass *pass, const struct job_context *job_context,
+                    size_t begin_slice, size_t end_slice);
 
 #endif

@@ -8,7 +8,7 @@ enum {
     STREAMING_SHIFT = 9 /* longer slices are left to the hardware */
 };
 
-void pass_free(struct pass *pass, struct heap *heap) {
+void weft__pass_free(struct pass *pass, struct heap *heap) {
     array_free(heap, &pass->spans);
     array_free(heap, &pass->bindings);
     array_free(heap, &pass->accesses);
@@ -27,7 +27,7 @@ static const struct table *next_table(const struct pass *pass) {
     const struct table *earliest = NULL;
     for (size_t i = 0; i < pass->member_count; i++) {
         const struct table *table = next_table_of(pass->members[i]);
-        if (table && (!earliest || table_compare(table, earliest) < 0)) earliest = table;
+        if (table && (!earliest || weft__table_compare(table, earliest) < 0)) earliest = table;
     }
     return earliest;
 }
@@ -45,7 +45,7 @@ static void bind_system(struct pass *pass, struct system *system, const struct t
                         size_t span_begin) {
     struct binding binding = {
         .system = system, .first_access = pass->accesses.count, .listed = system->chunk_count++};
-    const struct uses *uses = &system->actor.uses;
+    const struct uses *uses = &system->callback.uses;
     for (const struct use *use = uses->items; use < uses->items + uses->count; use++) {
         const struct column *column =
             use->accesses & TOUCHES_ROWS ? table_column(table, use->module) : NULL;
@@ -66,7 +66,7 @@ static bool bind(struct pass *pass, struct heap *heap) {
     for (size_t i = 0; i < pass->member_count; i++) {
         struct system *system = pass->members[i];
         bindings += system->family->list.occupied.count;
-        accesses += system->family->list.occupied.count * (system->actor.uses.count + 1);
+        accesses += system->family->list.occupied.count * (system->callback.uses.count + 1);
         system->chunk_count = 0;
     }
     pass->spans.count = pass->bindings.count = pass->accesses.count = 0;
@@ -97,7 +97,7 @@ static void count_span(const struct pass *pass, struct span *span) {
     for (size_t i = 0; i < span->binding_count; i++) {
         struct binding *binding = &pass->bindings.items[span->first_binding + i];
         struct system *system = binding->system;
-        binding->shift = system_chunk_shift(system, span->table);
+        binding->shift = weft__system_chunk_shift(system, span->table);
         binding->first_row = system->family->list.occupied.items[binding->listed].first;
         binding->first_chunk = system->chunk_count;
         system->chunk_count += divide_up(span->rows, (size_t)1 << binding->shift);
@@ -119,8 +119,8 @@ static void count(struct pass *pass) {
     }
 }
 
-bool pass_prepare(struct pass *pass, struct heap *heap) {
-    if (!pass->members[0]->family || pass->manner == MANNER_BUILD) {
+bool weft__pass_prepare(struct pass *pass, struct heap *heap) {
+    if (!pass->members[0]->family || pass->mode == RUN_BUILD) {
         pass->slice_count = pass->members[0]->chunk_count = 1;
         return true;
     }
@@ -132,7 +132,7 @@ bool pass_prepare(struct pass *pass, struct heap *heap) {
     if (version == pass->version) return true;
 
     for (size_t i = 0; i < pass->member_count; i++)
-        table_list_tidy(&pass->members[i]->family->list);
+        weft__table_list_update(&pass->members[i]->family->list);
     if (layout != pass->layout && !bind(pass, heap)) return false;
     count(pass);
     pass->layout = layout;

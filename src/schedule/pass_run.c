@@ -1,5 +1,5 @@
 /* Calling a pass's systems on a range of its slices. This is the hottest loop of the library. */
-#include "jobs/clock.h"
+#include "jobs/os/clock.h"
 #include "schedule/pass.h"
 #include "schedule/reduce.h"
 #include "support/search.h"
@@ -18,26 +18,26 @@ struct rows {
 /* The chunk that a thread hands to one system after another. */
 struct cursor {
     weft_chunk chunk;
-    struct visit visit;
-    const struct seat *seat;
+    struct chunk_context context;
+    const struct job_context *job_context;
     uint64_t lap; /* when the last traced system ended */
 };
 
 static ALWAYS_INLINE void call(struct cursor *cursor, struct system *system, size_t ordinal) {
-    cursor->chunk.context = system->actor.context;
-    cursor->visit.actor = &system->actor;
-    cursor->visit.journal = &system->journals.items[cursor->seat->job];
-    cursor->visit.ordinal = ordinal;
-    cursor->visit.spawned = 0;
-    if (UNLIKELY(system->actor.uses.accesses & ACCESS(REDUCE)))
-        reduce_begin_chunk(&system->actor, ordinal);
+    cursor->chunk.context = system->callback.context;
+    cursor->context.callback = &system->callback;
+    cursor->context.journal = &system->journals.items[cursor->job_context->job];
+    cursor->context.ordinal = ordinal;
+    cursor->context.spawned = 0;
+    if (UNLIKELY(system->callback.uses.accesses & ACCESS(REDUCE)))
+        weft__reduce_begin_chunk(&system->callback, ordinal);
     system->desc.run(&cursor->chunk);
-    lane_end_callback(cursor->visit.lane);
+    thread_end_callback(cursor->context.thread);
 }
 
 static void end_lap(struct cursor *cursor, const struct system *system) {
-    cursor->lap = timeline_mark_system(cursor->seat->timeline, cursor->seat->lane, system->label,
-                                       cursor->lap);
+    cursor->lap = weft__timeline_mark_system(
+        cursor->job_context->timeline, cursor->job_context->thread, system->label, cursor->lap);
 }
 
 static ALWAYS_INLINE struct rows rows_at(const struct span *span, size_t row, size_t count) {
@@ -88,7 +88,7 @@ static void run_even_span(const struct pass *pass, const struct span *span, stru
             point_at(&cursor->chunk, span, rows);
             run_chunk(pass, binding, cursor, row);
         }
-        if (fetching && cursor->visit.lane->records.current) /* commands name their units */
+        if (fetching && cursor->context.thread->records.current) /* commands name their units */
             fetch(&(struct access){.offset = span->ids_offset, .size = sizeof(weft_unit)}, 1,
                   ahead);
     }
@@ -99,7 +99,7 @@ static void run_uneven_span(const struct pass *pass, const struct span *span, st
                             size_t begin, size_t end) {
     const struct binding *first = pass->bindings.items + span->first_binding,
                          *last = first + span->binding_count;
-    const bool traced = cursor->seat->timeline != NULL;
+    const bool traced = cursor->job_context->timeline != NULL;
     const size_t stride = (size_t)(traced ? TRACED_SLICES : 1) << span->slice_shift;
     for (; begin < end; begin += stride)
         for (const struct binding *binding = first; binding < last; binding++) {
@@ -134,9 +134,9 @@ static void run_spans(const struct pass *pass, struct cursor *cursor, size_t sli
                              << span->slice_shift;
         const size_t end =
             min_size((end_slice - span->first_slice) << span->slice_shift, span->rows);
-        cursor->visit.table = span->table;
+        cursor->context.table = span->table;
         if (span + 1 < last) fetch_small_span(pass, span + 1);
-        if (span->even && !cursor->seat->timeline)
+        if (span->even && !cursor->job_context->timeline)
             run_even_span(pass, span, cursor, begin, end);
         else
             run_uneven_span(pass, span, cursor, begin, end);
@@ -147,25 +147,28 @@ static void run_without_units(struct system *system, struct cursor *cursor) {
     if (!system->due) return;
 
     call(cursor, system, 0);
-    if (cursor->seat->timeline) end_lap(cursor, system);
+    if (cursor->job_context->timeline) end_lap(cursor, system);
 }
 
-void pass_run(const struct pass *pass, const struct seat *seat, size_t begin_slice,
-              size_t end_slice) {
+void weft__pass_run(const struct pass *pass, const struct job_context *job_context,
+                    size_t begin_slice, size_t end_slice) {
     if (begin_slice == end_slice) return;
-    const uint64_t begin = seat->timeline ? clock_now() : 0;
+    const uint64_t begin = job_context->timeline ? weft__clock_now() : 0;
     struct cursor cursor = {
-        .chunk = {.dt = seat->tick->dt, .time = seat->tick->time, .frame = seat->tick->frame},
-        .visit = {.workshop = seat->workshop, .lane = &seat->workshop->lanes[seat->lane]},
-        .seat = seat,
+        .chunk = {.dt = job_context->now->dt,
+                  .time = job_context->now->time,
+                  .frame = job_context->now->frame},
+        .context = {.contexts = job_context->contexts,
+                    .thread = &job_context->contexts->items[job_context->thread]},
+        .job_context = job_context,
         .lap = begin,
     };
-    cursor.chunk.internal[CHUNK_VISIT] = &cursor.visit;
+    cursor.chunk.internal[CHUNK_CONTEXT] = &cursor.context;
     if (pass->members[0]->family)
         run_spans(pass, &cursor, begin_slice, end_slice);
     else
         run_without_units(pass->members[0], &cursor);
-    if (seat->timeline)
-        timeline_mark(seat->timeline, seat->lane, ACTIVITY_PASS, pass->members[0]->label->text,
-                      begin);
+    if (job_context->timeline)
+        weft__timeline_mark(job_context->timeline, job_context->thread, ACTIVITY_PASS,
+                            pass->members[0]->label->text, begin);
 }

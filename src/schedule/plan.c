@@ -5,14 +5,13 @@
 #include <stdlib.h>
 
 static int compare_effect(const void *a, const void *b) {
-    return system_compare(((const struct task *)a)->system, ((const struct task *)b)->system);
+    return weft__system_compare(((const struct task *)a)->system, ((const struct task *)b)->system);
 }
 
 static int compare_pass(const void *left, const void *right) {
     const struct task *a = *(struct task *const *)left, *b = *(struct task *const *)right;
     if (a->wave != b->wave) return COMPARE(a->wave, b->wave);
-    if (a->system->manner != b->system->manner)
-        return COMPARE(a->system->manner, b->system->manner);
+    if (a->system->mode != b->system->mode) return COMPARE(a->system->mode, b->system->mode);
     return a->pass != b->pass ? COMPARE(a->pass, b->pass) : COMPARE(a, b);
 }
 
@@ -25,8 +24,8 @@ static void make_passes(struct plan *plan) {
             array_push(&plan->waves, ((struct wave){.passes = {next, next, next, next, next}}));
         if (!before || before->pass != task->pass)
             array_push(&plan->passes, ((struct pass){.members = plan->members.items + i,
-                                                     .manner = task->system->manner}));
-        for (size_t later = task->system->manner + 1; later < MANNERS; later++)
+                                                     .mode = task->system->mode}));
+        for (size_t later = task->system->mode + 1; later < RUN_MODES; later++)
             plan->waves.items[task->wave].passes[later] = plan->passes.items + plan->passes.count;
         plan->passes.items[plan->passes.count - 1].member_count++;
         array_push(&plan->members, task->system);
@@ -34,29 +33,29 @@ static void make_passes(struct plan *plan) {
 }
 
 static void clear_passes(struct plan *plan, struct heap *heap) {
-    for (size_t i = 0; i < plan->passes.count; i++) pass_free(&plan->passes.items[i], heap);
+    for (size_t i = 0; i < plan->passes.count; i++) weft__pass_free(&plan->passes.items[i], heap);
     plan->waves.count = plan->passes.count = plan->members.count = plan->by_pass.count = 0;
 }
 
-bool plan_arrange(struct plan *plan, struct heap *heap) {
+bool weft__plan_arrange(struct plan *plan, struct heap *heap) {
     const size_t count = plan->tasks.count;
     clear_passes(plan, heap);
     if (count == 0) return true;
     qsort(plan->tasks.items, count, sizeof *plan->tasks.items, compare_effect);
     size_t waves = 0;
-    if (!conflicts_place(heap, plan->tasks.items, count, &waves) ||
+    if (!weft__conflicts_place(heap, plan->tasks.items, count, &waves) ||
         !array_reserve(heap, &plan->waves, waves) || !array_reserve(heap, &plan->passes, count) ||
         !array_reserve(heap, &plan->members, count) || !array_reserve(heap, &plan->by_pass, count))
         return false;
 
     for (struct task *task = plan->tasks.items; task < plan->tasks.items + count; task++)
-        if (task->system->manner != MANNER_EXCLUSIVE) array_push(&plan->by_pass, task);
+        if (task->system->mode != RUN_EXCLUSIVE) array_push(&plan->by_pass, task);
     qsort(plan->by_pass.items, plan->by_pass.count, sizeof *plan->by_pass.items, compare_pass);
     make_passes(plan);
     return true;
 }
 
-void plan_free(struct plan *plan, struct heap *heap) {
+void weft__plan_free(struct plan *plan, struct heap *heap) {
     clear_passes(plan, heap);
     array_free(heap, &plan->tasks);
     array_free(heap, &plan->waves);

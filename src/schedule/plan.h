@@ -19,8 +19,8 @@ struct task {
 };
 
 struct wave {
-    /* Where each manner's passes begin. That of MANNER_EXCLUSIVE is the end. */
-    struct pass *passes[MANNERS];
+    /* Where each mode's passes begin. That of RUN_EXCLUSIVE is the end. */
+    struct pass *passes[RUN_MODES];
     size_t jobs;   /* that share its parallel passes in this run */
     uint64_t cost; /* nanoseconds of work, as last measured, for that many chunks */
     size_t cost_chunks, chunks;
@@ -36,7 +36,7 @@ struct plan {
 };
 
 /* The caller lists the tasks' systems, in any order; this does the rest. */
-bool plan_arrange(struct plan *plan, struct heap *heap);
-void plan_free(struct plan *plan, struct heap *heap);
+bool weft__plan_arrange(struct plan *plan, struct heap *heap);
+void weft__plan_free(struct plan *plan, struct heap *heap);
 
 #endif

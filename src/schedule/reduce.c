@@ -7,22 +7,24 @@ struct shares {
     char *bytes;
 };
 
-static bool reduces(const struct actor *actor, size_t use) {
-    return actor->uses.items[use].accesses & ACCESS(REDUCE);
+static bool reduces(const struct callback *callback, size_t use) {
+    return callback->uses.items[use].accesses & ACCESS(REDUCE);
 }
 
-bool reduce_reserve(struct heap *heap, struct actor *actor, size_t chunks) {
-    for (size_t i = 0; i < actor->uses.count; i++)
-        if (reduces(actor, i) &&
-            !value_array_reserve(heap, &actor->shares[i], actor->uses.items[i].module, 0, chunks))
+bool weft__reduce_reserve(struct heap *heap, struct callback *callback, size_t chunks) {
+    for (size_t i = 0; i < callback->uses.count; i++)
+        if (reduces(callback, i) &&
+            !weft__value_array_reserve(heap, &callback->shares[i], callback->uses.items[i].module,
+                                       0, chunks))
             return false;
     return true;
 }
 
-void reduce_begin_chunk(const struct actor *actor, size_t ordinal) {
-    for (size_t i = 0; i < actor->uses.count; i++) {
-        const weft_module *module = actor->uses.items[i].module;
-        if (reduces(actor, i)) value_reset(actor->shares[i].bytes + ordinal * module->size, module);
+void weft__reduce_begin_chunk(const struct callback *callback, size_t ordinal) {
+    for (size_t i = 0; i < callback->uses.count; i++) {
+        const weft_module *module = callback->uses.items[i].module;
+        if (reduces(callback, i))
+            value_reset(callback->shares[i].bytes + ordinal * module->size, module);
     }
 }
 
@@ -38,15 +40,16 @@ static void combine_subtree(void *context, size_t begin, size_t end) {
     combine_levels(context, begin, end, 1);
 }
 
-void reduce_finish(const struct crew *crew, const struct actor *actor, size_t chunks) {
-    for (size_t i = 0; i < actor->uses.count; i++) {
-        if (!reduces(actor, i)) continue;
-        struct shares shares = {actor->uses.items[i].module, actor->shares[i].bytes};
+void weft__reduce_finish(const struct workers *workers, const struct callback *callback,
+                         size_t chunks) {
+    for (size_t i = 0; i < callback->uses.count; i++) {
+        if (!reduces(callback, i)) continue;
+        struct shares shares = {callback->uses.items[i].module, callback->shares[i].bytes};
         const size_t subtree =
             (size_t)1 << max_size(
                 log2_floor(BYTES_A_JOB / max_size(shares.module->size, MIN_SHARE_COST)), 4);
-        crew_split(crew, "combine shares", chunks, subtree, combine_subtree, &shares);
+        weft__workers_split(workers, "combine shares", chunks, subtree, combine_subtree, &shares);
         combine_levels(&shares, 0, chunks, subtree);
-        resource_replace(actor->uses.items[i].type, chunks ? shares.bytes : NULL);
+        weft__resource_replace(callback->uses.items[i].type, chunks ? shares.bytes : NULL);
     }
 }

@@ -2,11 +2,12 @@
 #ifndef WEFT_SCHEDULE_REDUCE_H
 #define WEFT_SCHEDULE_REDUCE_H
 
-#include "chunk/visit.h"
+#include "chunk/chunk_context.h"
 
-bool reduce_reserve(struct heap *heap, struct actor *actor, size_t chunks);
-void reduce_begin_chunk(const struct actor *actor, size_t ordinal);
-/* Replaces each resource that the actor reduces. */
-void reduce_finish(const struct crew *crew, const struct actor *actor, size_t chunks);
+bool weft__reduce_reserve(struct heap *heap, struct callback *callback, size_t chunks);
+void weft__reduce_begin_chunk(const struct callback *callback, size_t ordinal);
+/* Replaces each resource that the callback reduces. */
+void weft__reduce_finish(const struct workers *workers, const struct callback *callback,
+                         size_t chunks);
 
 #endif

@@ -3,15 +3,15 @@
 #define WEFT_SCHEDULE_RUNNER_H
 
 #include "schedule/observers.h"
-#include "schedule/roster.h"
+#include "schedule/systems.h"
 
 struct runner {
-    struct roster *roster;
+    struct systems *systems;
     struct observers *observers;
-    struct workshop *workshop;
+    struct thread_contexts *contexts;
     weft_world *world; /* for exclusive systems */
 
-    struct tick tick; /* the world's own */
+    struct frame_time now; /* the world's own */
     uint64_t seed;
     struct map run_counts; /* by the key of a system's name: its runs in this frame */
 
@@ -24,17 +24,17 @@ struct runner {
 };
 
 /* These log their failures. */
-weft_status runner_run_group(struct runner *runner, struct group *group, double dt);
-weft_status runner_run_once(struct runner *runner, const weft_system_desc *desc);
-weft_status runner_step(struct runner *runner);
+weft_status weft__runner_run_group(struct runner *runner, struct group *group, double dt);
+weft_status weft__runner_run_once(struct runner *runner, const weft_system_desc *desc);
+weft_status weft__runner_step(struct runner *runner);
 /* Fails the run of the exclusive system that is running. */
-void runner_fail(struct runner *runner, const char *message);
+void weft__runner_fail(struct runner *runner, const char *message);
 
-void runner_set_time(struct runner *runner, uint64_t frame, double dt);
+void weft__runner_set_time(struct runner *runner, uint64_t frame, double dt);
 /* Releases the systems that were removed, unless a run may still hold them. */
-void runner_release_removed(struct runner *runner);
+void weft__runner_release_removed(struct runner *runner);
 /* Frees what weft_run keeps. */
-void runner_trim(struct runner *runner);
-void runner_free(struct runner *runner);
+void weft__runner_trim(struct runner *runner);
+void weft__runner_free(struct runner *runner);
 
 #endif

@@ -15,7 +15,7 @@ static weft_status check_callbacks(const weft_system_desc *desc, bool builds) {
                          desc->run ? "run" : "a node type");
     if (!desc->run && !desc->exclusive && !builds)
         return error_set(WEFT_INVALID, "it has neither run nor exclusive: give it one of them");
-    return desc->group ? check_name(desc->group, "a group") : WEFT_OK;
+    return desc->group ? weft__check_name(desc->group, "a group") : WEFT_OK;
 }
 
 static weft_status check_look_ups(const struct uses *uses) {
@@ -28,106 +28,108 @@ static weft_status check_look_ups(const struct uses *uses) {
     return WEFT_OK;
 }
 
-static enum manner manner_of(const struct system *system) {
-    if (system->builder) return MANNER_BUILD;
-    if (system->desc.exclusive) return MANNER_EXCLUSIVE;
-    if (system->desc.serial) return MANNER_SERIAL;
-    return system->actor.uses.accesses & ACCESS(WRITE_RESOURCE) ? MANNER_IN_TURN : MANNER_PARALLEL;
+static enum run_mode mode_of(const struct system *system) {
+    if (system->builder) return RUN_BUILD;
+    if (system->desc.exclusive) return RUN_EXCLUSIVE;
+    if (system->desc.serial) return RUN_SERIAL;
+    return system->callback.uses.accesses & ACCESS(WRITE_RESOURCE) ? RUN_IN_TURN : RUN_PARALLEL;
 }
 
-static size_t least_rows_of(const struct actor *actor) {
-    size_t rows = actor->spawns ? GATHERING_ROWS : PLAIN_ROWS;
-    for (const struct use *use = actor->uses.items; use < actor->uses.items + actor->uses.count;
-         use++)
+static size_t least_rows_of(const struct callback *callback) {
+    size_t rows = callback->spawns ? GATHERING_ROWS : PLAIN_ROWS;
+    for (const struct use *use = callback->uses.items;
+         use < callback->uses.items + callback->uses.count; use++)
         if (use->accesses & ACCESS(REDUCE))
             rows = max_size(max_size(rows, GATHERING_ROWS), use->module->size / SHARE_BYTES_A_ROW);
     return rows;
 }
 
 static weft_status read_node(struct system *system, struct families *families) {
-    struct uses *uses = &system->actor.uses;
-    weft_status status = uses_read(uses, &system->desc.node, &families->store->types);
+    struct uses *uses = &system->callback.uses;
+    weft_status status = weft__uses_read(uses, &system->desc.node, &families->store->types);
     if (status == WEFT_OK && !system->desc.serial) status = check_look_ups(uses);
     system->family = NULL;
     if (status != WEFT_OK || !(uses->accesses & SELECTS)) return status;
-    system->family = families_get(families, uses);
+    system->family = weft__families_get(families, uses);
     return system->family ? WEFT_OK : WEFT_NO_MEMORY;
 }
 
-weft_status system_describe(struct system *system, const weft_system_desc *desc,
-                            struct families *families) {
-    weft_status status = check_name(desc->name, "a system");
+weft_status weft__system_describe(struct system *system, const weft_system_desc *desc,
+                                  struct families *families) {
+    weft_status status = weft__check_name(desc->name, "a system");
     if (status != WEFT_OK) return status;
     system->desc = *desc;
     status = check_callbacks(desc, system->builder != NULL);
     if (status == WEFT_OK) status = read_node(system, families);
     if (status != WEFT_OK) {
-        error_explain("system " NAME, desc->name);
+        weft__error_explain("system " NAME, desc->name);
         return status;
     }
-    system->actor.name = desc->name;
-    system->actor.context = desc->context;
-    system->actor.spawns = desc->spawns;
-    system->name_key = map_text_key(desc->name);
-    system->manner = manner_of(system);
-    system->least_rows = least_rows_of(&system->actor);
+    system->callback.name = desc->name;
+    system->callback.context = desc->context;
+    system->callback.spawns = desc->spawns;
+    system->name_key = weft__map_text_key(desc->name);
+    system->mode = mode_of(system);
+    system->least_rows = least_rows_of(&system->callback);
     return WEFT_OK;
 }
 
-weft_status system_reserve_resources(const struct system *system, struct types *types) {
-    const struct uses *uses = &system->actor.uses;
+weft_status weft__system_reserve_resources(const struct system *system, struct types *types) {
+    const struct uses *uses = &system->callback.uses;
     for (const struct use *use = uses->items; use < uses->items + uses->count; use++)
-        if ((use->accesses & HOLDS_RESOURCE) && resource_reserve(types, use->type) != WEFT_OK)
+        if ((use->accesses & HOLDS_RESOURCE) && weft__resource_reserve(types, use->type) != WEFT_OK)
             return WEFT_NO_MEMORY;
     return WEFT_OK;
 }
 
-void system_hold_resources(const struct system *system, bool for_good) {
-    const struct uses *uses = &system->actor.uses;
+void weft__system_hold_resources(const struct system *system, bool for_good) {
+    const struct uses *uses = &system->callback.uses;
     for (const struct use *use = uses->items; use < uses->items + uses->count; use++) {
         if (!(use->accesses & HOLDS_RESOURCE)) continue;
-        resource_hold(use->type);
+        weft__resource_hold(use->type);
         use->type->declared |= for_good;
     }
 }
 
-weft_status system_open_mailboxes(struct system *system, struct post *post) {
-    struct actor *actor = &system->actor;
-    for (size_t i = 0; i < actor->uses.count; i++) {
-        if (!(actor->uses.items[i].accesses & ACCESS(RECEIVE))) continue;
-        struct mailbox *mailbox = heap_allocate(post->store->heap, sizeof *mailbox);
+weft_status weft__system_open_mailboxes(struct system *system, struct mail *mail) {
+    struct callback *callback = &system->callback;
+    for (size_t i = 0; i < callback->uses.count; i++) {
+        if (!(callback->uses.items[i].accesses & ACCESS(RECEIVE))) continue;
+        struct mailbox *mailbox = weft__heap_allocate(mail->store->heap, sizeof *mailbox);
         if (mailbox)
             *mailbox =
-                (struct mailbox){.type = actor->uses.items[i].module, .open = &system->enabled};
-        if (!mailbox || !post_add_mailbox(post, mailbox)) {
-            heap_release(post->store->heap, mailbox, sizeof *mailbox);
+                (struct mailbox){.type = callback->uses.items[i].module, .open = &system->enabled};
+        if (!mailbox || !weft__mail_add_mailbox(mail, mailbox)) {
+            weft__heap_release(mail->store->heap, mailbox, sizeof *mailbox);
             return WEFT_NO_MEMORY;
         }
-        actor->mailboxes[i] = mailbox;
+        callback->mailboxes[i] = mailbox;
     }
     return WEFT_OK;
 }
 
-void system_close_mailboxes(struct system *system, struct post *post) {
+void weft__system_close_mailboxes(struct system *system, struct mail *mail) {
     for (size_t i = 0; i < WEFT_MAX_TERMS; i++) {
-        struct mailbox *mailbox = system->actor.mailboxes[i];
+        struct mailbox *mailbox = system->callback.mailboxes[i];
         if (!mailbox) continue;
-        post_remove_mailbox(post, mailbox);
-        mailbox_free(post->store->heap, mailbox);
-        heap_release(post->store->heap, mailbox, sizeof *mailbox);
+        weft__mail_remove_mailbox(mail, mailbox);
+        weft__mailbox_free(mail->store->heap, mailbox);
+        weft__heap_release(mail->store->heap, mailbox, sizeof *mailbox);
     }
 }
 
-void system_trim(struct system *system, struct heap *heap) {
+void weft__system_trim(struct system *system, struct heap *heap) {
     array_free(heap, &system->journals);
     for (size_t i = 0; i < WEFT_MAX_TERMS; i++) {
-        struct mailbox *mailbox = system->actor.mailboxes[i];
-        if (mailbox) (mailbox->recipients.count ? mailbox_free_index : mailbox_free)(heap, mailbox);
-        value_array_free(heap, &system->actor.shares[i]);
+        struct mailbox *mailbox = system->callback.mailboxes[i];
+        if (mailbox)
+            (mailbox->recipients.count ? weft__mailbox_free_index : weft__mailbox_free)(heap,
+                                                                                        mailbox);
+        weft__value_array_free(heap, &system->callback.shares[i]);
     }
 }
 
-int system_compare(const struct system *a, const struct system *b) {
+int weft__system_compare(const struct system *a, const struct system *b) {
     if (a->desc.phase != b->desc.phase) return COMPARE(a->desc.phase, b->desc.phase);
     if (a->desc.priority != b->desc.priority) return COMPARE(a->desc.priority, b->desc.priority);
     if (a->is_start != b->is_start) return a->is_start ? -1 : 1;
@@ -135,7 +137,7 @@ int system_compare(const struct system *a, const struct system *b) {
     return by_name ? by_name : COMPARE(a->number, b->number);
 }
 
-unsigned system_chunk_shift(const struct system *system, const struct table *table) {
+unsigned weft__system_chunk_shift(const struct system *system, const struct table *table) {
     const size_t wanted = log2_ceil(max_size(CHUNK_BYTES / table->row_bytes, system->least_rows));
     const size_t automatic =
         max_size(min_size(wanted, log2_floor(table->count / CHUNKS_A_TABLE)), MIN_CHUNK_SHIFT);

@@ -2,20 +2,20 @@
 #ifndef WEFT_SCHEDULE_SYSTEM_H
 #define WEFT_SCHEDULE_SYSTEM_H
 
-#include "chunk/visit.h"
-#include "commands/post.h"
+#include "chunk/chunk_context.h"
+#include "commands/mail.h"
 #include "family/family.h"
 
 #include <weft/system.h>
 
 /* How a system runs. A wave holds its passes in this order. */
-enum manner {
-    MANNER_PARALLEL,
-    MANNER_IN_TURN, /* it writes a resource, so its chunks make one job */
-    MANNER_SERIAL,  /* on the stepping thread, while the workers run the rest of its wave */
-    MANNER_BUILD,   /* the library's own: before its wave, with the whole crew */
-    MANNER_EXCLUSIVE,
-    MANNERS
+enum run_mode {
+    RUN_PARALLEL,
+    RUN_IN_TURN, /* it writes a resource, so its chunks make one job */
+    RUN_SERIAL,  /* on the stepping thread, while the workers run the rest of its wave */
+    RUN_BUILD,   /* the library's own: before its wave, with the whole workers */
+    RUN_EXCLUSIVE,
+    RUN_MODES
 };
 
 /* Keeps what the system's WEFT_NEAR term names. Both leave a failure as the last error. */
@@ -25,10 +25,10 @@ struct builder {
 };
 
 struct system {
-    struct actor actor;
+    struct callback callback;
     weft_system_desc desc;
     const struct builder *builder;
-    enum manner manner;
+    enum run_mode mode;
     weft_family *family; /* NULL: it runs once, without units */
     size_t least_rows;   /* that an automatic chunk of a large table should have */
     uint64_t name_key;
@@ -46,19 +46,19 @@ struct system {
 };
 
 /* Checks the description, and fills in all that follows from it. The strings are not copied. */
-weft_status system_describe(struct system *system, const weft_system_desc *desc,
-                            struct families *families);
+weft_status weft__system_describe(struct system *system, const weft_system_desc *desc,
+                                  struct families *families);
 /* Gives its resources memory; then creates them. */
-weft_status system_reserve_resources(const struct system *system, struct types *types);
-void system_hold_resources(const struct system *system, bool for_good);
-weft_status system_open_mailboxes(struct system *system, struct post *post);
-void system_close_mailboxes(struct system *system, struct post *post);
+weft_status weft__system_reserve_resources(const struct system *system, struct types *types);
+void weft__system_hold_resources(const struct system *system, bool for_good);
+weft_status weft__system_open_mailboxes(struct system *system, struct mail *mail);
+void weft__system_close_mailboxes(struct system *system, struct mail *mail);
 /* Frees what it keeps between runs. */
-void system_trim(struct system *system, struct heap *heap);
+void weft__system_trim(struct system *system, struct heap *heap);
 
 /* Their order of effect. */
-int system_compare(const struct system *a, const struct system *b);
+int weft__system_compare(const struct system *a, const struct system *b);
 /* log2 of the rows in a chunk. It depends on nothing but the table and the description. */
-unsigned system_chunk_shift(const struct system *system, const struct table *table);
+unsigned weft__system_chunk_shift(const struct system *system, const struct table *table);
 
 #endif

@@ -3,17 +3,17 @@
  * follows the measured cost, and changes no result. */
 #include "schedule/wave.h"
 
-#include "jobs/clock.h"
+#include "jobs/os/clock.h"
 #include "schedule/reduce.h"
 
 enum {
     JOB_NANOSECONDS = 8000, /* a job is worth about this much, and a wave with less is not shared */
-    MAX_JOBS_A_LANE = 256,
+    MAX_JOBS_A_THREAD = 256,
 };
 
 struct running {
     const struct wave *wave;
-    struct seat seat;
+    struct job_context job_context;
     size_t in_turn_jobs;
     uint64_t timed, timed_jobs; /* nanoseconds and jobs of the stepping thread */
 };
@@ -26,16 +26,17 @@ static bool is_worth_sharing(const struct wave *wave) {
     return !cost_is_known(wave) || wave->cost > JOB_NANOSECONDS;
 }
 
-static size_t most_jobs(const struct crew *crew, size_t slices) {
-    return crew->lanes == 1 ? 1
-                            : max_size(min_size(slices, (size_t)crew->lanes * MAX_JOBS_A_LANE), 1);
+static size_t most_jobs(const struct workers *workers, size_t slices) {
+    return workers->threads == 1
+               ? 1
+               : max_size(min_size(slices, (size_t)workers->threads * MAX_JOBS_A_THREAD), 1);
 }
 
-static size_t choose_jobs(const struct wave *wave, const struct crew *crew, size_t slices) {
-    if (crew->chaotic || !cost_is_known(wave)) return most_jobs(crew, slices);
+static size_t choose_jobs(const struct wave *wave, const struct workers *workers, size_t slices) {
+    if (workers->chaotic || !cost_is_known(wave)) return most_jobs(workers, slices);
     if (!is_worth_sharing(wave)) return 1;
-    return min_size(divide_up(wave->cost / JOB_NANOSECONDS, crew->lanes) * crew->lanes,
-                    most_jobs(crew, slices));
+    return min_size(divide_up(wave->cost / JOB_NANOSECONDS, workers->threads) * workers->threads,
+                    most_jobs(workers, slices));
 }
 
 static bool reserve_journals(struct system *system, struct heap *heap, size_t jobs) {
@@ -46,16 +47,18 @@ static bool reserve_journals(struct system *system, struct heap *heap, size_t jo
 }
 
 static bool reserve_for(struct system *system, const struct store *store, size_t jobs) {
-    struct actor *actor = &system->actor;
+    struct callback *callback = &system->callback;
     if (!reserve_journals(system, store->heap, jobs)) return false;
-    if ((actor->uses.accesses & ACCESS(REDUCE)) &&
-        !reduce_reserve(store->heap, actor, system->chunk_count))
+    if ((callback->uses.accesses & ACCESS(REDUCE)) &&
+        !weft__reduce_reserve(store->heap, callback, system->chunk_count))
         return false;
-    for (size_t i = 0; (actor->uses.accesses & ACCESS(RECEIVE)) && i < actor->uses.count; i++)
-        if (actor->mailboxes[i] && !mailbox_reserve_index(store->heap, actor->mailboxes[i]))
+    for (size_t i = 0; (callback->uses.accesses & ACCESS(RECEIVE)) && i < callback->uses.count; i++)
+        if (callback->mailboxes[i] &&
+            !weft__mailbox_reserve_index(store->heap, callback->mailboxes[i]))
             return false;
-    if (store->crew->timeline) system->label = timeline_label(store->crew->timeline, actor->name);
-    return !store->crew->timeline || system->label;
+    if (store->workers->timeline)
+        system->label = weft__timeline_label(store->workers->timeline, callback->name);
+    return !store->workers->timeline || system->label;
 }
 
 /* The systems of all its passes lie side by side. */
@@ -64,63 +67,64 @@ static struct system **first_member(const struct wave *wave) {
 }
 
 static struct system **end_of_members(const struct wave *wave) {
-    const struct pass *last = wave->passes[MANNER_EXCLUSIVE] - 1;
+    const struct pass *last = wave->passes[RUN_EXCLUSIVE] - 1;
     return last->members + last->member_count;
 }
 
-bool wave_prepare(struct wave *wave, const struct store *store) {
+bool weft__wave_prepare(struct wave *wave, const struct store *store) {
     size_t slices = 0;
-    for (struct pass *pass = wave->passes[0]; pass < wave->passes[MANNER_EXCLUSIVE]; pass++) {
-        if (!pass_prepare(pass, store->heap)) return false;
-        if (pass->manner == MANNER_PARALLEL) slices += pass->slice_count;
+    for (struct pass *pass = wave->passes[0]; pass < wave->passes[RUN_EXCLUSIVE]; pass++) {
+        if (!weft__pass_prepare(pass, store->heap)) return false;
+        if (pass->mode == RUN_PARALLEL) slices += pass->slice_count;
     }
     wave->chunks = 0;
     for (struct system **member = first_member(wave), **end = end_of_members(wave); member < end;
          member++) {
-        if (!reserve_for(*member, store, most_jobs(store->crew, slices))) return false;
+        if (!reserve_for(*member, store, most_jobs(store->workers, slices))) return false;
         if ((*member)->due) wave->chunks += (*member)->chunk_count;
     }
-    wave->jobs = slices ? choose_jobs(wave, store->crew, slices) : 0;
+    wave->jobs = slices ? choose_jobs(wave, store->workers, slices) : 0;
     for (struct system **member = first_member(wave), **end = end_of_members(wave); member < end;
          member++)
-        (*member)->journals.count = (*member)->manner == MANNER_PARALLEL ? wave->jobs : 1;
+        (*member)->journals.count = (*member)->mode == RUN_PARALLEL ? wave->jobs : 1;
     return true;
 }
 
 /* Each pass rounds its shares differently, so that passes of one slice spread over the jobs. */
-static void run_shares(const struct wave *wave, const struct seat *seat) {
+static void run_shares(const struct wave *wave, const struct job_context *job_context) {
     size_t rounding = 0;
-    for (const struct pass *pass = wave->passes[MANNER_PARALLEL];
-         pass < wave->passes[MANNER_IN_TURN]; pass++) {
-        const size_t scaled = pass->slice_count * seat->job + rounding;
-        pass_run(pass, seat, scaled / wave->jobs, (scaled + pass->slice_count) / wave->jobs);
+    for (const struct pass *pass = wave->passes[RUN_PARALLEL]; pass < wave->passes[RUN_IN_TURN];
+         pass++) {
+        const size_t scaled = pass->slice_count * job_context->job + rounding;
+        weft__pass_run(pass, job_context, scaled / wave->jobs,
+                       (scaled + pass->slice_count) / wave->jobs);
         rounding = (rounding + pass->slice_count) % wave->jobs;
     }
 }
 
-static void run_job(void *context, size_t job, unsigned lane) {
+static void run_job(void *context, size_t job, unsigned thread) {
     struct running *running = context;
-    const bool timed = lane == 0 && running->seat.workshop->lane_count > 1;
-    const uint64_t begin = timed ? clock_now() : 0;
-    struct seat seat = running->seat;
-    seat.lane = lane;
+    const bool timed = thread == 0 && running->job_context.contexts->count > 1;
+    const uint64_t begin = timed ? weft__clock_now() : 0;
+    struct job_context job_context = running->job_context;
+    job_context.thread = thread;
     if (job < running->in_turn_jobs) {
-        const struct pass *pass = running->wave->passes[MANNER_IN_TURN] + job;
-        pass_run(pass, &seat, 0, pass->slice_count);
+        const struct pass *pass = running->wave->passes[RUN_IN_TURN] + job;
+        weft__pass_run(pass, &job_context, 0, pass->slice_count);
     } else {
-        seat.job = job - running->in_turn_jobs;
-        run_shares(running->wave, &seat);
+        job_context.job = job - running->in_turn_jobs;
+        run_shares(running->wave, &job_context);
     }
     if (!timed) return;
-    running->timed += clock_now() - begin;
+    running->timed += weft__clock_now() - begin;
     running->timed_jobs++;
 }
 
 static void run_serial_passes(void *context) {
     const struct running *running = context;
-    for (const struct pass *pass = running->wave->passes[MANNER_SERIAL];
-         pass < running->wave->passes[MANNER_BUILD]; pass++)
-        pass_run(pass, &running->seat, 0, pass->slice_count);
+    for (const struct pass *pass = running->wave->passes[RUN_SERIAL];
+         pass < running->wave->passes[RUN_BUILD]; pass++)
+        weft__pass_run(pass, &running->job_context, 0, pass->slice_count);
 }
 
 /* The cost falls slowly, since sharing a light wave loses less than keeping a heavy one. */
@@ -131,49 +135,50 @@ static void note_cost(struct wave *wave, const struct running *running, size_t j
     wave->cost_chunks = wave->chunks;
 }
 
-static void run_build(const struct system *system, struct workshop *workshop) {
-    struct timeline *timeline = workshop->store->crew->timeline;
-    const uint64_t begin = timeline ? clock_now() : 0;
-    if (system->builder->build(system->actor.context) != WEFT_OK)
-        visit_fail(&(struct visit){
-            .actor = &system->actor, .workshop = workshop, .lane = workshop->lanes});
-    if (timeline) timeline_mark_system(timeline, 0, system->label, begin);
+static void run_build(const struct system *system, struct thread_contexts *contexts) {
+    struct timeline *timeline = contexts->store->workers->timeline;
+    const uint64_t begin = timeline ? weft__clock_now() : 0;
+    if (system->builder->build(system->callback.context) != WEFT_OK)
+        weft__chunk_fail(&(struct chunk_context){
+            .callback = &system->callback, .contexts = contexts, .thread = contexts->items});
+    if (timeline) weft__timeline_mark_system(timeline, 0, system->label, begin);
 }
 
-static void begin_system(const struct system *system, struct workshop *workshop) {
-    if (system->builder) run_build(system, workshop);
+static void begin_system(const struct system *system, struct thread_contexts *contexts) {
+    if (system->builder) run_build(system, contexts);
     for (size_t i = 0;
-         (system->actor.uses.accesses & ACCESS(RECEIVE)) && i < system->actor.uses.count; i++)
-        if (system->actor.mailboxes[i])
-            mailbox_build_index(workshop->store->crew, system->actor.mailboxes[i]);
+         (system->callback.uses.accesses & ACCESS(RECEIVE)) && i < system->callback.uses.count; i++)
+        if (system->callback.mailboxes[i])
+            weft__mailbox_build_index(contexts->store->workers, system->callback.mailboxes[i]);
 }
 
-static void end_system(const struct system *system, const struct crew *crew) {
-    if (system->actor.uses.accesses & ACCESS(REDUCE))
-        reduce_finish(crew, &system->actor, system->chunk_count);
+static void end_system(const struct system *system, const struct workers *workers) {
+    if (system->callback.uses.accesses & ACCESS(REDUCE))
+        weft__reduce_finish(workers, &system->callback, system->chunk_count);
     for (size_t i = 0;
-         (system->actor.uses.accesses & ACCESS(RECEIVE)) && i < system->actor.uses.count; i++)
-        if (system->actor.mailboxes[i]) system->actor.mailboxes[i]->recipients.count = 0;
+         (system->callback.uses.accesses & ACCESS(RECEIVE)) && i < system->callback.uses.count; i++)
+        if (system->callback.mailboxes[i]) system->callback.mailboxes[i]->recipients.count = 0;
 }
 
-void wave_run(struct wave *wave, struct workshop *workshop, const struct tick *tick) {
-    const struct crew *crew = workshop->store->crew;
+void weft__wave_run(struct wave *wave, struct thread_contexts *contexts,
+                    const struct frame_time *now) {
+    const struct workers *workers = contexts->store->workers;
     struct system **const first = first_member(wave), **const end = end_of_members(wave);
     for (struct system **member = first; member < end; member++)
-        if ((*member)->due) begin_system(*member, workshop);
+        if ((*member)->due) begin_system(*member, contexts);
 
     if (wave->chunks) {
         struct running running = {
             wave,
-            {.workshop = workshop, .tick = tick, .timeline = crew->timeline},
-            .in_turn_jobs = (size_t)(wave->passes[MANNER_SERIAL] - wave->passes[MANNER_IN_TURN])};
-        const bool has_serial = wave->passes[MANNER_SERIAL] < wave->passes[MANNER_BUILD];
+            {.contexts = contexts, .now = now, .timeline = workers->timeline},
+            .in_turn_jobs = (size_t)(wave->passes[RUN_SERIAL] - wave->passes[RUN_IN_TURN])};
+        const bool has_serial = wave->passes[RUN_SERIAL] < wave->passes[RUN_BUILD];
         const struct loop loop = {running.in_turn_jobs + wave->jobs, run_job, &running,
                                   has_serial ? run_serial_passes : NULL};
-        crew_run(crew, "wave", &loop, is_worth_sharing(wave));
+        weft__workers_run(workers, "wave", &loop, is_worth_sharing(wave));
         note_cost(wave, &running, loop.jobs);
     }
 
     for (struct system **member = first; member < end; member++)
-        if ((*member)->due) end_system(*member, crew);
+        if ((*member)->due) end_system(*member, workers);
 }

@@ -1,5 +1,5 @@
 /* Random numbers, on Random123's Philox4x32-10. */
-#include "chunk/visit.h"
+#include "chunk/chunk_context.h"
 
 #include <weft/random.h>
 
@@ -17,8 +17,8 @@ weft_rng weft_rng_seeded(uint64_t seed, uint64_t stream) {
 }
 
 weft_rng weft_rng_for(const weft_chunk *chunk, uint64_t key) {
-    const struct visit *visit = chunk_visit(chunk, __func__);
-    return weft_rng_seeded(visit ? visit->actor->stream : 0, key);
+    const struct chunk_context *context = chunk_context(chunk, __func__);
+    return weft_rng_seeded(context ? context->callback->stream : 0, key);
 }
 
 static void make_block(uint32_t *words) {
@@ -34,7 +34,7 @@ static void make_block(uint32_t *words) {
 uint64_t weft_rng_next(weft_rng *rng) {
     if (!rng) {
         (void)error_null(__func__, "the generator");
-        log_failure(NULL);
+        weft__log_failure(NULL);
         return 0;
     }
     uint32_t *words = rng->internal;
@@ -48,8 +48,9 @@ uint64_t weft_rng_next(weft_rng *rng) {
 uint64_t weft_rng_below(weft_rng *rng, uint64_t bound) {
     __extension__ typedef unsigned __int128 wide;
     if (bound == 0) {
-        error_format(WEFT_INVALID,
-                     "weft_rng_below: the bound is 0, and no number is below it: give at least 1");
+        weft__error_format(
+            WEFT_INVALID,
+            "weft_rng_below: the bound is 0, and no number is below it: give at least 1");
         return 0;
     }
     for (;;) {

@@ -11,12 +11,12 @@ struct world_state {
 };
 
 /* NULL if there is none. */
-const struct world_state *world_state_find(const weft_world *world, const char *name);
+const struct world_state *weft__world_state_find(const weft_world *world, const char *name);
 /* Sets and gives WEFT_NOT_FOUND. */
-weft_status world_state_unknown(const char *name);
+weft_status weft__world_state_unknown(const char *name);
 /* The name of the world's current state, or NULL. */
-const char *world_state_name(const weft_world *world);
+const char *weft__world_state_name(const weft_world *world);
 /* Makes it current, and leaves the systems alone. `state` may be NULL. */
-void world_state_assume(weft_world *world, const struct world_state *state);
+void weft__world_state_assume(weft_world *world, const struct world_state *state);
 
 #endif

@@ -13,16 +13,16 @@ static size_t bytes_for(size_t buckets) {
     return buckets * (sizeof(struct bucket) + sizeof(uint32_t));
 }
 
-bool directory_allocate(struct heap *heap, struct directory *directory, size_t units) {
+bool weft__directory_allocate(struct heap *heap, struct directory *directory, size_t units) {
     const size_t count = (size_t)1 << log2_ceil(max_size(divide_up(units, BUCKET_SLOTS - 1), 4));
-    struct bucket *buckets = heap_allocate_aligned(heap, bytes_for(count), CACHE_LINE);
+    struct bucket *buckets = weft__heap_allocate_aligned(heap, bytes_for(count), CACHE_LINE);
     if (buckets)
         *directory = (struct directory){buckets, (uint32_t *)(void *)(buckets + count), count - 1};
     return buckets != NULL;
 }
 
-void directory_free(struct heap *heap, struct directory *directory) {
-    heap_release(heap, directory->buckets, bytes_for(directory->mask + 1));
+void weft__directory_free(struct heap *heap, struct directory *directory) {
+    weft__heap_release(heap, directory->buckets, bytes_for(directory->mask + 1));
     *directory = (struct directory){0};
 }
 
@@ -32,9 +32,9 @@ static void clear_buckets(void *context, size_t begin, size_t end) {
     memset(directory->spills + begin, 0, (end - begin) * sizeof *directory->spills);
 }
 
-void directory_clear(const struct crew *crew, struct directory *directory) {
-    crew_split(crew, "clear directory", directory->mask + 1, BUCKETS_A_JOB, clear_buckets,
-               directory);
+void weft__directory_clear(const struct workers *workers, struct directory *directory) {
+    weft__workers_split(workers, "clear directory", directory->mask + 1, BUCKETS_A_JOB,
+                        clear_buckets, directory);
 }
 
 /* The units at home in an old bucket go to buckets that no other old one sends any to. So they keep
@@ -54,7 +54,7 @@ static void split_buckets(void *context, size_t begin, size_t end) {
             else
                 spilled = true;
         }
-    if (spilled) ck_pr_store_32(&rehash->any_spilled, 1);
+    if (spilled) atomic_store_32(&rehash->any_spilled, 1);
 }
 
 static void rehash_spilled(void *context, size_t begin, size_t end) {
@@ -67,30 +67,31 @@ static void rehash_spilled(void *context, size_t begin, size_t end) {
         }
 }
 
-static void rehash(const struct crew *crew, const struct directory *from,
+static void rehash(const struct workers *workers, const struct directory *from,
                    const struct directory *to) {
     struct rehash job = {from, to, 0};
     const size_t growth = (to->mask + 1) / (from->mask + 1);
-    crew_split(crew, "split directory", from->mask + 1, divide_up(BUCKETS_A_JOB, growth),
-               split_buckets, &job);
+    weft__workers_split(workers, "split directory", from->mask + 1,
+                        divide_up(BUCKETS_A_JOB, growth), split_buckets, &job);
     if (job.any_spilled)
-        crew_split(crew, "rehash directory", from->mask + 1, BUCKETS_A_JOB, rehash_spilled, &job);
+        weft__workers_split(workers, "rehash directory", from->mask + 1, BUCKETS_A_JOB,
+                            rehash_spilled, &job);
 }
 
-bool directory_resize(struct heap *heap, const struct crew *crew, struct directory *directory,
-                      size_t units) {
+bool weft__directory_resize(struct heap *heap, const struct workers *workers,
+                            struct directory *directory, size_t units) {
     struct directory resized;
-    if (!directory_allocate(heap, &resized, units)) return false;
+    if (!weft__directory_allocate(heap, &resized, units)) return false;
     if (directory->buckets)
-        rehash(crew, directory, &resized);
+        rehash(workers, directory, &resized);
     else
-        directory_clear(crew, &resized);
-    directory_free(heap, directory);
+        weft__directory_clear(workers, &resized);
+    weft__directory_free(heap, directory);
     *directory = resized;
     return true;
 }
 
-struct slot *directory_find_spilled(const struct directory *directory, weft_unit unit) {
+struct slot *weft__directory_find_spilled(const struct directory *directory, weft_unit unit) {
     if (unit == WEFT_NO_UNIT) return NULL;
     size_t bucket = directory_home(directory, unit);
     for (size_t passed = 0; passed < directory->mask && directory->spills[bucket]; passed++) {
@@ -101,19 +102,19 @@ struct slot *directory_find_spilled(const struct directory *directory, weft_unit
     return NULL;
 }
 
-struct slot *directory_insert_spilled(const struct directory *directory, weft_unit unit) {
+struct slot *weft__directory_insert_spilled(const struct directory *directory, weft_unit unit) {
     struct slot *slot = NULL;
     for (size_t bucket = directory_home(directory, unit); !slot;) {
-        ck_pr_inc_32(&directory->spills[bucket]);
+        atomic_add_32(&directory->spills[bucket], 1);
         bucket = directory_next(directory, unit, bucket);
         slot = bucket_claim(&directory->buckets[bucket], unit);
     }
     return slot;
 }
 
-void directory_forget_spills(const struct directory *directory, const struct slot *slot) {
+void weft__directory_forget_spills(const struct directory *directory, const struct slot *slot) {
     const size_t last = directory_bucket_of(directory, slot);
     for (size_t bucket = directory_home(directory, slot->unit); bucket != last;
          bucket = directory_next(directory, slot->unit, bucket))
-        ck_pr_dec_32(&directory->spills[bucket]);
+        atomic_sub_32(&directory->spills[bucket], 1);
 }

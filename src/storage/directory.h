@@ -9,8 +9,8 @@
 #ifndef WEFT_STORAGE_DIRECTORY_H
 #define WEFT_STORAGE_DIRECTORY_H
 
-#include "jobs/atomics.h"
-#include "support/crew.h"
+#include "jobs/ck/atomics.h"
+#include "support/workers.h"
 
 #include <stdalign.h>
 
@@ -40,16 +40,16 @@ struct directory {
 };
 
 /* Its contents are undefined until it is cleared. */
-bool directory_allocate(struct heap *heap, struct directory *directory, size_t units);
-void directory_clear(const struct crew *crew, struct directory *directory);
+bool weft__directory_allocate(struct heap *heap, struct directory *directory, size_t units);
+void weft__directory_clear(const struct workers *workers, struct directory *directory);
 /* It must not shrink. Slots move. */
-bool directory_resize(struct heap *heap, const struct crew *crew, struct directory *directory,
-                      size_t units);
-void directory_free(struct heap *heap, struct directory *directory);
+bool weft__directory_resize(struct heap *heap, const struct workers *workers,
+                            struct directory *directory, size_t units);
+void weft__directory_free(struct heap *heap, struct directory *directory);
 
-struct slot *directory_find_spilled(const struct directory *directory, weft_unit unit);
-struct slot *directory_insert_spilled(const struct directory *directory, weft_unit unit);
-void directory_forget_spills(const struct directory *directory, const struct slot *slot);
+struct slot *weft__directory_find_spilled(const struct directory *directory, weft_unit unit);
+struct slot *weft__directory_insert_spilled(const struct directory *directory, weft_unit unit);
+void weft__directory_forget_spills(const struct directory *directory, const struct slot *slot);
 
 static inline size_t directory_slots(const struct directory *directory) {
     return (directory->mask + 1) * BUCKET_SLOTS;
@@ -80,7 +80,7 @@ static inline unsigned bucket_match(const struct bucket *bucket, weft_unit unit)
 static inline struct slot *bucket_claim(struct bucket *bucket, weft_unit unit) {
     for (size_t i = 0; i < BUCKET_SLOTS; i++) {
         struct slot *slot = &bucket->slots[(unit + i) % BUCKET_SLOTS];
-        if (slot->unit == WEFT_NO_UNIT && ck_pr_cas_64(&slot->unit, WEFT_NO_UNIT, unit))
+        if (slot->unit == WEFT_NO_UNIT && atomic_cas_64(&slot->unit, WEFT_NO_UNIT, unit))
             return slot;
     }
     return NULL;
@@ -100,14 +100,15 @@ static inline void directory_fetch(const struct directory *directory, const weft
                                    size_t count) {
     const struct directory copy = *directory;
     for (size_t i = 0; i < count; i++)
-        ck_pr_load_64(&copy.buckets[directory_home(&copy, units[i])].slots[0].unit);
+        atomic_load_64(&copy.buckets[directory_home(&copy, units[i])].slots[0].unit);
 }
 
 /* NULL if the unit is not there. */
 static inline struct slot *directory_find(const struct directory *directory, weft_unit unit) {
     struct bucket *home = &directory->buckets[directory_home(directory, unit)];
     const unsigned match = bucket_match(home, unit);
-    if (UNLIKELY(!match || unit == WEFT_NO_UNIT)) return directory_find_spilled(directory, unit);
+    if (UNLIKELY(!match || unit == WEFT_NO_UNIT))
+        return weft__directory_find_spilled(directory, unit);
     return &home->slots[__builtin_ctz(match)];
 }
 
@@ -115,7 +116,7 @@ static inline struct slot *directory_find(const struct directory *directory, wef
 static inline struct slot *directory_insert(const struct directory *directory, weft_unit unit,
                                             struct place place) {
     struct slot *slot = bucket_claim(&directory->buckets[directory_home(directory, unit)], unit);
-    if (UNLIKELY(!slot)) slot = directory_insert_spilled(directory, unit);
+    if (UNLIKELY(!slot)) slot = weft__directory_insert_spilled(directory, unit);
     slot->place = place;
     return slot;
 }
@@ -137,9 +138,9 @@ static inline size_t directory_bucket_of(const struct directory *directory,
 
 static inline void directory_remove(const struct directory *directory, struct slot *slot) {
     if (UNLIKELY(directory_bucket_of(directory, slot) != directory_home(directory, slot->unit)))
-        directory_forget_spills(directory, slot);
-    ck_pr_fence_release(); /* partner: the exchange in bucket_claim */
-    ck_pr_store_64(&slot->unit, WEFT_NO_UNIT);
+        weft__directory_forget_spills(directory, slot);
+    atomic_fence_release(); /* partner: the exchange in bucket_claim */
+    atomic_store_64(&slot->unit, WEFT_NO_UNIT);
 }
 
 #endif

@@ -11,24 +11,25 @@ struct hasher {
     XXH3_state_t state;
 };
 
-void hasher_init(struct hasher *hasher);
-uint64_t hasher_result(const struct hasher *hasher);
+void weft__hasher_init(struct hasher *hasher);
+uint64_t weft__hasher_result(const struct hasher *hasher);
 
-void sink_number(weft_sink *sink, uint64_t number);
+void weft__sink_number(weft_sink *sink, uint64_t number);
 /* Its length, then its bytes. NULL is like "". */
-void sink_text(weft_sink *sink, const char *text);
+void weft__sink_text(weft_sink *sink, const char *text);
 
 /* The values, with zeros outside their fields. */
-void values_encode_fields(const struct type *type, const void *values, size_t count,
-                          weft_sink *sink);
+void weft__values_encode_fields(const struct type *type, const void *values, size_t count,
+                                weft_sink *sink);
 /* For each value, the length and the bytes that the save hook gives, if there is one. */
-void values_encode_extras(const struct type *type, const void *values, size_t count,
-                          weft_sink *sink);
+void weft__values_encode_extras(const struct type *type, const void *values, size_t count,
+                                weft_sink *sink);
 /* One and then the other. */
-void values_encode(const struct type *type, const void *values, size_t count, weft_sink *sink);
+void weft__values_encode(const struct type *type, const void *values, size_t count,
+                         weft_sink *sink);
 
-uint64_t value_hash(const struct type *type, const void *value);
+uint64_t weft__value_hash(const struct type *type, const void *value);
 /* Whether the resource is held, and differs from its default in something that is encoded. */
-bool resource_is_set(const struct type *type);
+bool weft__resource_is_set(const struct type *type);
 
 #endif

@@ -10,14 +10,14 @@ struct names {
     struct map units; /* by the key of the text */
 };
 
-bool names_reserve(struct heap *heap, struct names *names, size_t more);
-/* Replaces the unit's name with `text`, which is NULL or from heap_copy_text, and takes it. The
- * name must be free, and there must be room. */
-void names_assign(struct heap *heap, struct names *names, weft_unit unit, const char *text);
-weft_unit names_find(const struct names *names, const char *text);
+bool weft__names_reserve(struct heap *heap, struct names *names, size_t more);
+/* Replaces the unit's name with `text`, which is NULL or from weft__heap_copy_text, and takes it.
+ * The name must be free, and there must be room. */
+void weft__names_assign(struct heap *heap, struct names *names, weft_unit unit, const char *text);
+weft_unit weft__names_find(const struct names *names, const char *text);
 /* It keeps its room. */
-void names_clear(struct heap *heap, struct names *names);
-void names_free(struct heap *heap, struct names *names);
+void weft__names_clear(struct heap *heap, struct names *names);
+void weft__names_free(struct heap *heap, struct names *names);
 
 static inline const char *names_of(const struct names *names, weft_unit unit) {
     return (const char *)map_get(&names->texts, unit);

@@ -10,7 +10,7 @@ struct reordering {
     char *buffer;
 };
 
-size_t table_reorder_bytes(const struct table_list *list) {
+size_t weft__table_reorder_bytes(const struct table_list *list) {
     size_t bytes = 0;
     for (size_t i = 0; i < list->occupied.count; i++) {
         const struct table *table = list->occupied.items[i].table;
@@ -45,8 +45,8 @@ static void update_slots(void *context, size_t begin, size_t end) {
     }
 }
 
-void table_reorder(struct store *store, const struct table *table, const uint32_t *order,
-                   void *buffer) {
+void weft__table_reorder(struct store *store, const struct table *table, const uint32_t *order,
+                         void *buffer) {
     size_t in_place = 0;
     while (in_place < table->count && order[in_place] == in_place) in_place++;
     if (in_place == table->count) return;
@@ -55,9 +55,11 @@ void table_reorder(struct store *store, const struct table *table, const uint32_
     for (size_t i = 0; i <= table->column_count; i++) {
         job.column = table_any_column(table, i);
         if (!job.column->size) continue;
-        crew_split(store->crew, "gather rows", table->count, ROWS_A_JOB, gather, &job);
-        crew_split(store->crew, "put rows back", table->count, ROWS_A_JOB, put_back, &job);
+        weft__workers_split(store->workers, "gather rows", table->count, ROWS_A_JOB, gather, &job);
+        weft__workers_split(store->workers, "put rows back", table->count, ROWS_A_JOB, put_back,
+                            &job);
     }
-    crew_split(store->crew, "update directory", table->count, ROWS_A_JOB, update_slots, &job);
-    table_lists_note_move(table);
+    weft__workers_split(store->workers, "update directory", table->count, ROWS_A_JOB, update_slots,
+                        &job);
+    weft__table_lists_note_move(table);
 }

@@ -4,10 +4,10 @@
 
 #include "storage/store.h"
 
-/* The bytes of the buffer that table_reorder needs for any table of a tidy list. */
-size_t table_reorder_bytes(const struct table_list *list);
+/* The bytes of the buffer that weft__table_reorder needs for any table of a tidy list. */
+size_t weft__table_reorder_bytes(const struct table_list *list);
 /* Row i gets what was in row `order[i]`. */
-void table_reorder(struct store *store, const struct table *table, const uint32_t *order,
-                   void *buffer);
+void weft__table_reorder(struct store *store, const struct table *table, const uint32_t *order,
+                         void *buffer);
 
 #endif

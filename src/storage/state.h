@@ -23,18 +23,20 @@ static inline const char *state_name(const struct state *state) {
 }
 
 /* NULL if there is none. Any thread may ask. */
-const struct state *state_find(const struct types *types, const char *name);
+const struct state *weft__state_find(const struct types *types, const char *name);
 /* Sets and gives WEFT_NOT_FOUND. */
-weft_status state_unknown(const char *name);
+weft_status weft__state_unknown(const char *name);
 /* The state's value of a module, or NULL. `state` may be NULL. */
-const struct state_value *state_value_of(const struct state *state, const weft_module *module);
+const struct state_value *weft__state_value_of(const struct state *state,
+                                               const weft_module *module);
 
 /* NULL on failure. */
-struct state *state_create(struct types *types, const char *name, const weft_value *values,
-                           size_t count);
-void state_destroy(struct heap *heap, struct state *state);
+struct state *weft__state_create(struct types *types, const char *name, const weft_value *values,
+                                 size_t count);
+void weft__state_destroy(struct heap *heap, struct state *state);
 
 /* Whether both states give the module the same value, so that a change leaves it alone. */
-bool states_agree(const struct state *from, const struct state *to, const weft_module *module);
+bool weft__states_agree(const struct state *from, const struct state *to,
+                        const weft_module *module);
 
 #endif

@@ -31,10 +31,10 @@ struct store {
     struct types types;
 
     struct heap *heap;
-    const struct crew *crew;
+    const struct workers *workers;
     struct map tables_by_key;
     ARRAY(struct type *) set; /* scratch, for the types of a new table */
-    struct block outgrown;    /* see table_grow. It was a block of `outgrown_by`. */
+    struct block outgrown;    /* see weft__table_grow. It was a block of `outgrown_by`. */
     const struct table *outgrown_by;
 
     /* Puts a new table in the lists that want it. False: no memory. */
@@ -42,33 +42,34 @@ struct store {
     void *context;
 };
 
-bool store_init(struct store *store, struct heap *heap, const struct crew *crew);
+bool weft__store_init(struct store *store, struct heap *heap, const struct workers *workers);
 /* Destroys the resources. The units must be gone. */
-void store_free(struct store *store);
+void weft__store_free(struct store *store);
 
 /* Any thread may find a table. NULL: it has not been made. */
-struct table *store_find_table(const struct store *store, const weft_value *values, size_t count);
+struct table *weft__store_find_table(const struct store *store, const weft_value *values,
+                                     size_t count);
 /* The table with `module` if `table` lacks it, and without it if `table` has it. */
-struct table *store_find_toggled(const struct store *store, const struct table *table,
-                                 const weft_module *module);
+struct table *weft__store_find_toggled(const struct store *store, const struct table *table,
+                                       const weft_module *module);
 /* The same, but these make it, and check the modules. NULL: failure. */
-struct table *store_table(struct store *store, const weft_value *values, size_t count);
-struct table *store_toggled(struct store *store, const struct table *table,
-                            const weft_module *module);
+struct table *weft__store_table(struct store *store, const weft_value *values, size_t count);
+struct table *weft__store_toggled(struct store *store, const struct table *table,
+                                  const weft_module *module);
 
-weft_status store_grow_directory(struct store *store, size_t more);
-weft_status store_grow_table(struct store *store, struct table *table, size_t rows);
+weft_status weft__store_grow_directory(struct store *store, size_t more);
+weft_status weft__store_grow_table(struct store *store, struct table *table, size_t rows);
 /* Checks that `unit` may take the name, makes room, and copies it. A NULL name has no copy. */
-weft_status store_prepare_name(struct store *store, weft_unit unit, const char *name,
-                               const char **copy);
+weft_status weft__store_prepare_name(struct store *store, weft_unit unit, const char *name,
+                                     const char **copy);
 /* Fills the row with the table's last one. It destroys no value, and changes one slot. */
-void store_remove_row(struct store *store, struct table *table, size_t row);
+void weft__store_remove_row(struct store *store, struct table *table, size_t row);
 /* Destroys all units and their values. */
-void store_clear(struct store *store);
+void weft__store_clear(struct store *store);
 /* Writes the directory afresh from the tables. It must have room, and every id must be
  * below `next_unit`. */
-void store_reindex(struct store *store);
-weft_status store_trim(struct store *store);
+void weft__store_reindex(struct store *store);
+weft_status weft__store_trim(struct store *store);
 
 static inline size_t store_unit_count(const struct store *store) {
     return store->everything.rows;
@@ -82,13 +83,13 @@ static inline bool store_has_room(const struct store *store, size_t more_units) 
 
 /* Makes room in the directory for more units, which may move slots. */
 static inline weft_status store_reserve_units(struct store *store, size_t more) {
-    return store_has_room(store, more) ? WEFT_OK : store_grow_directory(store, more);
+    return store_has_room(store, more) ? WEFT_OK : weft__store_grow_directory(store, more);
 }
 
 /* Makes room for `rows` in all. Pointers into the table stay readable until the next growth. */
 static inline weft_status store_reserve_rows(struct store *store, struct table *table,
                                              size_t rows) {
-    return rows <= table->capacity ? WEFT_OK : store_grow_table(store, table, rows);
+    return rows <= table->capacity ? WEFT_OK : weft__store_grow_table(store, table, rows);
 }
 
 static inline struct table *store_table_at(const struct store *store, struct place place) {
@@ -112,7 +113,7 @@ static inline void *store_value(const struct store *store, weft_unit unit,
 
 /* The tables that have rows, in order. It changes only what the store has cached. */
 static inline const struct table_list *store_occupied(const struct store *store) {
-    table_list_tidy((struct table_list *)&store->everything);
+    weft__table_list_update((struct table_list *)&store->everything);
     return &store->everything;
 }
 

@@ -13,7 +13,8 @@ static bool has_exactly(const struct table *table, const weft_value *values, siz
     return table->column_count == count;
 }
 
-struct table *store_find_table(const struct store *store, const weft_value *values, size_t count) {
+struct table *weft__store_find_table(const struct store *store, const weft_value *values,
+                                     size_t count) {
     uint64_t key = 0;
     for (size_t i = 0; i < count; i++) key += module_key(values[i].module);
     for (size_t probes = 0;;) {
@@ -35,8 +36,8 @@ static bool extends(const struct table *more, const struct table *fewer,
     return true;
 }
 
-struct table *store_find_toggled(const struct store *store, const struct table *table,
-                                 const weft_module *module) {
+struct table *weft__store_find_toggled(const struct store *store, const struct table *table,
+                                       const weft_module *module) {
     const bool has = table_column(table, module) != NULL;
     const uint64_t key = has ? table->key - module_key(module) : table->key + module_key(module);
     for (size_t probes = 0;;) {
@@ -63,41 +64,41 @@ static weft_status sort_set(struct store *store) {
 
 static struct table *make_table_of_set(struct store *store) {
     if (sort_set(store) != WEFT_OK || !array_make_room(store->heap, &store->tables) ||
-        !map_reserve(store->heap, &store->tables_by_key, 1))
+        !weft__map_reserve(store->heap, &store->tables_by_key, 1))
         return NULL;
-    struct table *table = table_create(store->heap, store->set.items, store->set.count);
+    struct table *table = weft__table_create(store->heap, store->set.items, store->set.count);
     if (!table) return NULL;
-    const bool has_room = table_list_reserve(store->heap, &store->everything, 1) &&
-                          table_reserve_list(store->heap, table);
-    if (has_room) table_list_add(&store->everything, table);
+    const bool has_room = weft__table_list_reserve(store->heap, &store->everything, 1) &&
+                          weft__table_reserve_list(store->heap, table);
+    if (has_room) weft__table_list_add(&store->everything, table);
     if (!has_room || !store->table_made(store->context, table)) {
-        table_lists_leave(table);
-        table_destroy(store->heap, table);
+        weft__table_lists_leave(table);
+        weft__table_destroy(store->heap, table);
         return NULL;
     }
     table->index = (uint32_t)store->tables.count;
     array_push(&store->tables, table);
-    map_insert(&store->tables_by_key, table->key, (uintptr_t)table);
+    weft__map_insert(&store->tables_by_key, table->key, (uintptr_t)table);
     return table;
 }
 
-struct table *store_table(struct store *store, const weft_value *values, size_t count) {
+struct table *weft__store_table(struct store *store, const weft_value *values, size_t count) {
     if (check_module_count(count) != WEFT_OK) return NULL;
-    struct table *table = store_find_table(store, values, count);
+    struct table *table = weft__store_find_table(store, values, count);
     if (table) return table;
     if (!array_renew(store->heap, &store->set, count)) return NULL;
     for (size_t i = 0; i < count; i++) {
-        store->set.items[i] = types_learn(&store->types, values[i].module);
+        store->set.items[i] = weft__types_learn(&store->types, values[i].module);
         if (!store->set.items[i]) return NULL;
     }
     return make_table_of_set(store);
 }
 
-struct table *store_toggled(struct store *store, const struct table *table,
-                            const weft_module *module) {
-    struct table *other = store_find_toggled(store, table, module);
+struct table *weft__store_toggled(struct store *store, const struct table *table,
+                                  const weft_module *module) {
+    struct table *other = weft__store_find_toggled(store, table, module);
     if (other) return other;
-    struct type *type = types_learn(&store->types, module);
+    struct type *type = weft__types_learn(&store->types, module);
     store->set.count = 0;
     if (!type || !array_reserve(store->heap, &store->set, table->column_count + 1)) return NULL;
     for (size_t i = 0; i < table->column_count; i++)

@@ -30,13 +30,13 @@ static void add_column(struct table *table, struct type *type) {
     if (type->state) table->state = type->state;
 }
 
-struct table *table_create(struct heap *heap, struct type *const *types, size_t count) {
-    struct table *table = heap_allocate(heap, table_bytes(count));
+struct table *weft__table_create(struct heap *heap, struct type *const *types, size_t count) {
+    struct table *table = weft__heap_allocate(heap, table_bytes(count));
     if (!table) return NULL;
     table->lookup_shift = 63 - log2_floor(3 * count + 1);
-    table->lookup = heap_allocate(heap, lookup_bytes(table));
+    table->lookup = weft__heap_allocate(heap, lookup_bytes(table));
     if (!table->lookup) {
-        heap_release(heap, table, table_bytes(count));
+        weft__heap_release(heap, table, table_bytes(count));
         return NULL;
     }
 
@@ -47,16 +47,16 @@ struct table *table_create(struct heap *heap, struct type *const *types, size_t 
     return table;
 }
 
-void table_destroy(struct heap *heap, struct table *table) {
+void weft__table_destroy(struct heap *heap, struct table *table) {
     for (size_t i = 0; i < table->blocks.count; i++)
-        block_release(heap, table, &table->blocks.items[i]);
+        weft__block_release(heap, table, &table->blocks.items[i]);
     array_free(heap, &table->blocks);
     array_free(heap, &table->lists);
-    heap_release(heap, table->lookup, lookup_bytes(table));
-    heap_release(heap, table, table_bytes(table->column_count));
+    weft__heap_release(heap, table->lookup, lookup_bytes(table));
+    weft__heap_release(heap, table, table_bytes(table->column_count));
 }
 
-int table_compare(const struct table *a, const struct table *b) {
+int weft__table_compare(const struct table *a, const struct table *b) {
     if (a == b) return 0;
     for (size_t i = 0; i < a->column_count && i < b->column_count; i++) {
         const weft_module *left = a->columns[i].module, *right = b->columns[i].module;
@@ -66,14 +66,15 @@ int table_compare(const struct table *a, const struct table *b) {
     return COMPARE(a->column_count, b->column_count);
 }
 
-void table_destroy_values(const struct table *table, size_t begin, size_t end) {
+void weft__table_destroy_values(const struct table *table, size_t begin, size_t end) {
     for (size_t row = begin; table->owning && row < end; row++)
         for (size_t i = 0; i < table->column_count; i++)
-            values_destroy(table->columns[i].module, table_cell(table, &table->columns[i], row), 1);
+            weft__values_destroy(table->columns[i].module,
+                                 table_cell(table, &table->columns[i], row), 1);
 }
 
-void table_copy_row(const struct table *to, size_t to_row, const struct table *from,
-                    size_t from_row) {
+void weft__table_copy_row(const struct table *to, size_t to_row, const struct table *from,
+                          size_t from_row) {
     const struct row target = table_row(to, to_row), source = table_row(from, from_row);
     *row_unit(target, to) = *row_unit(source, from);
     for (const struct column *column = to->columns, *end = column + to->column_count; column < end;
@@ -105,8 +106,8 @@ static void copy_column(const struct column *column, const struct row *to,
 #undef COPY_CELLS
 }
 
-void table_copy_rows(const struct table *to, const struct row *to_rows, const struct table *from,
-                     const struct row *from_rows, size_t count) {
+void weft__table_copy_rows(const struct table *to, const struct row *to_rows,
+                           const struct table *from, const struct row *from_rows, size_t count) {
     copy_column(&to->ids, to_rows, &from->ids, from_rows, count);
     for (const struct column *column = to->columns, *end = column + to->column_count; column < end;
          column++) {

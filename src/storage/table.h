@@ -51,27 +51,27 @@ struct row {
 };
 
 /* `types` are in order of name. NULL: no memory. */
-struct table *table_create(struct heap *heap, struct type *const *types, size_t count);
+struct table *weft__table_create(struct heap *heap, struct type *const *types, size_t count);
 /* It destroys no value. */
-void table_destroy(struct heap *heap, struct table *table);
+void weft__table_destroy(struct heap *heap, struct table *table);
 /* Orders tables by their modules' names. */
-int table_compare(const struct table *a, const struct table *b);
+int weft__table_compare(const struct table *a, const struct table *b);
 
 /* Makes the capacity at least `rows`. If the first block moves, its old memory is left in `*old`
  * for the caller to release, since a value on its way in may lie there. */
-bool table_grow(struct heap *heap, struct table *table, size_t rows, struct block *old);
-bool table_shrink(struct heap *heap, struct table *table);
-void block_release(struct heap *heap, const struct table *table, const struct block *block);
+bool weft__table_grow(struct heap *heap, struct table *table, size_t rows, struct block *old);
+bool weft__table_shrink(struct heap *heap, struct table *table);
+void weft__block_release(struct heap *heap, const struct table *table, const struct block *block);
 /* Rows that it adds are undefined. */
-void table_set_count(struct table *table, size_t count);
-void table_destroy_values(const struct table *table, size_t begin, size_t end);
+void weft__table_set_count(struct table *table, size_t count);
+void weft__table_destroy_values(const struct table *table, size_t begin, size_t end);
 /* Copies the id, and the modules that both tables have. */
-void table_copy_row(const struct table *to, size_t to_row, const struct table *from,
-                    size_t from_row);
+void weft__table_copy_row(const struct table *to, size_t to_row, const struct table *from,
+                          size_t from_row);
 
 /* The same for many rows, column by column, so that the loops are tight. */
-void table_copy_rows(const struct table *to, const struct row *to_rows, const struct table *from,
-                     const struct row *from_rows, size_t count);
+void weft__table_copy_rows(const struct table *to, const struct row *to_rows,
+                           const struct table *from, const struct row *from_rows, size_t count);
 
 static inline uint64_t module_key(const weft_module *module) {
     return mix64((uintptr_t)module);

@@ -6,11 +6,11 @@
 
 enum { FEW_NEWCOMERS = 64 }; /* are inserted one by one; for more, the list is sorted anew */
 
-bool table_list_reserve(struct heap *heap, struct table_list *list, size_t more_tables) {
+bool weft__table_list_reserve(struct heap *heap, struct table_list *list, size_t more_tables) {
     return array_reserve(heap, &list->occupied, list->members + more_tables);
 }
 
-bool table_reserve_list(struct heap *heap, struct table *table) {
+bool weft__table_reserve_list(struct heap *heap, struct table *table) {
     return array_make_room(heap, &table->lists);
 }
 
@@ -22,7 +22,7 @@ static void enlist(struct table *table, size_t index) {
     membership->listed = true;
 }
 
-void table_list_add(struct table_list *list, struct table *table) {
+void weft__table_list_add(struct table_list *list, struct table *table) {
     array_push(&table->lists, ((struct membership){list, false}));
     list->members++;
     if (!table->count) return;
@@ -31,18 +31,18 @@ void table_list_add(struct table_list *list, struct table *table) {
     enlist(table, table->lists.count - 1);
 }
 
-void table_lists_leave(struct table *table) {
+void weft__table_lists_leave(struct table *table) {
     for (size_t i = 0; i < table->lists.count; i++) {
-        table_list_tidy(table->lists.items[i].list);
+        weft__table_list_update(table->lists.items[i].list);
         table->lists.items[i].list->members--;
     }
 }
 
-void table_lists_note_occupancy(struct table *table) {
+void weft__table_lists_note_occupancy(struct table *table) {
     for (size_t i = 0; i < table->lists.count; i++) enlist(table, i);
 }
 
-void table_lists_note_move(const struct table *table) {
+void weft__table_lists_note_move(const struct table *table) {
     for (size_t i = 0; table->count && i < table->lists.count; i++) {
         table->lists.items[i].list->version++;
         table->lists.items[i].list->layout++;
@@ -63,7 +63,7 @@ static void drop_empty_tables(struct table_list *list) {
 }
 
 static bool table_precedes(const void *listed, const void *table) {
-    return table_compare(((const struct listed_table *)listed)->table, table) < 0;
+    return weft__table_compare(((const struct listed_table *)listed)->table, table) < 0;
 }
 
 /* Among the sorted tables. */
@@ -73,8 +73,8 @@ static size_t position_of(const struct table_list *list, const struct table *tab
 }
 
 static int compare_listed(const void *a, const void *b) {
-    return table_compare(((const struct listed_table *)a)->table,
-                         ((const struct listed_table *)b)->table);
+    return weft__table_compare(((const struct listed_table *)a)->table,
+                               ((const struct listed_table *)b)->table);
 }
 
 static void sort_newcomers(struct table_list *list) {
@@ -86,14 +86,14 @@ static void sort_newcomers(struct table_list *list) {
     while (list->sorted < list->occupied.count) {
         const struct listed_table newcomer = items[list->sorted];
         const size_t position = position_of(list, newcomer.table);
-        array_open_gap(items, &list->sorted, position, sizeof *items);
+        weft__array_open_gap(items, &list->sorted, position, sizeof *items);
         items[position] = newcomer;
     }
 }
 
-void table_list_tidy(struct table_list *list) {
-    if (list->tidied_version == list->version) return;
-    if (list->tidied_layout != list->layout) {
+void weft__table_list_update(struct table_list *list) {
+    if (list->updated_version == list->version) return;
+    if (list->updated_layout != list->layout) {
         drop_empty_tables(list);
         sort_newcomers(list);
     }
@@ -101,15 +101,15 @@ void table_list_tidy(struct table_list *list) {
         list->occupied.items[i].first = first;
         first += list->occupied.items[i].table->count;
     }
-    list->tidied_version = list->version;
-    list->tidied_layout = list->layout;
+    list->updated_version = list->version;
+    list->updated_layout = list->layout;
 }
 
-const struct listed_table *table_list_find(const struct table_list *list,
-                                           const struct table *table) {
+const struct listed_table *weft__table_list_find(const struct table_list *list,
+                                                 const struct table *table) {
     return &list->occupied.items[position_of(list, table)];
 }
 
-const struct listed_table *table_list_at(const struct table_list *list, size_t index) {
+const struct listed_table *weft__table_list_at(const struct table_list *list, size_t index) {
     return &list->occupied.items[search_runs(&list->occupied, first, index)];
 }

@@ -16,28 +16,28 @@ struct table_list {
     uint64_t version; /* rises when rows come, go or move */
     uint64_t layout;  /* rises when a table fills, empties or moves its first block */
 
-    /* Once tidied: the tables that have rows, in order of their modules' names. */
+    /* Once updated: the tables that have rows, in order of their modules' names. */
     ARRAY(struct listed_table) occupied;
     size_t sorted, members;
-    uint64_t tidied_version, tidied_layout;
+    uint64_t updated_version, updated_layout;
 };
 
-bool table_list_reserve(struct heap *heap, struct table_list *list, size_t more_tables);
-bool table_reserve_list(struct heap *heap, struct table *table);
+bool weft__table_list_reserve(struct heap *heap, struct table_list *list, size_t more_tables);
+bool weft__table_reserve_list(struct heap *heap, struct table *table);
 /* There must be room in both. */
-void table_list_add(struct table_list *list, struct table *table);
+void weft__table_list_add(struct table_list *list, struct table *table);
 /* Takes an empty table out of all its lists. */
-void table_lists_leave(struct table *table);
-void table_list_tidy(struct table_list *list);
+void weft__table_lists_leave(struct table *table);
+void weft__table_list_update(struct table_list *list);
 
 /* These need a tidy list. The table, or the row, must be in it. */
-const struct listed_table *table_list_find(const struct table_list *list,
-                                           const struct table *table);
-const struct listed_table *table_list_at(const struct table_list *list, size_t index);
+const struct listed_table *weft__table_list_find(const struct table_list *list,
+                                                 const struct table *table);
+const struct listed_table *weft__table_list_at(const struct table_list *list, size_t index);
 
-void table_lists_note_occupancy(struct table *table);
+void weft__table_lists_note_occupancy(struct table *table);
 /* Its rows have changed places or addresses. */
-void table_lists_note_move(const struct table *table);
+void weft__table_lists_note_move(const struct table *table);
 
 static inline void table_lists_note_count(struct table *table, size_t count) {
     for (size_t i = 0; i < table->lists.count; i++) {
@@ -45,7 +45,7 @@ static inline void table_lists_note_count(struct table *table, size_t count) {
         list->rows += count - table->count;
         list->version++;
     }
-    if (UNLIKELY(!table->count || !count)) table_lists_note_occupancy(table);
+    if (UNLIKELY(!table->count || !count)) weft__table_lists_note_occupancy(table);
 }
 
 #endif

@@ -1,4 +1,5 @@
 /* A table's blocks: their layout, growth and poisoning. */
+#include "jobs/os/memory.h"
 #include "jobs/sanitizers.h"
 #include "storage/table.h"
 #include "storage/table_list.h"
@@ -29,15 +30,16 @@ static void prepare_block(char *memory, size_t bytes, size_t rows) {
     asan_poison(memory + bitmap_bytes(rows), bytes - bitmap_bytes(rows));
 }
 
-void block_release(struct heap *heap, const struct table *table, const struct block *block) {
-    if (block->allocated) heap_release_aligned(heap, block->memory, block->allocated, table->align);
+void weft__block_release(struct heap *heap, const struct table *table, const struct block *block) {
+    if (block->allocated)
+        weft__heap_release_aligned(heap, block->memory, block->allocated, table->align);
 }
 
 static bool resize_first_block(struct heap *heap, struct table *table, size_t rows,
                                struct block *old) {
     const size_t bytes = measure_block(table, rows);
     char *memory = array_reserve(heap, &table->blocks, 1)
-                       ? heap_allocate_aligned(heap, bytes, table->align)
+                       ? weft__heap_allocate_aligned(heap, bytes, table->align)
                        : NULL;
     if (!memory) return false;
     prepare_block(memory, bytes, rows);
@@ -56,7 +58,7 @@ static bool resize_first_block(struct heap *heap, struct table *table, size_t ro
     table->blocks.count = 1;
     table->block_bytes = bytes;
     table->capacity = rows;
-    table_lists_note_move(table);
+    weft__table_lists_note_move(table);
     return true;
 }
 
@@ -68,7 +70,7 @@ static bool add_blocks(struct heap *heap, struct table *table, size_t rows) {
     const size_t count = max_size(min_size(table->blocks.count, huge), min_size(needed, 4 * huge));
     const size_t bytes = count * table->block_bytes;
     char *memory = array_reserve(heap, &table->blocks, table->blocks.count + count)
-                       ? heap_allocate_aligned(heap, bytes, table->align)
+                       ? weft__heap_allocate_aligned(heap, bytes, table->align)
                        : NULL;
     if (!memory) return false;
 
@@ -85,7 +87,7 @@ static void drop_blocks(struct heap *heap, struct table *table, size_t rows) {
     for (size_t i = table->blocks.count;
          i-- > max_size(divide_up(rows, table_block_rows(table)), 1);) {
         if (!table->blocks.items[i].allocated) continue;
-        block_release(heap, table, &table->blocks.items[i]);
+        weft__block_release(heap, table, &table->blocks.items[i]);
         table->blocks.count = i;
         table->capacity = i << table->shift;
     }
@@ -95,7 +97,7 @@ static size_t first_block_rows(const struct table *table, size_t rows) {
     return min_size((size_t)1 << log2_ceil(rows), table_block_rows(table));
 }
 
-bool table_grow(struct heap *heap, struct table *table, size_t rows, struct block *old) {
+bool weft__table_grow(struct heap *heap, struct table *table, size_t rows, struct block *old) {
     const size_t before = table->capacity, first_rows = first_block_rows(table, rows);
     bool grown = before >= first_rows || resize_first_block(heap, table, first_rows, old);
     while (grown && table->capacity < rows) grown = add_blocks(heap, table, rows);
@@ -103,14 +105,14 @@ bool table_grow(struct heap *heap, struct table *table, size_t rows, struct bloc
     return grown;
 }
 
-bool table_shrink(struct heap *heap, struct table *table) {
+bool weft__table_shrink(struct heap *heap, struct table *table) {
     drop_blocks(heap, table, table->count);
     const size_t rows = first_block_rows(table, table->count);
     struct block old = {0};
     if (table->blocks.count == 1 && rows < table->capacity &&
         !resize_first_block(heap, table, rows, &old))
         return false;
-    block_release(heap, table, &old);
+    weft__block_release(heap, table, &old);
     return true;
 }
 
@@ -123,7 +125,7 @@ static COLD void mark_rows(const struct table *table, size_t begin, size_t end,
         }
 }
 
-void table_set_count(struct table *table, size_t count) {
+void weft__table_set_count(struct table *table, size_t count) {
     if (UNLIKELY(asan_present())) {
         mark_rows(table, table->count, count, asan_unpoison);
         mark_rows(table, count, table->count, asan_poison);

@@ -12,7 +12,7 @@ static size_t position_of(const struct types *types, const char *name) {
                            name_precedes, name);
 }
 
-struct type *types_find_name(const struct types *types, const char *name) {
+struct type *weft__types_find_name(const struct types *types, const char *name) {
     const size_t position = position_of(types, name);
     if (position == types->by_name.count) return NULL;
     struct type *type = types->by_name.items[position];
@@ -20,7 +20,7 @@ struct type *types_find_name(const struct types *types, const char *name) {
 }
 
 static weft_status check_vacancy(const struct types *types, const char *name) {
-    if (types_find_name(types, name))
+    if (weft__types_find_name(types, name))
         return error_set(WEFT_DUPLICATE,
                          "the world already has another module type named %s: define it once, and "
                          "use WEFT_DECLARE elsewhere",
@@ -33,47 +33,47 @@ static weft_status check_vacancy(const struct types *types, const char *name) {
     return WEFT_OK;
 }
 
-weft_status types_check(const struct types *types, const weft_module *module) {
+weft_status weft__types_check(const struct types *types, const weft_module *module) {
     if (types_find(types, module)) return WEFT_OK;
-    const weft_status status = module_check(module);
+    const weft_status status = weft__module_check(module);
     return status == WEFT_OK ? check_vacancy(types, module->name) : status;
 }
 
 static bool make_mask(struct heap *heap, struct type *type) {
     const weft_module *module = type->module;
     if (!module->size || (!module->fields && !module->save && !module->destroy)) return true;
-    uint8_t *mask = heap_allocate(heap, module->size);
+    uint8_t *mask = weft__heap_allocate(heap, module->size);
     if (!mask) return false;
     for (const weft_field *field = module->fields; field && field->name; field++)
         memset(mask + field->offset, 0xff, field->size);
     if (memchr(mask, 0, module->size))
         type->mask = mask;
     else
-        heap_release(heap, mask, module->size);
+        weft__heap_release(heap, mask, module->size);
     return true;
 }
 
-struct type *types_add(struct types *types, const weft_module *module) {
+struct type *weft__types_add(struct types *types, const weft_module *module) {
     if (check_vacancy(types, module->name) != WEFT_OK ||
         !array_make_room(types->heap, &types->by_name) ||
-        !map_reserve(types->heap, &types->by_module, 1))
+        !weft__map_reserve(types->heap, &types->by_module, 1))
         return NULL;
-    struct type *type = heap_allocate(types->heap, sizeof *type);
+    struct type *type = weft__heap_allocate(types->heap, sizeof *type);
     if (!type) return NULL;
     type->module = module;
     if (!make_mask(types->heap, type)) {
-        heap_release(types->heap, type, sizeof *type);
+        weft__heap_release(types->heap, type, sizeof *type);
         return NULL;
     }
     const size_t position = position_of(types, module->name);
     array_insert(&types->by_name, position, type);
-    map_insert(&types->by_module, (uintptr_t)module, (uintptr_t)type);
+    weft__map_insert(&types->by_module, (uintptr_t)module, (uintptr_t)type);
     return type;
 }
 
-struct type *types_learn(struct types *types, const weft_module *module) {
+struct type *weft__types_learn(struct types *types, const weft_module *module) {
     struct type *type = types_find(types, module);
-    if (!type && module_check(module) == WEFT_OK) type = types_add(types, module);
+    if (!type && weft__module_check(module) == WEFT_OK) type = weft__types_add(types, module);
     if (!type || type->announced) return type;
     type->announced = true; /* the hook may learn it again */
     type->announced = types->learned(types->context, module) == WEFT_OK;
@@ -88,49 +88,49 @@ static size_t resource_bytes(const weft_module *module) {
     return module->save ? 2 * module->size : module->size;
 }
 
-void types_free(struct types *types) {
+void weft__types_free(struct types *types) {
     for (size_t i = 0; i < types->by_name.count; i++) {
         struct type *type = types->by_name.items[i];
-        if (type->held) values_destroy(type->module, type->resource, 1);
-        heap_release_aligned(types->heap, type->resource, resource_bytes(type->module),
-                             resource_align(type->module));
-        heap_release(types->heap, type->mask, type->module->size);
-        heap_release(types->heap, type, sizeof *type);
+        if (type->held) weft__values_destroy(type->module, type->resource, 1);
+        weft__heap_release_aligned(types->heap, type->resource, resource_bytes(type->module),
+                                   resource_align(type->module));
+        weft__heap_release(types->heap, type->mask, type->module->size);
+        weft__heap_release(types->heap, type, sizeof *type);
     }
     array_free(types->heap, &types->by_name);
-    map_free(types->heap, &types->by_module);
+    weft__map_free(types->heap, &types->by_module);
 }
 
-void *resource_find(const struct types *types, const weft_module *module) {
+void *weft__resource_find(const struct types *types, const weft_module *module) {
     const struct type *type = types_find(types, module);
     return type && type->held ? type->resource : NULL;
 }
 
-weft_status resource_reserve(struct types *types, struct type *type) {
+weft_status weft__resource_reserve(struct types *types, struct type *type) {
     const weft_module *module = type->module;
     if (type->resource) return WEFT_OK;
     type->resource =
-        heap_allocate_aligned(types->heap, resource_bytes(module), resource_align(module));
+        weft__heap_allocate_aligned(types->heap, resource_bytes(module), resource_align(module));
     if (!type->resource) return WEFT_NO_MEMORY;
     value_reset(type->resource, module);
     if (module->save) value_reset((char *)type->resource + module->size, module);
     return WEFT_OK;
 }
 
-void resource_hold(struct type *type) {
-    if (!type->held) resource_replace(type, NULL);
+void weft__resource_hold(struct type *type) {
+    if (!type->held) weft__resource_replace(type, NULL);
 }
 
-void resource_replace(struct type *type, const void *data) {
+void weft__resource_replace(struct type *type, const void *data) {
     if (type->held && data == type->resource) return;
-    if (type->held) values_destroy(type->module, type->resource, 1);
+    if (type->held) weft__values_destroy(type->module, type->resource, 1);
     value_write(type->resource, (weft_value){type->module, data});
     type->held = true;
 }
 
-void resource_drop(struct type *type) {
+void weft__resource_drop(struct type *type) {
     if (!type->held) return;
-    values_destroy(type->module, type->resource, 1);
+    weft__values_destroy(type->module, type->resource, 1);
     value_reset(type->resource, type->module);
     type->held = type->declared;
 }

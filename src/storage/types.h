@@ -35,24 +35,24 @@ static inline struct type *types_find(const struct types *types, const weft_modu
     return (struct type *)map_get(&types->by_module, (uintptr_t)module);
 }
 
-struct type *types_find_name(const struct types *types, const char *name);
-/* Checks a module that the world may not have met, as types_learn would. */
-weft_status types_check(const struct types *types, const weft_module *module);
-/* These give NULL on failure. types_add takes a new module as it is. */
-struct type *types_learn(struct types *types, const weft_module *module);
-struct type *types_add(struct types *types, const weft_module *module);
+struct type *weft__types_find_name(const struct types *types, const char *name);
+/* Checks a module that the world may not have met, as weft__types_learn would. */
+weft_status weft__types_check(const struct types *types, const weft_module *module);
+/* These give NULL on failure. weft__types_add takes a new module as it is. */
+struct type *weft__types_learn(struct types *types, const weft_module *module);
+struct type *weft__types_add(struct types *types, const weft_module *module);
 /* Destroys the resources too. */
-void types_free(struct types *types);
+void weft__types_free(struct types *types);
 
 /* NULL if it is not held. */
-void *resource_find(const struct types *types, const weft_module *module);
+void *weft__resource_find(const struct types *types, const weft_module *module);
 /* Makes the memory, but not yet the resource. */
-weft_status resource_reserve(struct types *types, struct type *type);
+weft_status weft__resource_reserve(struct types *types, struct type *type);
 /* Creates it with its default value, unless it is held. It must be reserved. */
-void resource_hold(struct type *type);
+void weft__resource_hold(struct type *type);
 /* Takes the value, and destroys the one before. It must be reserved. */
-void resource_replace(struct type *type, const void *data);
+void weft__resource_replace(struct type *type, const void *data);
 /* Destroys the value. A declared resource gets its default. */
-void resource_drop(struct type *type);
+void weft__resource_drop(struct type *type);
 
 #endif

@@ -19,14 +19,14 @@ size_t weft_kind_size(weft_kind kind) {
     return 0;
 }
 
-const char *module_name(const weft_module *module) {
+const char *weft__module_name(const weft_module *module) {
     return module && module->name ? module->name : "(null)";
 }
 
 static weft_status check_field(const weft_module *module, const weft_field *field) {
     if (field - module->fields == WEFT_MAX_FIELDS)
         return error_set(WEFT_LIMIT, "it has too many fields: the limit is %d", WEFT_MAX_FIELDS);
-    const weft_status status = check_name(field->name, "a field");
+    const weft_status status = weft__check_name(field->name, "a field");
     if (status != WEFT_OK) return status;
     const size_t item = weft_kind_size(field->kind);
     if (!item)
@@ -67,19 +67,19 @@ static weft_status check_description(const weft_module *module) {
     return status;
 }
 
-weft_status module_check(const weft_module *module) {
+weft_status weft__module_check(const weft_module *module) {
     if (!module)
         return error_set(
             WEFT_INVALID,
             "the module type is NULL: name one with WEFT_TYPE, WEFT_VALUE or WEFT_DEFAULT");
-    weft_status status = check_name(module->name, "a module type");
+    weft_status status = weft__check_name(module->name, "a module type");
     if (status != WEFT_OK) return status;
     status = check_description(module);
-    if (status != WEFT_OK) error_explain("module %s", module->name);
+    if (status != WEFT_OK) weft__error_explain("module %s", module->name);
     return status;
 }
 
-weft_status module_check_copyable(const weft_module *module) {
+weft_status weft__module_check_copyable(const weft_module *module) {
     if (!module->destroy || module->copy) return WEFT_OK;
     return error_set(
         WEFT_INVALID,
@@ -87,38 +87,38 @@ weft_status module_check_copyable(const weft_module *module) {
         module->name);
 }
 
-weft_status values_copy(const weft_module *module, void *to, const void *from, size_t stride,
-                        size_t count) {
+weft_status weft__values_copy(const weft_module *module, void *to, const void *from, size_t stride,
+                              size_t count) {
     for (size_t i = 0; i < count; i++) {
         void *copy = (char *)to + i * module->size;
         const void *original = (const char *)from + i * stride;
         copy_bytes(copy, original, module->size);
         if (!module->copy || module->copy(copy, original)) continue;
-        values_destroy(module, to, i);
+        weft__values_destroy(module, to, i);
         return error_set(WEFT_NO_MEMORY, "the copy hook of module %s failed", module->name);
     }
     return WEFT_OK;
 }
 
-void values_destroy(const weft_module *module, void *values, size_t count) {
+void weft__values_destroy(const weft_module *module, void *values, size_t count) {
     for (size_t i = 0; module->destroy && i < count; i++)
         module->destroy((char *)values + i * module->size);
 }
 
-bool value_array_reserve(struct heap *heap, struct value_array *array, const weft_module *module,
-                         size_t kept, size_t wanted) {
+bool weft__value_array_reserve(struct heap *heap, struct value_array *array,
+                               const weft_module *module, size_t kept, size_t wanted) {
     const size_t needed = wanted * module->size, align = max_size(module->align, CACHE_LINE);
     if (array->bytes && needed <= array->size && align <= array->align) return true;
     const size_t size = max_size(needed + needed / 8, kept ? array->size + array->size / 2 : 0);
-    char *bytes = heap_allocate_aligned(heap, size, align);
+    char *bytes = weft__heap_allocate_aligned(heap, size, align);
     if (!bytes) return false;
     if (array->bytes) memcpy(bytes, array->bytes, kept * module->size);
-    value_array_free(heap, array);
+    weft__value_array_free(heap, array);
     *array = (struct value_array){bytes, size, align};
     return true;
 }
 
-void value_array_free(struct heap *heap, struct value_array *array) {
-    heap_release_aligned(heap, array->bytes, array->size, array->align);
+void weft__value_array_free(struct heap *heap, struct value_array *array) {
+    weft__heap_release_aligned(heap, array->bytes, array->size, array->align);
     *array = (struct value_array){0};
 }

@@ -10,15 +10,15 @@
 #include <string.h>
 
 /* Checks all of a user's module type, apart from its start system. */
-weft_status module_check(const weft_module *module);
+weft_status weft__module_check(const weft_module *module);
 /* Checks what must hold before a value's bytes are read. */
 static inline bool module_is_sound(const weft_module *module) {
     return module && module->name && module->size <= WEFT_MAX_MODULE_SIZE &&
            module->align <= WEFT_MAX_ALIGN && !(module->align & (module->align - 1));
 }
 /* For a message about a module that may be unchecked. */
-const char *module_name(const weft_module *module);
-weft_status module_check_copyable(const weft_module *module);
+const char *weft__module_name(const weft_module *module);
+weft_status weft__module_check_copyable(const weft_module *module);
 
 static inline weft_status check_module_count(size_t count) {
     if (count <= WEFT_MAX_MODULES) return WEFT_OK;
@@ -60,9 +60,9 @@ static inline void value_reset(void *to, const weft_module *module) {
 }
 
 /* Deep copies, all or none. A `stride` of 0 copies one value `count` times. */
-weft_status values_copy(const weft_module *module, void *to, const void *from, size_t stride,
-                        size_t count);
-void values_destroy(const weft_module *module, void *values, size_t count);
+weft_status weft__values_copy(const weft_module *module, void *to, const void *from, size_t stride,
+                              size_t count);
+void weft__values_destroy(const weft_module *module, void *values, size_t count);
 
 /* Room for values of one module, aligned for it. Zeroed, it has none. */
 struct value_array {
@@ -71,8 +71,8 @@ struct value_array {
 };
 
 /* Keeps the first `kept` values. `bytes` is then not NULL, even for tags. */
-bool value_array_reserve(struct heap *heap, struct value_array *array, const weft_module *module,
-                         size_t kept, size_t wanted);
-void value_array_free(struct heap *heap, struct value_array *array);
+bool weft__value_array_reserve(struct heap *heap, struct value_array *array,
+                               const weft_module *module, size_t kept, size_t wanted);
+void weft__value_array_free(struct heap *heap, struct value_array *array);
 
 #endif

@@ -1,6 +1,6 @@
 #include "support/arena.h"
 
-#include "jobs/atomics.h"
+#include "jobs/ck/atomics.h"
 
 enum {
     SMALLEST_CLASS = 15,
@@ -21,63 +21,65 @@ static void poison(const struct page *page) {
     asan_poison(page + 1, page_bytes(page) - sizeof *page);
 }
 
-static struct page *make_page(struct page_stock *stock, unsigned size_class) {
-    struct page *page = heap_allocate_aligned(stock->heap, (size_t)1 << size_class, CACHE_LINE);
+static struct page *make_page(struct page_pool *pages, unsigned size_class) {
+    struct page *page =
+        weft__heap_allocate_aligned(pages->heap, (size_t)1 << size_class, CACHE_LINE);
     if (!page) return NULL;
     *page = (struct page){.size_class = size_class};
     poison(page);
-    ck_pr_inc_64(&stock->made[size_class]);
+    atomic_add_64(&pages->made[size_class], 1);
     return page;
 }
 
-static void shelve(struct page_stock *stock, struct page *page) {
-    page->next = stock->spare[page->size_class];
-    stock->spare[page->size_class] = page;
+static void push_spare(struct page_pool *pages, struct page *page) {
+    page->next = pages->spare[page->size_class];
+    pages->spare[page->size_class] = page;
 }
 
 /* No page comes back while others are taken, so the top cannot change and change back. */
-static struct page *take_page(struct page_stock *stock, unsigned size_class) {
-    struct page **top = &stock->spare[size_class];
-    struct page *page = ck_pr_load_ptr(top);
-    while (page && !ck_pr_cas_ptr_value(top, page, ck_pr_load_ptr(&page->next), &page)) continue;
+static struct page *take_page(struct page_pool *pages, unsigned size_class) {
+    struct page **top = &pages->spare[size_class];
+    struct page *page = atomic_load_ptr(top);
+    while (page && !atomic_try_ptr(top, page, atomic_load_ptr(&page->next), &page)) continue;
     if (!page) {
-        ck_pr_or_64(&stock->short_classes, UINT64_C(1) << size_class);
-        return make_page(stock, size_class);
+        atomic_or_64(&pages->short_classes, UINT64_C(1) << size_class);
+        return make_page(pages, size_class);
     }
-    ck_pr_store_ptr(&page->next, NULL);
+    atomic_store_ptr(&page->next, NULL);
     return page;
 }
 
-bool page_stock_top_up(struct page_stock *stock, size_t arenas) {
-    for (; stock->short_classes; stock->short_classes &= stock->short_classes - 1) {
-        const unsigned size_class = (unsigned)__builtin_ctzll(stock->short_classes);
+bool weft__page_pool_top_up(struct page_pool *pages, size_t arenas) {
+    for (; pages->short_classes; pages->short_classes &= pages->short_classes - 1) {
+        const unsigned size_class = (unsigned)__builtin_ctzll(pages->short_classes);
         if (size_class > LARGEST_CLASS_WITH_SLACK) continue;
-        for (size_t slack = arenas + stock->made[size_class] / 8; slack; slack--) {
-            struct page *page = make_page(stock, size_class);
+        for (size_t slack = arenas + pages->made[size_class] / 8; slack; slack--) {
+            struct page *page = make_page(pages, size_class);
             if (!page) return false;
-            shelve(stock, page);
+            push_spare(pages, page);
         }
     }
     return true;
 }
 
-void page_stock_free(struct page_stock *stock) {
+void weft__page_pool_free(struct page_pool *pages) {
     for (size_t i = 0; i < PAGE_CLASSES; i++)
-        for (struct page *page = stock->spare[i], *next; page; page = next) {
+        for (struct page *page = pages->spare[i], *next; page; page = next) {
             next = page->next;
-            heap_release(stock->heap, page, page_bytes(page));
+            weft__heap_release(pages->heap, page, page_bytes(page));
         }
-    *stock = (struct page_stock){.heap = stock->heap};
+    *pages = (struct page_pool){.heap = pages->heap};
 }
 
-bool arena_turn_page(struct arena *arena, struct page_stock *stock, size_t size, size_t align) {
+bool weft__arena_turn_page(struct arena *arena, struct page_pool *pages, size_t size,
+                           size_t align) {
     const size_t needed =
         min_size(size, (size_t)1 << (LARGEST_CLASS - 1)) + align + sizeof(struct page);
     struct page **link = arena->current ? &arena->current->next : &arena->first;
     while (*link && page_bytes(*link) < needed) link = &(*link)->next;
     if (!*link)
-        ck_pr_store_ptr(link,
-                        take_page(stock, (unsigned)max_size(log2_ceil(needed), SMALLEST_CLASS)));
+        atomic_store_ptr(link,
+                         take_page(pages, (unsigned)max_size(log2_ceil(needed), SMALLEST_CLASS)));
     struct page *page = *link;
     if (!page) return false;
 
@@ -87,17 +89,17 @@ bool arena_turn_page(struct arena *arena, struct page_stock *stock, size_t size,
     return true;
 }
 
-void arena_rewind(struct arena *arena) {
+void weft__arena_rewind(struct arena *arena) {
     if (asan_present())
         for (const struct page *page = arena->first; page; page = page->next) poison(page);
     *arena = (struct arena){.first = arena->first};
 }
 
-void arena_give_back(struct arena *arena, struct page_stock *stock) {
-    arena_rewind(arena);
+void weft__arena_give_back(struct arena *arena, struct page_pool *pages) {
+    weft__arena_rewind(arena);
     for (struct page *page = arena->first, *next; page; page = next) {
         next = page->next;
-        shelve(stock, page);
+        push_spare(pages, page);
     }
     arena->first = NULL;
 }

@@ -1,5 +1,5 @@
 /* Memory that one thread takes piece by piece and gives up all at once. Arenas draw their pages
- * from a shared stock, so what a frame needs does not depend on which thread did the work. */
+ * from a shared pages, so what a frame needs does not depend on which thread did the work. */
 #ifndef WEFT_SUPPORT_ARENA_H
 #define WEFT_SUPPORT_ARENA_H
 
@@ -11,7 +11,7 @@ enum { PAGE_CLASSES = 64 }; /* a page of class c has 2^c bytes */
 struct page;
 
 /* Any thread takes pages. They come back only while no other thread does. */
-struct page_stock {
+struct page_pool {
     struct heap *heap;
     struct page *spare[PAGE_CLASSES];
     uint64_t made[PAGE_CLASSES];
@@ -25,20 +25,20 @@ struct arena {
 };
 
 /* Adds slack to each class that ran out, for `arenas` that may share the work differently. */
-bool page_stock_top_up(struct page_stock *stock, size_t arenas);
+bool weft__page_pool_top_up(struct page_pool *pages, size_t arenas);
 /* Every arena must have given its pages back. */
-void page_stock_free(struct page_stock *stock);
+void weft__page_pool_free(struct page_pool *pages);
 
-bool arena_turn_page(struct arena *arena, struct page_stock *stock, size_t size, size_t align);
+bool weft__arena_turn_page(struct arena *arena, struct page_pool *pages, size_t size, size_t align);
 /* Forgets what was taken, and keeps the pages. */
-void arena_rewind(struct arena *arena);
-void arena_give_back(struct arena *arena, struct page_stock *stock);
+void weft__arena_rewind(struct arena *arena);
+void weft__arena_give_back(struct arena *arena, struct page_pool *pages);
 
-static inline void *arena_take(struct arena *arena, struct page_stock *stock, size_t size,
+static inline void *arena_take(struct arena *arena, struct page_pool *pages, size_t size,
                                size_t align) {
     uintptr_t memory = align_up(arena->next, align);
     if (UNLIKELY(memory >= arena->end || size > arena->end - memory)) {
-        if (!arena_turn_page(arena, stock, size, align)) return NULL;
+        if (!weft__arena_turn_page(arena, pages, size, align)) return NULL;
         memory = align_up(arena->next, align);
     }
     arena->next = memory + size;

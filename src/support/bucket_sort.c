@@ -6,8 +6,8 @@
 
 enum { BIN_BITS = 7, MAX_BINS = 1 << BIN_BITS, MAX_PARTS = 128, PART_ITEMS = 4096 };
 
-bool bucket_sort_reserve(struct heap *heap, struct bucket_sort *sort, size_t items,
-                         size_t key_count) {
+bool weft__bucket_sort_reserve(struct heap *heap, struct bucket_sort *sort, size_t items,
+                               size_t key_count) {
     const unsigned key_bits = log2_ceil(key_count);
     const size_t bin_bits = min_size(min_size(BIN_BITS, key_bits), log2_ceil(items / 256));
     sort->bin_shift = key_bits - (unsigned)bin_bits;
@@ -27,8 +27,8 @@ static size_t part_begin(const struct bucket_sort *sort, size_t part) {
     return share_begin(sort->keys.count, sort->parts, part);
 }
 
-static void count_part(void *context, size_t part, unsigned lane) {
-    (void)lane;
+static void count_part(void *context, size_t part, unsigned thread) {
+    (void)thread;
     const struct bucket_sort *sort = context;
     uint32_t counts[MAX_BINS] = {0};
     for (size_t i = part_begin(sort, part), end = part_begin(sort, part + 1); i < end; i++)
@@ -49,8 +49,8 @@ static void place_parts(const struct bucket_sort *sort) {
     }
 }
 
-static void deal_part(void *context, size_t part, unsigned lane) {
-    (void)lane;
+static void deal_part(void *context, size_t part, unsigned thread) {
+    (void)thread;
     const struct bucket_sort *sort = context;
     uint32_t cursors[MAX_BINS];
     memcpy(cursors, cursors_of(sort, part), sizeof cursors);
@@ -61,8 +61,8 @@ static void deal_part(void *context, size_t part, unsigned lane) {
     }
 }
 
-static void sort_bin(void *context, size_t bin, unsigned lane) {
-    (void)lane;
+static void sort_bin(void *context, size_t bin, unsigned thread) {
+    (void)thread;
     const struct bucket_sort *sort = context;
     const uint32_t begin = cursors_of(sort, 0)[bin], end = cursors_of(sort, sort->parts)[bin];
     const size_t first_key = bin << sort->bin_shift;
@@ -78,19 +78,21 @@ static void sort_bin(void *context, size_t bin, unsigned lane) {
         sort->order.items[--starts[binned[i].key]] = binned[i].item;
 }
 
-void bucket_sort_run(const struct crew *crew, struct bucket_sort *sort) {
+void weft__bucket_sort_run(const struct workers *workers, struct bucket_sort *sort) {
     const bool large = sort->parts > 1;
-    crew_run(crew, "count keys",
-             &(struct loop){.jobs = sort->parts, .run = count_part, .context = sort}, large);
+    weft__workers_run(workers, "count keys",
+                      &(struct loop){.jobs = sort->parts, .run = count_part, .context = sort},
+                      large);
     place_parts(sort);
-    crew_run(crew, "deal keys",
-             &(struct loop){.jobs = sort->parts, .run = deal_part, .context = sort}, large);
-    crew_run(crew, "sort keys",
-             &(struct loop){.jobs = sort->bins, .run = sort_bin, .context = sort}, large);
+    weft__workers_run(workers, "deal keys",
+                      &(struct loop){.jobs = sort->parts, .run = deal_part, .context = sort},
+                      large);
+    weft__workers_run(workers, "sort keys",
+                      &(struct loop){.jobs = sort->bins, .run = sort_bin, .context = sort}, large);
     sort->starts.items[sort->starts.count - 1] = (uint32_t)sort->keys.count;
 }
 
-void bucket_sort_free(struct heap *heap, struct bucket_sort *sort) {
+void weft__bucket_sort_free(struct heap *heap, struct bucket_sort *sort) {
     array_free(heap, &sort->keys);
     array_free(heap, &sort->order);
     array_free(heap, &sort->starts);

@@ -2,7 +2,7 @@
 #ifndef WEFT_SUPPORT_BUCKET_SORT_H
 #define WEFT_SUPPORT_BUCKET_SORT_H
 
-#include "support/crew.h"
+#include "support/workers.h"
 
 struct keyed_item {
     uint32_t key, item;
@@ -21,9 +21,9 @@ struct bucket_sort {
 };
 
 /* For keys below `key_count`. */
-bool bucket_sort_reserve(struct heap *heap, struct bucket_sort *sort, size_t items,
-                         size_t key_count);
-void bucket_sort_run(const struct crew *crew, struct bucket_sort *sort);
-void bucket_sort_free(struct heap *heap, struct bucket_sort *sort);
+bool weft__bucket_sort_reserve(struct heap *heap, struct bucket_sort *sort, size_t items,
+                               size_t key_count);
+void weft__bucket_sort_run(const struct workers *workers, struct bucket_sort *sort);
+void weft__bucket_sort_free(struct heap *heap, struct bucket_sort *sort);
 
 #endif

@@ -6,16 +6,16 @@
 /* A listener that heard of its own failed calls would make them again, without end. */
 static void tell(const struct log *log, weft_status status, const char *message) {
     static _Thread_local bool listening;
-    if (!log || !log->hear || listening) {
+    if (!log || !log->listener || listening) {
         fprintf(stderr, "weft: %s\n", message);
         return;
     }
     listening = true;
-    log->hear(status, message, log->context);
+    log->listener(status, message, log->context);
     listening = false;
 }
 
-weft_status log_failure(const struct log *log) {
+weft_status weft__log_failure(const struct log *log) {
     /* The listener may make a call that fails in its turn. */
     const weft_status status = weft_last_status();
     char message[ERROR_CAPACITY];
@@ -24,7 +24,7 @@ weft_status log_failure(const struct log *log) {
     return error_set(status, "%s", message);
 }
 
-void log_notice(const struct log *log, const char *format, ...) {
+void weft__log_notice(const struct log *log, const char *format, ...) {
     char message[ERROR_CAPACITY];
     va_list arguments;
     va_start(arguments, format);
@@ -33,7 +33,7 @@ void log_notice(const struct log *log, const char *format, ...) {
     tell(log, WEFT_OK, message);
 }
 
-weft_status check_name(const char *name, const char *what) {
+weft_status weft__check_name(const char *name, const char *what) {
     if (!name || !*name)
         return error_set(WEFT_INVALID, "the name of %s is %s: give it a name", what,
                          name ? "empty" : "NULL");

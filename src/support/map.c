@@ -6,32 +6,33 @@
 
 static bool resize(struct heap *heap, struct map *map, size_t entries) {
     struct map resized = {.capacity = (size_t)2 << log2_ceil(max_size(entries, 4))};
-    resized.entries = heap_allocate(heap, resized.capacity * sizeof *resized.entries);
+    resized.entries = weft__heap_allocate(heap, resized.capacity * sizeof *resized.entries);
     if (!resized.entries) return false;
 
     for (size_t i = 0; i < map->capacity; i++)
-        if (map->entries[i].value) map_insert(&resized, map->entries[i].key, map->entries[i].value);
-    map_free(heap, map);
+        if (map->entries[i].value)
+            weft__map_insert(&resized, map->entries[i].key, map->entries[i].value);
+    weft__map_free(heap, map);
     *map = resized;
     return true;
 }
 
-bool map_reserve(struct heap *heap, struct map *map, size_t more) {
+bool weft__map_reserve(struct heap *heap, struct map *map, size_t more) {
     return 2 * (map->count + more) <= map->capacity || resize(heap, map, map->count + more);
 }
 
-bool map_shrink(struct heap *heap, struct map *map) {
+bool weft__map_shrink(struct heap *heap, struct map *map) {
     return map->capacity <= 4 * max_size(map->count, 4) || resize(heap, map, map->count);
 }
 
-void map_insert(struct map *map, uint64_t key, uint64_t value) {
+void weft__map_insert(struct map *map, uint64_t key, uint64_t value) {
     size_t probes = 0;
     while (map->entries[map_index(map, key, probes)].value) probes++;
     map->entries[map_index(map, key, probes)] = (struct map_entry){key, value};
     map->count++;
 }
 
-void map_remove(struct map *map, uint64_t key, uint64_t value) {
+void weft__map_remove(struct map *map, uint64_t key, uint64_t value) {
     size_t probes = 0;
     while (map_next(map, key, &probes) != value) continue;
 
@@ -48,29 +49,29 @@ void map_remove(struct map *map, uint64_t key, uint64_t value) {
     map->count--;
 }
 
-uint64_t map_count_up(struct map *map, uint64_t key) {
+uint64_t weft__map_count_up(struct map *map, uint64_t key) {
     size_t probes = 0;
     if (map_next(map, key, &probes)) return map->entries[map_index(map, key, probes - 1)].value++;
-    map_insert(map, key, 1);
+    weft__map_insert(map, key, 1);
     return 0;
 }
 
-void map_clear(struct map *map) {
+void weft__map_clear(struct map *map) {
     if (map->count) memset(map->entries, 0, map->capacity * sizeof *map->entries);
     map->count = 0;
 }
 
-void map_free(struct heap *heap, struct map *map) {
-    heap_release(heap, map->entries, map->capacity * sizeof *map->entries);
+void weft__map_free(struct heap *heap, struct map *map) {
+    weft__heap_release(heap, map->entries, map->capacity * sizeof *map->entries);
     *map = (struct map){0};
 }
 
-uint64_t map_text_key(const char *text) {
+uint64_t weft__map_text_key(const char *text) {
     return XXH3_64bits(text, strlen(text));
 }
 
-void *map_find_named(const struct map *map, const char *name, size_t name_offset) {
-    const uint64_t key = map_text_key(name);
+void *weft__map_find_named(const struct map *map, const char *name, size_t name_offset) {
+    const uint64_t key = weft__map_text_key(name);
     for (size_t probes = 0;;) {
         const uintptr_t found = map_next(map, key, &probes);
         if (!found || strcmp(*(const char **)(found + name_offset), name) == 0)

@@ -15,22 +15,22 @@ struct map {
 };
 
 /* Makes room for `more` entries. */
-bool map_reserve(struct heap *heap, struct map *map, size_t more);
+bool weft__map_reserve(struct heap *heap, struct map *map, size_t more);
 /* Gives spare room back. */
-bool map_shrink(struct heap *heap, struct map *map);
+bool weft__map_shrink(struct heap *heap, struct map *map);
 /* There must be room. */
-void map_insert(struct map *map, uint64_t key, uint64_t value);
+void weft__map_insert(struct map *map, uint64_t key, uint64_t value);
 /* The entry must be there. */
-void map_remove(struct map *map, uint64_t key, uint64_t value);
+void weft__map_remove(struct map *map, uint64_t key, uint64_t value);
 /* Adds 1 to the key's value, and gives what it was: 0 for a new key, which there is room for. */
-uint64_t map_count_up(struct map *map, uint64_t key);
-void map_clear(struct map *map);
-void map_free(struct heap *heap, struct map *map);
+uint64_t weft__map_count_up(struct map *map, uint64_t key);
+void weft__map_clear(struct map *map);
+void weft__map_free(struct heap *heap, struct map *map);
 
-uint64_t map_text_key(const char *text);
+uint64_t weft__map_text_key(const char *text);
 /* In a map of structs by the key of their names: the one whose `const char *` at `name_offset` is
  * `name`. NULL if there is none. */
-void *map_find_named(const struct map *map, const char *name, size_t name_offset);
+void *weft__map_find_named(const struct map *map, const char *name, size_t name_offset);
 
 static inline size_t map_index(const struct map *map, uint64_t key, size_t probes) {
     return (((key * GOLDEN_RATIO) >> 32) + probes) & (map->capacity - 1);

@@ -78,16 +78,16 @@ static void merge_piece(void *context, size_t begin, size_t end) {
           merging->to + begin);
 }
 
-const uint32_t *merge_sort(const struct crew *crew, uint32_t *buffer, size_t count,
-                           precedes_function *precedes, const void *context) {
+const uint32_t *weft__merge_sort(const struct workers *workers, uint32_t *buffer, size_t count,
+                                 precedes_function *precedes, const void *context) {
     struct merging merging = {precedes, context, count, PIECE, .from = NULL};
     merging.from = buffer;
     merging.to = buffer + count;
     merging.taken = buffer + 2 * count;
-    crew_split(crew, "sort", count, PIECE, sort_piece, &merging);
+    weft__workers_split(workers, "sort", count, PIECE, sort_piece, &merging);
     for (; merging.width < count; merging.width *= 2) {
         for (size_t pair = 0; pair < count; pair += 2 * merging.width) split_pair(&merging, pair);
-        crew_split(crew, "merge", count, PIECE, merge_piece, &merging);
+        weft__workers_split(workers, "merge", count, PIECE, merge_piece, &merging);
         uint32_t *merged = merging.to;
         merging.to = merging.from;
         merging.from = merged;

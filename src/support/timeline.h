@@ -29,7 +29,7 @@ struct interval {
     enum activity activity;
 };
 
-/* One lane writes it. Intervals are in order of their ends. */
+/* One thread writes it. Intervals are in order of their ends. */
 struct track {
     alignas(CACHE_LINE) struct interval *ring;
     uint64_t written;
@@ -55,25 +55,26 @@ struct timeline {
     struct timeline_totals totals;
 };
 
-struct timeline *timeline_create(struct heap *heap, unsigned lanes);
+struct timeline *weft__timeline_create(struct heap *heap, unsigned threads);
 /* NULL is fine. */
-void timeline_destroy(struct timeline *timeline);
+void weft__timeline_destroy(struct timeline *timeline);
 
-struct label *timeline_find_label(const struct timeline *timeline, const char *text);
+struct label *weft__timeline_find_label(const struct timeline *timeline, const char *text);
 /* Finds or makes it. NULL: no memory. */
-struct label *timeline_label(struct timeline *timeline, const char *text);
+struct label *weft__timeline_label(struct timeline *timeline, const char *text);
 
 /* Each records an interval that ends now, and gives the time. `name` must outlive the timeline. */
-uint64_t timeline_mark(struct timeline *timeline, unsigned lane, enum activity activity,
-                       const char *name, uint64_t begin);
-uint64_t timeline_mark_system(struct timeline *timeline, unsigned lane, struct label *label,
-                              uint64_t begin);
-void timeline_mark_job(struct timeline *timeline, unsigned lane, const char *name, uint64_t begin);
-void timeline_mark_sync(struct timeline *timeline, uint64_t begin);
+uint64_t weft__timeline_mark(struct timeline *timeline, unsigned thread, enum activity activity,
+                             const char *name, uint64_t begin);
+uint64_t weft__timeline_mark_system(struct timeline *timeline, unsigned thread, struct label *label,
+                                    uint64_t begin);
+void weft__timeline_mark_job(struct timeline *timeline, unsigned thread, const char *name,
+                             uint64_t begin);
+void weft__timeline_mark_sync(struct timeline *timeline, uint64_t begin);
 /* Adds up the jobs of a shared loop that has just ended. */
-void timeline_end_loop(struct timeline *timeline, uint64_t begin);
+void weft__timeline_end_loop(struct timeline *timeline, uint64_t begin);
 
-uint64_t timeline_begin_frame(struct timeline *timeline);
-void timeline_end_frame(struct timeline *timeline, uint64_t begin);
+uint64_t weft__timeline_begin_frame(struct timeline *timeline);
+void weft__timeline_end_frame(struct timeline *timeline, uint64_t begin);
 
 #endif

@@ -3,29 +3,29 @@
 #define WEFT_WORLD_EXTENSION_H
 
 #include "jobs/memory.h"
-#include "support/file.h"
+#include "jobs/os/file.h"
 
 #include <weft/module.h>
 
 WEFT_BEGIN_ /* exported, since those libraries may be shared objects of their own */
 
 /* Logs the calling thread's last error, to stderr if `world` is NULL, and gives its status. */
-weft_status world_report(const weft_world *world);
-struct heap *world_heap(const weft_world *world);
+weft_status weft__world_report(const weft_world *world);
+struct heap *weft__world_heap(const weft_world *world);
 /* Sets and gives WEFT_INVALID for NULL, or WEFT_BUSY in a callback or a run. Logs nothing. */
-weft_status world_check_between_frames(const weft_world *world, const char *call);
+weft_status weft__world_check_between_frames(const weft_world *world, const char *call);
 /* Around code that may run a user's hooks or observers, so that their calls are refused. The world
  * must have admitted the call, and so they do not nest. */
-void world_begin_callbacks(const weft_world *world);
-void world_end_callbacks(const weft_world *world);
+void weft__world_begin_callbacks(const weft_world *world);
+void weft__world_end_callbacks(const weft_world *world);
 /* Runs the module's destroy hook, if it has one, between those two. */
-void world_destroy_value(const weft_world *world, const weft_module *module, void *value);
+void weft__world_destroy_value(const weft_world *world, const weft_module *module, void *value);
 /* The value that a unit, or WEFT_NO_UNIT, would have after a change to a state that exists, or to
  * none. NULL: it would lack the module. */
-const void *world_value_in_state(const weft_world *world, weft_unit unit, const char *state,
-                                 const weft_module *module);
+const void *weft__world_value_in_state(const weft_world *world, weft_unit unit, const char *state,
+                                       const weft_module *module);
 /* What weft_world_learn would say of the module's description. Learns and logs nothing. */
-weft_status world_check_module(const weft_world *world, const weft_module *module);
+weft_status weft__world_check_module(const weft_world *world, const weft_module *module);
 
 WEFT_END_
 

@@ -9,10 +9,10 @@ static weft_status admit(const weft_family *family, const char *call) {
 weft_family *weft_family_get(weft_world *world, const weft_node *node) {
     if (world_admit(world, __func__) != WEFT_OK) return NULL;
     struct uses uses;
-    weft_family *family = uses_read(&uses, node, &world->store.types) == WEFT_OK
-                              ? families_get(&world->families, &uses)
+    weft_family *family = weft__uses_read(&uses, node, &world->store.types) == WEFT_OK
+                              ? weft__families_get(&world->families, &uses)
                               : NULL;
-    if (!family) world_report(world);
+    if (!family) weft__world_report(world);
     return family;
 }
 
@@ -28,12 +28,12 @@ uint64_t weft_family_version(const weft_family *family) {
 
 static weft_status check_loop(const weft_world *world, const weft_chunk *chunk) {
     if (!chunk) return error_null("weft_family_next", "the chunk");
-    if (!chunk->internal[CHUNK_VISIT]) return WEFT_OK;
-    if (chunk->internal[CHUNK_VISIT] != &world->loop_visit)
+    if (!chunk->internal[CHUNK_CONTEXT]) return WEFT_OK;
+    if (chunk->internal[CHUNK_CONTEXT] != &world->walk_context)
         return error_set(
             WEFT_INVALID,
             "weft_family_next: the chunk is not of this loop: start with one that is {0}");
-    if (!chunk_is_stale(chunk)) return WEFT_OK;
+    if (!weft__chunk_is_stale(chunk)) return WEFT_OK;
     return error_set(WEFT_BUSY, "weft_family_next: a structural change has ended the loop over the "
                                 "family: use weft_run and commands");
 }
@@ -43,15 +43,15 @@ bool weft_family_next(weft_family *family, weft_chunk *chunk) {
     if (admit(family, __func__) != WEFT_OK ||
         world_result(world, check_loop(world, chunk)) != WEFT_OK)
         return false;
-    const size_t index = chunk->internal[CHUNK_VISIT] ? chunk->first + chunk->count : 0;
+    const size_t index = chunk->internal[CHUNK_CONTEXT] ? chunk->first + chunk->count : 0;
     if (index >= family->list.rows) return false;
 
-    table_list_tidy(&family->list);
-    const struct listed_table *listed = table_list_at(&family->list, index);
+    weft__table_list_update(&family->list);
+    const struct listed_table *listed = weft__table_list_at(&family->list, index);
     const size_t row = index - listed->first;
-    world->loop_actor.stream = stream_key(world->runner.seed, world->runner.tick.frame, 0, 0);
-    *chunk = chunk_open(&world->loop_visit, &world->runner.tick, listed, row,
-                        table_run(listed->table, row, listed->table->count));
+    world->walk_callback.stream = stream_key(world->runner.seed, world->runner.now.frame, 0, 0);
+    *chunk = weft__chunk_open(&world->walk_context, &world->runner.now, listed, row,
+                              table_run(listed->table, row, listed->table->count));
     return true;
 }
 
@@ -62,31 +62,31 @@ weft_status weft_family_sort(weft_family *family, const weft_module *module,
     weft_status status = admit(family, __func__);
     if (status != WEFT_OK) return status;
     if (!module || !compare) return world_null(world, module ? "compare" : "the module type");
-    if (!family_requires(family, module))
+    if (!weft__family_requires(family, module))
         return world_result(world, error_set(WEFT_INVALID,
                                              "weft_family_sort: the family does not require module "
                                              "%.255s: sort by one that all its units have",
-                                             module_name(module)));
-    world_begin_callbacks(world);
-    status = family_sort(family, module, compare, context);
-    world_end_callbacks(world);
+                                             weft__module_name(module)));
+    weft__world_begin_callbacks(world);
+    status = weft__family_sort(family, module, compare, context);
+    weft__world_end_callbacks(world);
     return world_result(world, status);
 }
 
 weft_observer *weft_observer_add(weft_family *family, const weft_observer_desc *desc) {
     weft_world *world = world_of_family(family);
     if (admit(family, __func__) != WEFT_OK) return NULL;
-    weft_observer *observer = observers_add(&world->observers, family, desc);
+    weft_observer *observer = weft__observers_add(&world->observers, family, desc);
     if (!observer) {
-        world_report(world);
+        weft__world_report(world);
         return NULL;
     }
 
-    world_begin_callbacks(world);
-    observer_tell_all(&world->observers, observer, NEWS_ENTERED);
-    world_end_callbacks(world);
+    weft__world_begin_callbacks(world);
+    weft__observer_notify_all(&world->observers, observer, ENTERING);
+    weft__world_end_callbacks(world);
     if (world_settle(world, NULL) == WEFT_OK) return observer;
-    observers_remove(&world->observers, observer);
+    weft__observers_remove(&world->observers, observer);
     return NULL;
 }
 
@@ -94,6 +94,6 @@ weft_status weft_observer_remove(weft_observer *observer) {
     if (!observer) return world_null(NULL, "the observer");
     const weft_status status = admit(observer->family, __func__);
     if (status == WEFT_OK)
-        observers_remove(&world_of_family(observer->family)->observers, observer);
+        weft__observers_remove(&world_of_family(observer->family)->observers, observer);
     return status;
 }

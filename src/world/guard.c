@@ -1,33 +1,33 @@
 /* Which calls are allowed when, and reporting those that fail. */
 #include "world/world.h"
 
-weft_status world_report(const weft_world *world) {
-    return log_failure(world ? &world->log : NULL);
+weft_status weft__world_report(const weft_world *world) {
+    return weft__log_failure(world ? &world->log : NULL);
 }
 
-struct heap *world_heap(const weft_world *world) {
+struct heap *weft__world_heap(const weft_world *world) {
     return world->store.heap;
 }
 
-weft_status world_check_module(const weft_world *world, const weft_module *module) {
-    return types_check(&world->store.types, module);
+weft_status weft__world_check_module(const weft_world *world, const weft_module *module) {
+    return weft__types_check(&world->store.types, module);
 }
 
-void world_begin_callbacks(const weft_world *world) {
+void weft__world_begin_callbacks(const weft_world *world) {
     ((weft_world *)world)->runner.in_callback = true;
 }
 
-void world_end_callbacks(const weft_world *world) {
+void weft__world_end_callbacks(const weft_world *world) {
     ((weft_world *)world)->runner.in_callback = false;
 }
 
-void world_destroy_value(const weft_world *world, const weft_module *module, void *value) {
-    world_begin_callbacks(world);
-    values_destroy(module, value, 1);
-    world_end_callbacks(world);
+void weft__world_destroy_value(const weft_world *world, const weft_module *module, void *value) {
+    weft__world_begin_callbacks(world);
+    weft__values_destroy(module, value, 1);
+    weft__world_end_callbacks(world);
 }
 
-weft_status world_check_between_frames(const weft_world *world, const char *call) {
+weft_status weft__world_check_between_frames(const weft_world *world, const char *call) {
     if (!world) return error_null(call, "the world");
     if (world->runner.in_callback)
         return error_set(WEFT_BUSY,
@@ -41,16 +41,16 @@ weft_status world_check_between_frames(const weft_world *world, const char *call
     return WEFT_OK;
 }
 
-weft_status world_refuse(const weft_world *world, const char *call) {
-    world_check_between_frames(world, call);
-    return world_report(world);
+weft_status weft__world_refuse(const weft_world *world, const char *call) {
+    weft__world_check_between_frames(world, call);
+    return weft__world_report(world);
 }
 
-weft_status world_admit_between_frames(const weft_world *world, const char *call) {
-    return world_result(world, world_check_between_frames(world, call));
+weft_status weft__world_admit_between_frames(const weft_world *world, const char *call) {
+    return world_result(world, weft__world_check_between_frames(world, call));
 }
 
-weft_status unit_unknown(weft_unit unit) {
+weft_status weft__unit_unknown(weft_unit unit) {
     if (unit == WEFT_NO_UNIT)
         return error_set(WEFT_NOT_FOUND,
                          "the unit is WEFT_NO_UNIT: check the call that should have given it");

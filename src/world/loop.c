@@ -1,5 +1,5 @@
 /* The fixed-step loop. */
-#include "jobs/clock.h"
+#include "jobs/os/clock.h"
 #include "world/world.h"
 
 #include <weft/loop.h>
@@ -22,8 +22,8 @@ struct pacer {
 };
 
 weft_status weft_step(weft_world *world) {
-    const weft_status status = world_admit_between_frames(world, __func__);
-    return status == WEFT_OK ? runner_step(&world->runner) : status;
+    const weft_status status = weft__world_admit_between_frames(world, __func__);
+    return status == WEFT_OK ? weft__runner_step(&world->runner) : status;
 }
 
 static void drop_frames(weft_world *world, double frames) {
@@ -32,9 +32,9 @@ static void drop_frames(weft_world *world, double frames) {
 }
 
 weft_status weft_advance(weft_world *world, double elapsed, unsigned max_frames, double *alpha) {
-    weft_status status = world_admit_between_frames(world, __func__);
+    weft_status status = weft__world_admit_between_frames(world, __func__);
     if (status != WEFT_OK) return status;
-    const double frames = elapsed / world->runner.tick.dt;
+    const double frames = elapsed / world->runner.now.dt;
     if (!(frames >= 0) || isinf(frames))
         return world_result(world, error_set(WEFT_INVALID,
                                              "weft_advance: elapsed is %g: give the seconds since "
@@ -48,19 +48,19 @@ weft_status weft_advance(weft_world *world, double elapsed, unsigned max_frames,
     drop_frames(world, due - to_run);
     if (alpha) *alpha = fmax(world->banked, 0);
     unsigned tried = 0;
-    for (; status == WEFT_OK && tried < to_run; tried++) status = runner_step(&world->runner);
+    for (; status == WEFT_OK && tried < to_run; tried++) status = weft__runner_step(&world->runner);
     drop_frames(world, to_run - tried);
     return status;
 }
 
 static double system_now(void *context) {
     (void)context;
-    return clock_seconds(clock_now());
+    return clock_seconds(weft__clock_now());
 }
 
 static void system_sleep_until(double deadline, void *context) {
     const double wake = fmin(deadline, system_now(context) + LONGEST_SLEEP);
-    clock_sleep_until((uint64_t)ceil(wake * (double)NANOSECONDS_A_SECOND));
+    weft__clock_sleep_until((uint64_t)ceil(wake * (double)NANOSECONDS_A_SECOND));
 }
 
 static bool has_units_with_modules(const struct store *store) {
@@ -73,8 +73,8 @@ static bool has_units_with_modules(const struct store *store) {
 }
 
 static weft_status check_scene(const weft_world *world) {
-    for (size_t i = 0; i < world->roster.systems.count; i++) {
-        const struct system *system = world->roster.systems.items[i];
+    for (size_t i = 0; i < world->systems.all.count; i++) {
+        const struct system *system = world->systems.all.items[i];
         if (system->enabled && !system->desc.group && !system->family) return WEFT_OK;
     }
     if (!store_unit_count(&world->store)) return error_set(WEFT_EMPTY, "No units in the scene");
@@ -100,13 +100,13 @@ static weft_status check_play(const weft_world *world, const weft_play_desc *des
 }
 
 static bool is_stopped(const weft_world *world) {
-    return ck_pr_load_32(&world->stop_requested);
+    return atomic_load_32(&world->stop_requested);
 }
 
 /* Deadlines count from the origin, so that late wake-ups do not add up. */
 static void await_next_frame(weft_world *world, struct pacer *pacer) {
     const weft_clock clock = pacer->clock;
-    const double period = world->runner.tick.dt / pacer->speed;
+    const double period = world->runner.now.dt / pacer->speed;
     if (period != pacer->period) { /* at first, or after a load */
         pacer->origin += pacer->periods * pacer->period;
         pacer->periods = 0;
@@ -134,7 +134,7 @@ static weft_status play(weft_world *world, const weft_play_desc *desc) {
     pacer.origin = pacer.clock.now(pacer.clock.context);
     for (uint64_t played = 0; !is_stopped(world) && (!desc->frames || played < desc->frames);
          played++) {
-        const weft_status status = runner_step(&world->runner);
+        const weft_status status = weft__runner_step(&world->runner);
         if (status != WEFT_OK) return status;
         if (desc->after_frame) desc->after_frame(world, desc->context);
         if (!desc->unpaced && !is_stopped(world)) await_next_frame(world, &pacer);
@@ -144,16 +144,16 @@ static weft_status play(weft_world *world, const weft_play_desc *desc) {
 
 weft_status weft_play(weft_world *world, const weft_play_desc *desc) {
     const weft_play_desc given = desc ? *desc : (weft_play_desc){0};
-    weft_status status = world_admit_between_frames(world, __func__);
+    weft_status status = weft__world_admit_between_frames(world, __func__);
     if (status == WEFT_OK) status = world_result(world, check_play(world, &given));
     if (status != WEFT_OK) return status;
     world->playing = true;
     status = play(world, &given);
     world->playing = false;
-    if (is_stopped(world)) ck_pr_store_32(&world->stop_requested, 0);
+    if (is_stopped(world)) atomic_store_32(&world->stop_requested, 0);
     return status;
 }
 
 void weft_stop(weft_world *world) {
-    if (world) ck_pr_store_32(&world->stop_requested, 1);
+    if (world) atomic_store_32(&world->stop_requested, 1);
 }

@@ -4,7 +4,7 @@
 weft_status weft_world_learn(weft_world *world, const weft_module *module) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
-    return types_learn(&world->store.types, module) ? WEFT_OK : world_report(world);
+    return weft__types_learn(&world->store.types, module) ? WEFT_OK : weft__world_report(world);
 }
 
 static size_t list_types(const weft_world *world, bool only_resources, const weft_module **out,
@@ -30,19 +30,21 @@ size_t weft_resources(const weft_world *world, const weft_module **out, size_t c
 weft_status weft_resource_set(weft_world *world, weft_value value) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
-    struct type *type = types_learn(&world->store.types, value.module);
-    if (!type || resource_reserve(&world->store.types, type) != WEFT_OK) return world_report(world);
-    world_begin_callbacks(world);
-    resource_replace(type, value.data);
-    world_end_callbacks(world);
+    struct type *type = weft__types_learn(&world->store.types, value.module);
+    if (!type || weft__resource_reserve(&world->store.types, type) != WEFT_OK)
+        return weft__world_report(world);
+    weft__world_begin_callbacks(world);
+    weft__resource_replace(type, value.data);
+    weft__world_end_callbacks(world);
     return WEFT_OK;
 }
 
 void *weft_resource_raw(weft_world *world, const weft_module *module) {
     if (world_admit(world, "weft_resource") != WEFT_OK) return NULL;
-    void *resource = resource_find(&world->store.types, module);
-    if (!resource && world_result(world, module ? WEFT_OK : module_check(module)) == WEFT_OK)
-        error_format(WEFT_NOT_FOUND, "the world has no resource %s: make it with weft_resource_set",
-                     module_name(module));
+    void *resource = weft__resource_find(&world->store.types, module);
+    if (!resource && world_result(world, module ? WEFT_OK : weft__module_check(module)) == WEFT_OK)
+        weft__error_format(WEFT_NOT_FOUND,
+                           "the world has no resource %s: make it with weft_resource_set",
+                           weft__module_name(module));
     return resource;
 }

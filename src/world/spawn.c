@@ -6,7 +6,7 @@
 enum { ROWS_A_JOB = 8192 };
 
 /* New rows at the end of a table, with consecutive ids. */
-struct births {
+struct new_rows {
     struct store *store;
     struct table *table;
     size_t first_row, count;
@@ -14,24 +14,24 @@ struct births {
     const weft_value *values; /* one for each column */
 };
 
-static ALWAYS_INLINE weft_status reserve_births(struct births *births) {
-    struct store *store = births->store;
-    weft_status status = store_reserve_units(store, births->count);
-    births->first_row = births->table->count;
-    births->first_unit = store->next_unit;
+static ALWAYS_INLINE weft_status reserve_rows(struct new_rows *rows) {
+    struct store *store = rows->store;
+    weft_status status = store_reserve_units(store, rows->count);
+    rows->first_row = rows->table->count;
+    rows->first_unit = store->next_unit;
     if (status == WEFT_OK)
-        status = store_reserve_rows(store, births->table, births->first_row + births->count);
-    if (status == WEFT_OK) table_set_count(births->table, births->first_row + births->count);
+        status = store_reserve_rows(store, rows->table, rows->first_row + rows->count);
+    if (status == WEFT_OK) weft__table_set_count(rows->table, rows->first_row + rows->count);
     return status;
 }
 
-static ALWAYS_INLINE void fill_row(const struct births *births, size_t index) {
-    const struct table *table = births->table;
-    const size_t row = births->first_row + index;
-    directory_insert(&births->store->directory, births->first_unit + index,
+static ALWAYS_INLINE void fill_row(const struct new_rows *rows, size_t index) {
+    const struct table *table = rows->table;
+    const size_t row = rows->first_row + index;
+    directory_insert(&rows->store->directory, rows->first_unit + index,
                      (struct place){table->index, (uint32_t)row});
-    *table_units(table, row) = births->first_unit + index;
-    const weft_value *value = births->values; /* NULL if there are none */
+    *table_units(table, row) = rows->first_unit + index;
+    const weft_value *value = rows->values; /* NULL if there are none */
     for (size_t left = value ? table->column_count : 0; left; left--, value++)
         value_write(table_value(table, value->module, row), *value);
 }
@@ -40,10 +40,10 @@ static void fill_rows(void *context, size_t begin, size_t end) {
     for (size_t i = begin; i < end; i++) fill_row(context, i);
 }
 
-static ALWAYS_INLINE weft_status announce(weft_world *world, const struct births *births) {
-    world->store.next_unit += births->count;
-    world_notify(world, NEWS_ENTERED,
-                 (struct passage){NULL, births->table, births->first_row, births->count});
+static ALWAYS_INLINE weft_status announce(weft_world *world, const struct new_rows *rows) {
+    world->store.next_unit += rows->count;
+    world_notify(world, ENTERING,
+                 (struct row_move){NULL, rows->table, rows->first_row, rows->count});
     return world_settle(world, NULL);
 }
 
@@ -52,59 +52,61 @@ static bool needs_copying(weft_value value) {
 }
 
 /* Runs the copy hook for each new row from `first` on, or else leaves no copy alive. */
-static weft_status copy_values(const struct births *births, size_t first) {
-    const size_t columns = births->table->column_count;
+static weft_status copy_values(const struct new_rows *rows, size_t first) {
+    const size_t columns = rows->table->column_count;
     size_t made = first * columns; /* counts cells, row by row */
-    for (; made < births->count * columns; made++) {
-        const weft_value value = births->values[made % columns];
-        if (needs_copying(value) && values_copy(value.module,
-                                                table_value(births->table, value.module,
-                                                            births->first_row + made / columns),
-                                                value.data, 0, 1) != WEFT_OK)
+    for (; made < rows->count * columns; made++) {
+        const weft_value value = rows->values[made % columns];
+        if (needs_copying(value) && weft__values_copy(value.module,
+                                                      table_value(rows->table, value.module,
+                                                                  rows->first_row + made / columns),
+                                                      value.data, 0, 1) != WEFT_OK)
             break;
     }
-    if (made == births->count * columns) return WEFT_OK;
+    if (made == rows->count * columns) return WEFT_OK;
     while (made-- > first * columns) {
-        const weft_value value = births->values[made % columns];
+        const weft_value value = rows->values[made % columns];
         if (needs_copying(value))
-            values_destroy(
+            weft__values_destroy(
                 value.module,
-                table_value(births->table, value.module, births->first_row + made / columns), 1);
+                table_value(rows->table, value.module, rows->first_row + made / columns), 1);
     }
     return WEFT_NO_MEMORY;
 }
 
-static void undo_births(const struct births *births) {
-    const struct directory *directory = &births->store->directory;
-    for (size_t i = 0; i < births->count; i++)
-        directory_remove(directory, directory_find(directory, births->first_unit + i));
-    table_set_count(births->table, births->first_row);
+static void undo_rows(const struct new_rows *rows) {
+    const struct directory *directory = &rows->store->directory;
+    for (size_t i = 0; i < rows->count; i++)
+        directory_remove(directory, directory_find(directory, rows->first_unit + i));
+    weft__table_set_count(rows->table, rows->first_row);
 }
 
 /* The first `taken` rows, one or none, take the values themselves. The others get copies. */
-static weft_status make_many(const weft_world *world, struct births *births, size_t taken) {
-    if (births->count == 0)
+static weft_status make_many(const weft_world *world, struct new_rows *rows, size_t taken) {
+    if (rows->count == 0)
         return error_set(WEFT_INVALID, "0 copies are asked for: ask for at least 1");
     bool hooked = false;
-    for (size_t i = 0; i < births->table->column_count; i++) {
-        const weft_value *value = &births->values[i];
-        if (value->data && module_check_copyable(value->module) != WEFT_OK) return WEFT_INVALID;
+    for (size_t i = 0; i < rows->table->column_count; i++) {
+        const weft_value *value = &rows->values[i];
+        if (value->data && weft__module_check_copyable(value->module) != WEFT_OK)
+            return WEFT_INVALID;
         hooked |= needs_copying(*value);
     }
-    weft_status status = reserve_births(births);
+    weft_status status = reserve_rows(rows);
     if (status != WEFT_OK) return status;
-    crew_split(births->store->crew, "fill rows", births->count, ROWS_A_JOB, fill_rows, births);
-    world_begin_callbacks(world);
-    status = hooked ? copy_values(births, taken) : WEFT_OK;
-    world_end_callbacks(world);
-    if (status != WEFT_OK) undo_births(births);
+    weft__workers_split(rows->store->workers, "fill rows", rows->count, ROWS_A_JOB, fill_rows,
+                        rows);
+    weft__world_begin_callbacks(world);
+    status = hooked ? copy_values(rows, taken) : WEFT_OK;
+    weft__world_end_callbacks(world);
+    if (status != WEFT_OK) undo_rows(rows);
     return status;
 }
 
-static void remember_spawn(struct last_spawn *last, const struct births *births, size_t count) {
-    last->table = births->table;
+static void remember_spawn(struct last_spawn *last, const struct new_rows *rows, size_t count) {
+    last->table = rows->table;
     for (size_t i = 0; i < count; i++)
-        last->columns[i] = table_column(births->table, births->values[i].module);
+        last->columns[i] = table_column(rows->table, rows->values[i].module);
 }
 
 /* Units are mostly spawned one after another into one table. This does that with no search for
@@ -122,7 +124,7 @@ static ALWAYS_INLINE bool spawn_as_before(struct store *store, const weft_value 
     const size_t row = table->count;
     const weft_unit unit = store->next_unit++;
     const struct row cells = table_row(table, row);
-    table_set_count(table, row + 1);
+    weft__table_set_count(table, row + 1);
     directory_insert_alone(&store->directory, unit, (struct place){table->index, (uint32_t)row});
     *row_unit(cells, table) = unit;
     for (size_t i = 0; i < count; i++) value_write(row_cell(cells, columns[i]), values[i]);
@@ -134,68 +136,67 @@ static __attribute__((noinline)) weft_unit spawn(weft_world *world, size_t copie
     if (count && !values)
         return world_result(world, error_null("weft_spawn_values", "the array of values")),
                WEFT_NO_UNIT;
-    struct births births = {.store = &world->store,
-                            .table = store_table(&world->store, values, count),
+    struct new_rows rows = {.store = &world->store,
+                            .table = weft__store_table(&world->store, values, count),
                             .count = copies,
                             .values = values};
-    if (!births.table ||
-        (copies == 1 ? reserve_births(&births) : make_many(world, &births, 1)) != WEFT_OK) {
-        world_report(world);
+    if (!rows.table ||
+        (copies == 1 ? reserve_rows(&rows) : make_many(world, &rows, 1)) != WEFT_OK) {
+        weft__world_report(world);
         return WEFT_NO_UNIT;
     }
-    if (copies == 1) fill_row(&births, 0);
-    if (count <= QUICK_VALUES) remember_spawn(&world->store.last_spawn, &births, count);
-    return announce(world, &births) == WEFT_OK || births.table->owning ? births.first_unit
-                                                                       : WEFT_NO_UNIT;
+    if (copies == 1) fill_row(&rows, 0);
+    if (count <= QUICK_VALUES) remember_spawn(&world->store.last_spawn, &rows, count);
+    return announce(world, &rows) == WEFT_OK || rows.table->owning ? rows.first_unit : WEFT_NO_UNIT;
 }
 
 weft_unit weft_spawn_values(weft_world *world, size_t copies, const weft_value *values,
                             size_t count) {
     if (world_admit(world, "weft_spawn") != WEFT_OK) return WEFT_NO_UNIT;
     const bool is_plain =
-        copies == 1 && values && !world->observers.all.count && !world->workshop.used;
+        copies == 1 && values && !world->observers.all.count && !world->contexts.used;
     return is_plain && spawn_as_before(&world->store, values, count)
                ? world->store.next_unit - 1
                : spawn(world, copies, values, count);
 }
 
-static weft_status make_clones(const weft_world *world, struct births *births, weft_unit original) {
-    struct store *store = births->store;
+static weft_status make_clones(const weft_world *world, struct new_rows *rows, weft_unit original) {
+    struct store *store = rows->store;
     const struct slot *slot = directory_find(&store->directory, original);
-    if (!slot) return unit_unknown(original);
-    const struct table *table = births->table = store_table_at(store, slot->place);
-    weft_value *values = heap_allocate(store->heap, table->column_count * sizeof *values);
+    if (!slot) return weft__unit_unknown(original);
+    const struct table *table = rows->table = store_table_at(store, slot->place);
+    weft_value *values = weft__heap_allocate(store->heap, table->column_count * sizeof *values);
     if (!values) return WEFT_NO_MEMORY;
     for (size_t i = 0; i < table->column_count; i++)
         values[i] = (weft_value){table->columns[i].module,
                                  table_cell(table, &table->columns[i], slot->place.row)};
-    births->values = values;
-    const weft_status status = make_many(world, births, 0);
-    heap_release(store->heap, values, table->column_count * sizeof *values);
+    rows->values = values;
+    const weft_status status = make_many(world, rows, 0);
+    weft__heap_release(store->heap, values, table->column_count * sizeof *values);
     return status;
 }
 
 weft_unit weft_clone(weft_world *world, weft_unit original, size_t copies) {
     if (world_admit(world, __func__) != WEFT_OK) return WEFT_NO_UNIT;
-    struct births births = {.store = &world->store, .count = copies};
-    if (world_result(world, make_clones(world, &births, original)) != WEFT_OK) return WEFT_NO_UNIT;
-    return announce(world, &births) == WEFT_OK ? births.first_unit : WEFT_NO_UNIT;
+    struct new_rows rows = {.store = &world->store, .count = copies};
+    if (world_result(world, make_clones(world, &rows, original)) != WEFT_OK) return WEFT_NO_UNIT;
+    return announce(world, &rows) == WEFT_OK ? rows.first_unit : WEFT_NO_UNIT;
 }
 
 weft_unit weft_unit_create(weft_world *world, const char *name) {
     if (world_admit(world, __func__) != WEFT_OK) return WEFT_NO_UNIT;
     struct store *store = &world->store;
-    struct births births = {.store = store, .count = 1};
+    struct new_rows rows = {.store = store, .count = 1};
     const char *copy = NULL;
-    if (store_prepare_name(store, WEFT_NO_UNIT, name, &copy) != WEFT_OK ||
-        !(births.table = store_table(store, NULL, 0)) || reserve_births(&births) != WEFT_OK) {
-        heap_release_text(store->heap, copy);
-        world_report(world);
+    if (weft__store_prepare_name(store, WEFT_NO_UNIT, name, &copy) != WEFT_OK ||
+        !(rows.table = weft__store_table(store, NULL, 0)) || reserve_rows(&rows) != WEFT_OK) {
+        weft__heap_release_text(store->heap, copy);
+        weft__world_report(world);
         return WEFT_NO_UNIT;
     }
-    fill_row(&births, 0);
-    names_assign(store->heap, &store->names, births.first_unit, copy);
-    return announce(world, &births) == WEFT_OK ? births.first_unit : WEFT_NO_UNIT;
+    fill_row(&rows, 0);
+    weft__names_assign(store->heap, &store->names, rows.first_unit, copy);
+    return announce(world, &rows) == WEFT_OK ? rows.first_unit : WEFT_NO_UNIT;
 }
 
 weft_status weft_destroy(weft_world *world, weft_unit unit) {
@@ -203,29 +204,29 @@ weft_status weft_destroy(weft_world *world, weft_unit unit) {
     if (status != WEFT_OK) return status;
     struct store *store = &world->store;
     struct slot *slot = directory_find(&store->directory, unit);
-    if (!slot) return world_result(world, unit_unknown(unit));
+    if (!slot) return world_result(world, weft__unit_unknown(unit));
     struct table *table = store_table_at(store, slot->place);
     const size_t row = slot->place.row;
 
-    world_notify(world, NEWS_LEFT, (struct passage){table, NULL, row, 1});
+    world_notify(world, LEAVING, (struct row_move){table, NULL, row, 1});
     if (table->owning) {
-        world_begin_callbacks(world);
-        table_destroy_values(table, row, row + 1);
-        world_end_callbacks(world);
+        weft__world_begin_callbacks(world);
+        weft__table_destroy_values(table, row, row + 1);
+        weft__world_end_callbacks(world);
     }
-    if (store->names.texts.count) names_assign(store->heap, &store->names, unit, NULL);
+    if (store->names.texts.count) weft__names_assign(store->heap, &store->names, unit, NULL);
     directory_remove(&store->directory, slot);
-    store_remove_row(store, table, row);
+    weft__store_remove_row(store, table, row);
     return world_settle(world, NULL);
 }
 
 weft_status weft_destroy_all(weft_world *world) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
-    world_begin_callbacks(world);
-    observers_tell_of_end(&world->observers);
-    store_clear(&world->store);
-    world_end_callbacks(world);
-    store_reindex(&world->store);
+    weft__world_begin_callbacks(world);
+    weft__observers_notify_end(&world->observers);
+    weft__store_clear(&world->store);
+    weft__world_end_callbacks(world);
+    weft__store_reindex(&world->store);
     return world_settle(world, NULL);
 }

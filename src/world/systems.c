@@ -7,36 +7,37 @@ weft_status weft_system_add(weft_world *world, const weft_system_desc *desc) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
     if (!desc) return world_null(world, "the description");
-    return roster_add(&world->roster, desc, NULL) ? WEFT_OK : world_report(world);
+    return weft__systems_add(&world->systems, desc, NULL) ? WEFT_OK : weft__world_report(world);
 }
 
 /* NULL, which has been logged, unless the call is allowed and the system is there. */
 static struct system *system_to_change(weft_world *world, const char *name, const char *call) {
     if (world_admit(world, call) != WEFT_OK) return NULL;
-    struct system *system = name ? roster_find(&world->roster, name) : NULL;
-    if (!system) world_result(world, name ? system_unknown(name) : error_null(call, "the name"));
+    struct system *system = name ? weft__systems_find(&world->systems, name) : NULL;
+    if (!system)
+        world_result(world, name ? weft__system_unknown(name) : error_null(call, "the name"));
     return system;
 }
 
 weft_status weft_system_remove(weft_world *world, const char *name) {
     struct system *system = system_to_change(world, name, __func__);
     if (!system) return weft_last_status();
-    roster_remove(&world->roster, system);
-    runner_release_removed(&world->runner);
+    weft__systems_remove(&world->systems, system);
+    weft__runner_release_removed(&world->runner);
     return WEFT_OK;
 }
 
 weft_status weft_system_enable(weft_world *world, const char *name, bool enabled) {
     struct system *system = system_to_change(world, name, __func__);
     if (!system) return weft_last_status();
-    system_set_enabled(system, enabled);
+    weft__system_set_enabled(system, enabled);
     return WEFT_OK;
 }
 
 void weft_world_fail(weft_world *world, const char *message) {
     if (world_admit(world, __func__) != WEFT_OK) return;
     if (world->runner.exclusive)
-        runner_fail(&world->runner, message ? message : "it called weft_world_fail");
+        weft__runner_fail(&world->runner, message ? message : "it called weft_world_fail");
     else
         world_result(
             world, error_set(WEFT_INVALID,
@@ -46,7 +47,8 @@ void weft_world_fail(weft_world *world, const char *message) {
 weft_status weft_run(weft_world *world, const weft_system_desc *desc) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
-    return desc ? runner_run_once(&world->runner, desc) : world_null(world, "the description");
+    return desc ? weft__runner_run_once(&world->runner, desc)
+                : world_null(world, "the description");
 }
 
 static weft_status check_group_run(const struct group *group, const char *name, double dt) {
@@ -71,7 +73,7 @@ weft_status weft_run_group(weft_world *world, const char *group, double dt) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
     if (!group) return world_null(world, "the group");
-    struct group *found = roster_find_group(&world->roster, group);
-    if (check_group_run(found, group, dt) != WEFT_OK) return world_report(world);
-    return runner_run_group(&world->runner, found, dt > 0 ? dt : world->runner.tick.dt);
+    struct group *found = weft__systems_find_group(&world->systems, group);
+    if (check_group_run(found, group, dt) != WEFT_OK) return weft__world_report(world);
+    return weft__runner_run_group(&world->runner, found, dt > 0 ? dt : world->runner.now.dt);
 }

@@ -9,35 +9,36 @@
 static struct slot *slot_to_change(weft_world *world, weft_unit unit, const char *call) {
     if (world_admit(world, call) != WEFT_OK) return NULL;
     struct slot *slot = directory_find(&world->store.directory, unit);
-    if (!slot) world_result(world, unit_unknown(unit));
+    if (!slot) world_result(world, weft__unit_unknown(unit));
     return slot;
 }
 
 static weft_status module_absent(weft_unit unit, const weft_module *module) {
-    if (!module) return module_check(module);
+    if (!module) return weft__module_check(module);
     return error_set(WEFT_NOT_FOUND, UNIT " has no module %.255s: check with weft_has", unit,
-                     module_name(module));
+                     weft__module_name(module));
 }
 
 /* Adds the value's module, or removes it if the unit has it. */
 static weft_status toggle(weft_world *world, struct slot *slot, weft_value value) {
     struct store *store = &world->store;
     struct table *from = store_table_at(store, slot->place),
-                 *to = store_toggled(store, from, value.module);
-    if (!to || store_reserve_rows(store, to, to->count + 1) != WEFT_OK) return world_report(world);
+                 *to = weft__store_toggled(store, from, value.module);
+    if (!to || store_reserve_rows(store, to, to->count + 1) != WEFT_OK)
+        return weft__world_report(world);
     const size_t old_row = slot->place.row, row = to->count;
 
-    world_notify(world, NEWS_LEFT, (struct passage){from, to, old_row, 1});
-    table_set_count(to, row + 1);
-    table_copy_row(to, row, from, old_row);
+    world_notify(world, LEAVING, (struct row_move){from, to, old_row, 1});
+    weft__table_set_count(to, row + 1);
+    weft__table_copy_row(to, row, from, old_row);
     void *added = table_value(to, value.module, row);
     if (added)
         value_write(added, value);
     else
-        world_destroy_value(world, value.module, table_value(from, value.module, old_row));
+        weft__world_destroy_value(world, value.module, table_value(from, value.module, old_row));
     slot->place = (struct place){to->index, (uint32_t)row};
-    store_remove_row(store, from, old_row);
-    world_notify(world, NEWS_ENTERED, (struct passage){from, to, row, 1});
+    weft__store_remove_row(store, from, old_row);
+    world_notify(world, ENTERING, (struct row_move){from, to, row, 1});
 
     const weft_status status = world_settle(world, NULL);
     return added && value.module->destroy ? WEFT_OK : status;
@@ -62,7 +63,7 @@ weft_status weft_set(weft_world *world, weft_unit unit, weft_value value) {
     void *old = value_at(world, slot, value.module);
     if (!old) return toggle(world, slot, value);
     if (old == value.data) return WEFT_OK;
-    world_destroy_value(world, value.module, old);
+    weft__world_destroy_value(world, value.module, old);
     value_write(old, value);
     return WEFT_OK;
 }
@@ -77,14 +78,15 @@ weft_status weft_remove(weft_world *world, weft_unit unit, const weft_module *mo
 weft_status weft_rename(weft_world *world, weft_unit unit, const char *name) {
     if (!slot_to_change(world, unit, __func__)) return weft_last_status();
     const char *copy = NULL;
-    if (store_prepare_name(&world->store, unit, name, &copy) != WEFT_OK) return world_report(world);
-    names_assign(&world->heap, &world->store.names, unit, copy);
+    if (weft__store_prepare_name(&world->store, unit, name, &copy) != WEFT_OK)
+        return weft__world_report(world);
+    weft__names_assign(&world->heap, &world->store.names, unit, copy);
     return WEFT_OK;
 }
 
 weft_status weft_post(weft_world *world, weft_unit to, weft_value message) {
     const weft_status status = world_admit(world, __func__);
-    return status == WEFT_OK ? world_result(world, post_one(&world->sync.post, to, message))
+    return status == WEFT_OK ? world_result(world, weft__mail_post(&world->sync.mail, to, message))
                              : status;
 }
 
@@ -94,18 +96,18 @@ bool weft_alive(const weft_world *world, weft_unit unit) {
 
 bool weft_has(const weft_world *world, weft_unit unit, const weft_module *module) {
     if (world_admit(world, __func__) != WEFT_OK) return false;
-    if (!module) world_result(world, module_check(module));
+    if (!module) world_result(world, weft__module_check(module));
     return store_value(&world->store, unit, module) != NULL;
 }
 
 /* Only a mistake is logged, and not finding is none. */
 static COLD void *explain_miss(const weft_world *world, weft_unit unit, const weft_module *module) {
     if (!module)
-        world_result(world, module_check(module));
+        world_result(world, weft__module_check(module));
     else if (directory_find(&world->store.directory, unit))
         module_absent(unit, module);
     else
-        unit_unknown(unit);
+        weft__unit_unknown(unit);
     return NULL;
 }
 
@@ -124,27 +126,29 @@ const void *weft_peek_raw(const weft_world *world, weft_unit unit, const weft_mo
     return look_up(world, unit, module, "weft_peek");
 }
 
-const struct table *world_table_to_read(const weft_world *world, weft_unit unit, const char *call) {
+const struct table *weft__world_table_to_read(const weft_world *world, weft_unit unit,
+                                              const char *call) {
     if (world_admit(world, call) != WEFT_OK) return NULL;
     const struct table *table = store_table_of(&world->store, unit);
-    if (!table) unit_unknown(unit);
+    if (!table) weft__unit_unknown(unit);
     return table;
 }
 
-const void *world_value_in_state(const weft_world *world, weft_unit unit, const char *state,
-                                 const weft_module *module) {
+const void *weft__world_value_in_state(const weft_world *world, weft_unit unit, const char *state,
+                                       const weft_module *module) {
     const struct table *table = store_table_of(&world->store, unit);
     const struct state *from = table ? table->state : NULL,
-                       *to = state ? state_find(&world->store.types, state) : NULL;
-    const struct state_value *given = state_value_of(to, module);
-    const bool left_alone = given ? states_agree(from, to, module) : !state_value_of(from, module);
+                       *to = state ? weft__state_find(&world->store.types, state) : NULL;
+    const struct state_value *given = weft__state_value_of(to, module);
+    const bool left_alone =
+        given ? weft__states_agree(from, to, module) : !weft__state_value_of(from, module);
     const void *held = left_alone ? store_value(&world->store, unit, module) : NULL;
     return held || !given ? held : given->value.data;
 }
 
 size_t weft_modules(const weft_world *world, weft_unit unit, const weft_module **out,
                     size_t capacity) {
-    const struct table *table = world_table_to_read(world, unit, __func__);
+    const struct table *table = weft__world_table_to_read(world, unit, __func__);
     size_t count = 0;
     for (size_t i = 0; table && i < table->column_count; i++) {
         if (table->columns[i].type->state) continue;
@@ -155,7 +159,8 @@ size_t weft_modules(const weft_world *world, weft_unit unit, const weft_module *
 }
 
 const char *weft_name(const weft_world *world, weft_unit unit) {
-    return world_table_to_read(world, unit, __func__) ? names_of(&world->store.names, unit) : NULL;
+    return weft__world_table_to_read(world, unit, __func__) ? names_of(&world->store.names, unit)
+                                                            : NULL;
 }
 
 weft_unit weft_find(const weft_world *world, const char *name) {
@@ -164,10 +169,10 @@ weft_unit weft_find(const weft_world *world, const char *name) {
         world_null(world, "the name");
         return WEFT_NO_UNIT;
     }
-    const weft_unit unit = names_find(&world->store.names, name);
+    const weft_unit unit = weft__names_find(&world->store.names, name);
     if (!unit)
-        error_format(WEFT_NOT_FOUND,
-                     "no unit is named " NAME ": names come from weft_unit_create and weft_rename",
-                     name);
+        weft__error_format(
+            WEFT_NOT_FOUND,
+            "no unit is named " NAME ": names come from weft_unit_create and weft_rename", name);
     return unit;
 }

@@ -17,20 +17,20 @@ struct weft_world {
     struct store store;
     struct families families;
     struct sync sync;
-    struct workshop workshop;
+    struct thread_contexts contexts;
     struct observers observers;
-    struct roster roster;
+    struct systems systems;
     struct runner runner;
 
     struct heap heap;
     struct log log;
-    struct crew crew;
+    struct workers workers;
     bool owns_pool;
     const char *name;
     struct attachment *attachments;
 
-    struct actor loop_actor; /* behind the chunks of weft_family_next */
-    struct visit loop_visit;
+    struct callback walk_callback; /* behind the chunks of weft_family_next */
+    struct chunk_context walk_context;
 
     double banked; /* by weft_advance, in frames */
     uint64_t frames_dropped;
@@ -39,20 +39,20 @@ struct weft_world {
 };
 
 /* These log the refusal of a call that is not allowed now, or whose world is NULL. */
-weft_status world_refuse(const weft_world *world, const char *call) __attribute__((cold));
-weft_status world_admit_between_frames(const weft_world *world, const char *call);
+weft_status weft__world_refuse(const weft_world *world, const char *call) __attribute__((cold));
+weft_status weft__world_admit_between_frames(const weft_world *world, const char *call);
 
 /* For an immediate call. */
 static inline weft_status world_admit(const weft_world *world, const char *call) {
     if (!UNLIKELY(!world || world->runner.in_callback)) return WEFT_OK;
-    const weft_status status = world_refuse(world, call);
+    const weft_status status = weft__world_refuse(world, call);
     if (status == WEFT_OK) __builtin_unreachable();
     return status;
 }
 
 /* Logs it if it is a failure. */
 static inline weft_status world_result(const weft_world *world, weft_status status) {
-    return UNLIKELY(status != WEFT_OK) ? world_report(world) : WEFT_OK;
+    return UNLIKELY(status != WEFT_OK) ? weft__world_report(world) : WEFT_OK;
 }
 
 /* Logs a NULL argument. */
@@ -62,15 +62,16 @@ static inline weft_world *world_of_family(const weft_family *family) {
     return family ? CONTAINER_OF(family->families, weft_world, families) : NULL;
 }
 
-void world_attach(weft_world *world, struct attachment *attachment);
+void weft__world_attach(weft_world *world, struct attachment *attachment);
 /* The attachment that has this `destroy`, or NULL. */
-struct attachment *world_attachment(const weft_world *world,
-                                    void (*destroy)(weft_world *world,
-                                                    struct attachment *attachment));
+struct attachment *weft__world_attachment(const weft_world *world,
+                                          void (*destroy)(weft_world *world,
+                                                          struct attachment *attachment));
 
 /* NULL, with the last error set, unless the call is allowed and the unit alive. */
-const struct table *world_table_to_read(const weft_world *world, weft_unit unit, const char *call);
+const struct table *weft__world_table_to_read(const weft_world *world, weft_unit unit,
+                                              const char *call);
 /* Sets and gives WEFT_NOT_FOUND. */
-weft_status unit_unknown(weft_unit unit) __attribute__((cold));
+weft_status weft__unit_unknown(weft_unit unit) __attribute__((cold));
 
 #endif

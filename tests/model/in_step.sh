@@ -6,7 +6,7 @@ cd "$(dirname "$0")"
 # For each function, its atomics, events and locks with the field that each is given, and its calls
 # of the protocol's other steps.
 steps_in_code() {
-    awk '
+    sed s/weft__//g ../../jobs/loop.c ../../jobs/pool.c ../../jobs/ck/event.c ../../jobs/os/sleep.c | awk '
         /^[a-z].*[a-z_]\(/ && !/;$/ { name = $0; sub(/\(.*/, "", name); sub(/.*[ *]/, "", name); next }
         /^}/ { if (steps) print name ":" steps; steps = "" }
         /^ / {
@@ -14,14 +14,14 @@ steps_in_code() {
                 call = substr($0, RSTART, RLENGTH - 1)
                 $0 = substr($0, RSTART + RLENGTH)
                 field = $0; sub(/[,)].*/, "", field); sub(/.*[&>.]/, "", field)
-                if (call ~ /^(ck_pr_|ck_ec32_(inc|wait)|event_(read|wait|signal)|syscall)/ ||
+                if (call ~ /^(atomic_|os_thread_join|ck_ec32_(inc|wait)|event_(read|wait|signal)|syscall)/ ||
                     call ~ /^pthread_(join|(mutex|cond)_(lock|unlock|wait|broadcast|signal))/)
                     steps = steps " " call (field ? "(" field ")" : "")
-                else if (call ~ /^(claim|claim_from|run_job|hand_in|help_with|pool_help|deal_jobs)$/ ||
+                else if (call ~ /^(claim|claim_from|run_job|finish_jobs|help_with|pool_help|deal_jobs)$/ ||
                          call ~ /^(take_slot|free_slot|run_in_slot|join)$/)
                     steps = steps " " call
             }
-        }' ../../jobs/loop.c ../../jobs/pool.c ../../jobs/event.c
+        }'
 }
 
 code=$(steps_in_code | sort)

@@ -34,7 +34,7 @@ bool live[LOOPS], returned[LOOPS];
 byte workers_left;
 
 /* ck_ec's increment: it clears the sleepers' flag and wakes them, if the flag was up.
- * C event_signal: ck_pr_fence_release ck_ec32_inc(count)
+ * C event_signal: atomic_fence_release ck_ec32_inc(count)
  */
 inline event_signal(event) {
     if
@@ -48,10 +48,10 @@ inline event_signal(event) {
 /* ck_ec's wait: it raises the flag, and sleeps if the word is still as it left it. The futex makes
  * that test and the sleep one step, and so does the mutex where there is no futex.
  * C event_wait: ck_ec32_wait(count)
- * C sleep_on: pthread_mutex_lock(mutex) ck_pr_load_32(word) pthread_cond_wait(changed) pthread_mutex_unlock(mutex)
- * C wake_all: pthread_mutex_lock(mutex) pthread_cond_broadcast(changed) pthread_mutex_unlock(mutex)
- * C sleep_on: syscall(SYS_futex)
- * C wake_all: syscall(SYS_futex)
+ * C os_sleep_on: pthread_mutex_lock(mutex) atomic_load_32(word) pthread_cond_wait(changed) pthread_mutex_unlock(mutex)
+ * C os_wake_all: pthread_mutex_lock(mutex) pthread_cond_broadcast(changed) pthread_mutex_unlock(mutex)
+ * C os_sleep_on: syscall(SYS_futex)
+ * C os_wake_all: syscall(SYS_futex)
  */
 inline event_wait(event) {
     do
@@ -68,7 +68,7 @@ inline event_wait(event) {
 }
 
 /* A lane's exchange is retried until it succeeds or finds the lane empty, so it is one step.
- * C claim_from: ck_pr_load_64(range) ck_pr_cas_64_value(range) ck_pr_fence_acquire
+ * C claim_from: atomic_load_64(range) atomic_try_64(range) atomic_fence_acquire
  * C claim: claim_from
  */
 inline claim(own) {
@@ -109,9 +109,9 @@ inline run_job() {
 }
 
 /*
- * C hand_in: ck_pr_fence_release ck_pr_faa_32(unfinished)
+ * C finish_jobs: atomic_fence_release atomic_fetch_add_32(unfinished)
  */
-inline hand_in() {
+inline finish_jobs() {
     d_step {
         assert(slots[slot].unfinished >= done);
         slots[slot].unfinished = slots[slot].unfinished - done;
@@ -121,7 +121,7 @@ inline hand_in() {
 }
 
 /*
- * C help_with: claim ck_pr_load_ptr(offer) run_job claim hand_in event_signal(finished)
+ * C help_with: claim atomic_load_ptr(offer) run_job claim finish_jobs event_signal(finished)
  */
 inline help_with() {
     victim = lane;
@@ -133,7 +133,7 @@ inline help_with() {
        :: claimed -> run_job(); claim(lane)
        :: else -> break
        od;
-       hand_in();
+       finish_jobs();
        if
        :: last -> event_signal(slots[slot].finished)
        :: else
@@ -143,10 +143,10 @@ inline help_with() {
 }
 
 /*
- * C work: event_read(offered) ck_pr_load_32(stopping) pool_help event_wait(offered)
+ * C work: event_read(offered) atomic_load_32(stopping) pool_help event_wait(offered)
  * A spare stands by before it helps. That only delays it, as the model may do to any worker.
- * C progress: event_read(offered) ck_pr_load_32(slots_used) ck_pr_load_64(range)
- * C pool_help: ck_pr_load_32(slots_used) help_with
+ * C progress: event_read(offered) atomic_load_32(slots_used) atomic_load_64(range)
+ * C pool_help: atomic_load_32(slots_used) help_with
  */
 proctype worker(byte lane) {
     byte seen, used, slot, victim, loop, job, done;
@@ -168,7 +168,7 @@ proctype worker(byte lane) {
 }
 
 /*
- * C take_slot: ck_pr_load_32(taken) ck_pr_cas_32(taken) ck_pr_fence_acquire ck_pr_load_32(slots_used) ck_pr_cas_32_value(slots_used)
+ * C take_slot: atomic_load_32(taken) atomic_cas_32(taken) atomic_fence_acquire atomic_load_32(slots_used) atomic_try_32(slots_used)
  */
 inline take_slot() {
     do
@@ -181,7 +181,7 @@ inline take_slot() {
 }
 
 /*
- * C deal_jobs: ck_pr_store_ptr(offer) ck_pr_fence_release ck_pr_store_64(range)
+ * C deal_jobs: atomic_store_ptr(offer) atomic_fence_release atomic_store_64(range)
  */
 inline deal_jobs() {
     do
@@ -197,7 +197,7 @@ inline deal_jobs() {
 }
 
 /*
- * C join: event_read(finished) ck_pr_load_32(unfinished) event_wait(finished) ck_pr_fence_acquire
+ * C join: event_read(finished) atomic_load_32(unfinished) event_wait(finished) atomic_fence_acquire
  */
 inline join() {
     do
@@ -210,7 +210,7 @@ inline join() {
 }
 
 /*
- * C run_in_slot: ck_pr_store_32(unfinished) deal_jobs event_signal(offered) run_job claim run_job hand_in join
+ * C run_in_slot: atomic_store_32(unfinished) deal_jobs event_signal(offered) run_job claim run_job finish_jobs join
  */
 inline run_in_slot() {
     slots[slot].unfinished = jobs;
@@ -228,7 +228,7 @@ inline run_in_slot() {
        fi
     od;
     if
-    :: done -> hand_in(); last = false
+    :: done -> finish_jobs(); last = false
     :: else
     fi;
     join()
@@ -236,7 +236,7 @@ inline run_in_slot() {
 
 /*
  * C loop_run: take_slot run_in_slot free_slot
- * C free_slot: ck_pr_fence_release ck_pr_store_32(taken)
+ * C free_slot: atomic_fence_release atomic_store_32(taken)
  */
 proctype caller(byte loop; byte jobs) {
     byte seen, slot, victim, job, done;
@@ -267,7 +267,7 @@ inline start_workers(count) {
 }
 
 /*
- * C dismantle: ck_pr_store_32(stopping) event_signal(offered) pthread_join(thread)
+ * C dismantle: atomic_store_32(stopping) event_signal(offered) os_thread_join(handle)
  */
 inline dismantle() {
     stopping = true;

@@ -1,6 +1,5 @@
 # The pool again, as systems without futexes build it.
 get_target_property(sources weft_jobs SOURCES)
-list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/jobs/ REGEX "^[^/]")
 add_library(weft_jobs_no_futex STATIC ${sources})
 weft_private_code(weft_jobs_no_futex)
 target_compile_definitions(weft_jobs_no_futex PRIVATE WEFT_NO_FUTEX)

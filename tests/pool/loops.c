@@ -107,35 +107,36 @@ void call_from_many_threads(weft_pool *pool, struct dice *dice) {
     for (size_t i = 0; i < count; i++) pthread_join(callers[i].thread, NULL);
 }
 
-struct lanes {
+struct threads {
     pthread_t caller;
     unsigned count;
     size_t leads, jobs[WEFT_MAX_THREADS];
 };
 
 static void lead(void *context) {
-    struct lanes *lanes = context;
-    CHECK(pthread_equal(pthread_self(), lanes->caller), "a worker took the caller's own work");
-    lanes->leads++;
+    struct threads *threads = context;
+    CHECK(pthread_equal(pthread_self(), threads->caller), "a worker took the caller's own work");
+    threads->leads++;
 }
 
-static void count_in_lane(void *context, size_t job, unsigned lane) {
-    struct lanes *lanes = context;
-    CHECK(lane < lanes->count, "job %zu is in lane %u of %u", job, lane, lanes->count);
-    CHECK((lane == 0) == (pthread_equal(pthread_self(), lanes->caller) != 0),
-          "job %zu: lane 0 is not the caller's alone", job);
-    lanes->jobs[lane]++;
+static void count_in_thread(void *context, size_t job, unsigned thread) {
+    struct threads *threads = context;
+    CHECK(thread < threads->count, "job %zu is in thread %u of %u", job, thread, threads->count);
+    CHECK((thread == 0) == (pthread_equal(pthread_self(), threads->caller) != 0),
+          "job %zu: thread 0 is not the caller's alone", job);
+    threads->jobs[thread]++;
 }
 
-void keep_lanes_apart(weft_pool *pool, struct dice *dice) {
+void keep_threads_apart(weft_pool *pool, struct dice *dice) {
     for (size_t jobs = 0; jobs < 200; jobs += 1 + roll_below(dice, jobs + 1)) {
-        struct lanes lanes = {.caller = pthread_self(), .count = weft_pool_threads(pool)};
-        loop_run(pool, &(struct loop){jobs, count_in_lane, &lanes, lead});
+        struct threads threads = {.caller = pthread_self(), .count = weft_pool_threads(pool)};
+        weft__loop_run(pool, &(struct loop){jobs, count_in_thread, &threads, lead});
         size_t by_workers = 0;
-        for (unsigned lane = 1; lane < lanes.count; lane++) by_workers += lanes.jobs[lane];
-        CHECK(lanes.leads == 1 && lanes.jobs[0] + by_workers == jobs, "a loop of %zu jobs ran %zu",
-              jobs, lanes.jobs[0] + by_workers);
-        if (pool_is_chaotic(pool) && lanes.count > 1 && jobs > 1)
-            CHECK(lanes.jobs[0] && by_workers, "chaos left %zu jobs on one side", jobs);
+        for (unsigned thread = 1; thread < threads.count; thread++)
+            by_workers += threads.jobs[thread];
+        CHECK(threads.leads == 1 && threads.jobs[0] + by_workers == jobs,
+              "a loop of %zu jobs ran %zu", jobs, threads.jobs[0] + by_workers);
+        if (weft__pool_is_chaotic(pool) && threads.count > 1 && jobs > 1)
+            CHECK(threads.jobs[0] && by_workers, "chaos left %zu jobs on one side", jobs);
     }
 }

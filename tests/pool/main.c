@@ -15,7 +15,7 @@ static void stress_pool(struct dice *dice, unsigned threads, uint64_t chaos) {
     run_each_range_once(pool, dice);
     nest_past_the_last_slot(pool, dice);
     call_from_many_threads(pool, dice);
-    keep_lanes_apart(pool, dice);
+    keep_threads_apart(pool, dice);
     if (!chaos) gather_all_threads(pool); /* chaos keeps several jobs for the caller */
     weft_pool_destroy(pool);
     ledger_check_empty(&ledger);

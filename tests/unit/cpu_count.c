@@ -1,5 +1,5 @@
 /* How many CPUs a process may use. Quotas are read from fixture files. */
-#include "jobs/cpu_count.h"
+#include "jobs/os/cpu_count.h"
 #include "support/files.h"
 #include "support/fixture.h"
 
@@ -13,7 +13,7 @@ static void put(const char *name, const char *text) {
 }
 
 static unsigned threads_on(unsigned cpus) {
-    return cpu_count_within(cpus, test_path(""));
+    return weft__cpu_count_within(cpus, test_path(""));
 }
 
 Test(cpu_count, a_quota_of_four_on_a_host_of_ninety_six_gives_four) {

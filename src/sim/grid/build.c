@@ -59,7 +59,7 @@ static void stage_run(const struct building *building, struct staged *staged, si
 }
 
 static struct grid_members run_in_family(const struct grid *grid, size_t begin, size_t end) {
-    const struct listed_table *listed = table_list_at(&grid->members->list, begin);
+    const struct listed_table *listed = weft__table_list_at(&grid->members->list, begin);
     const struct table *table = listed->table;
     const size_t row = begin - listed->first;
     return (struct grid_members){table_run(table, row, min_size(end - listed->first, table->count)),
@@ -87,25 +87,26 @@ static void key_members(void *context, size_t begin, size_t end) {
         double point[AXES] = {0};
         shape_read_point(&building->grid->shape, grid_record(building->grid, contents, i).point,
                          point);
-        contents->sort.keys.items[i] = cells_key(&contents->cells, point);
+        contents->sort.keys.items[i] = weft__cells_key(&contents->cells, point);
     }
 }
 
-weft_status grid_sort_members(const struct grid *grid, struct grid_contents *contents,
-                              const struct grid_members *from) {
+weft_status weft__grid_sort_members(const struct grid *grid, struct grid_contents *contents,
+                                    const struct grid_members *from) {
     const struct store *store = grid->store;
-    table_list_tidy(&grid->members->list);
+    weft__table_list_update(&grid->members->list);
     const size_t count = from ? from->count : grid->members->list.rows;
     contents->count = contents->sort.starts.count = 0;
     if (count == 0) return WEFT_OK;
     /* Room for the most keys, so that members that spread out allocate nothing. */
     if (!array_renew(store->heap, &contents->records, count * grid_record_size(grid)) ||
         !array_renew(store->heap, &contents->staged, divide_up(count, MEMBERS_A_JOB)) ||
-        !array_reserve(store->heap, &contents->sort.starts, cells_most_keys(count) + 1))
+        !array_reserve(store->heap, &contents->sort.starts, weft__cells_most_keys(count) + 1))
         return WEFT_NO_MEMORY;
 
     struct building building = {grid, contents, from};
-    crew_split(store->crew, "copy members", count, MEMBERS_A_JOB, stage_members, &building);
+    weft__workers_split(store->workers, "copy members", count, MEMBERS_A_JOB, stage_members,
+                        &building);
     struct bounds bounds = no_bounds;
     for (const struct staged *staged = contents->staged.items;
          staged < contents->staged.items + contents->staged.count; staged++) {
@@ -117,11 +118,11 @@ weft_status grid_sort_members(const struct grid *grid, struct grid_contents *con
                 grid->position->name, staged->lost, grid->tag->module->name);
         widen(&bounds, staged->bounds.low, staged->bounds.high);
     }
-    contents->cells = cells_choose(&grid->shape, &bounds, count);
-    if (!bucket_sort_reserve(store->heap, &contents->sort, count, contents->cells.key_count))
+    contents->cells = weft__cells_choose(&grid->shape, &bounds, count);
+    if (!weft__bucket_sort_reserve(store->heap, &contents->sort, count, contents->cells.key_count))
         return WEFT_NO_MEMORY;
-    crew_split(store->crew, "find cells", count, MEMBERS_A_JOB, key_members, &building);
-    bucket_sort_run(store->crew, &contents->sort);
+    weft__workers_split(store->workers, "find cells", count, MEMBERS_A_JOB, key_members, &building);
+    weft__bucket_sort_run(store->workers, &contents->sort);
     contents->count = count;
     return WEFT_OK;
 }
@@ -157,28 +158,28 @@ static bool reserve_sorted(const struct grid *grid, struct grid_contents *conten
     }
     return array_renew(heap, &contents->units, contents->count) &&
            (!grid->carry ||
-            value_array_reserve(heap, &contents->carried, grid->carry, 0, contents->count));
+            weft__value_array_reserve(heap, &contents->carried, grid->carry, 0, contents->count));
 }
 
-weft_status grid_build(const struct grid *grid, struct grid_contents *contents,
-                       const struct grid_members *from) {
-    const weft_status status = grid_sort_members(grid, contents, from);
+weft_status weft__grid_build(const struct grid *grid, struct grid_contents *contents,
+                             const struct grid_members *from) {
+    const weft_status status = weft__grid_sort_members(grid, contents, from);
     if (status != WEFT_OK || contents->count == 0) return status;
     if (!reserve_sorted(grid, contents)) {
         contents->count = 0;
         return WEFT_NO_MEMORY;
     }
-    crew_split(grid->store->crew, "gather members", contents->count, MEMBERS_A_JOB, gather_members,
-               &(struct building){grid, contents, from});
+    weft__workers_split(grid->store->workers, "gather members", contents->count, MEMBERS_A_JOB,
+                        gather_members, &(struct building){grid, contents, from});
     return WEFT_OK;
 }
 
-void grid_contents_free(struct heap *heap, struct grid_contents *contents) {
+void weft__grid_contents_free(struct heap *heap, struct grid_contents *contents) {
     array_free(heap, &contents->records);
     array_free(heap, &contents->staged);
-    bucket_sort_free(heap, &contents->sort);
+    weft__bucket_sort_free(heap, &contents->sort);
     array_free(heap, &contents->units);
     for (size_t axis = 0; axis < AXES; axis++) array_free(heap, &contents->coordinates[axis]);
-    value_array_free(heap, &contents->carried);
+    weft__value_array_free(heap, &contents->carried);
     contents->count = 0;
 }

@@ -18,7 +18,7 @@ struct cell_range {
     int64_t low, high;
 };
 
-size_t cells_most_keys(size_t members) {
+size_t weft__cells_most_keys(size_t members) {
     return min_size(KEYS_A_MEMBER * members + MIN_KEYS, (size_t)1 << 31);
 }
 
@@ -42,8 +42,9 @@ static double count_cells(const struct cells *cells) {
     return count;
 }
 
-struct cells cells_choose(const struct shape *shape, const struct bounds *bounds, size_t members) {
-    const double width = shape->radius * CELL_WIDTH, most = (double)cells_most_keys(members);
+struct cells weft__cells_choose(const struct shape *shape, const struct bounds *bounds,
+                                size_t members) {
+    const double width = shape->radius * CELL_WIDTH, most = (double)weft__cells_most_keys(members);
     struct cells cells = {0};
     for (size_t i = 0; i < shape->dimensions; i++)
         cells.axes[i] = cut_axis(shape->period[i], bounds->low[i], bounds->high[i], width);
@@ -90,7 +91,7 @@ static uint32_t key_of(const struct cells *cells, int64_t x, int64_t y, int64_t 
     return (uint32_t)((z * (cells->axes[1].last + 1) + y) * (cells->axes[0].last + 1) + x);
 }
 
-uint32_t cells_key(const struct cells *cells, const double *point) {
+uint32_t weft__cells_key(const struct cells *cells, const double *point) {
     int64_t cell[AXES];
     for (size_t i = 0; i < AXES; i++)
         cell[i] = within(&cells->axes[i], cell_at(&cells->axes[i], point[i]));
@@ -137,8 +138,8 @@ static void remove_overlaps(struct key_runs *runs) {
     }
 }
 
-void cells_near(const struct cells *cells, const double *point, double radius,
-                struct key_runs *runs) {
+void weft__cells_near(const struct cells *cells, const double *point, double radius,
+                      struct key_runs *runs) {
     const struct axis *axes = cells->axes;
     struct cell_range ranges[AXES];
     runs->count = 0;

@@ -51,12 +51,13 @@ struct key_runs {
     struct key_run items[MAX_KEY_RUNS];
 };
 
-size_t cells_most_keys(size_t members);
+size_t weft__cells_most_keys(size_t members);
 /* The bounds are those of the wrapped points. */
-struct cells cells_choose(const struct shape *shape, const struct bounds *bounds, size_t members);
-uint32_t cells_key(const struct cells *cells, const double *point);
-void cells_near(const struct cells *cells, const double *point, double radius,
-                struct key_runs *runs);
+struct cells weft__cells_choose(const struct shape *shape, const struct bounds *bounds,
+                                size_t members);
+uint32_t weft__cells_key(const struct cells *cells, const double *point);
+void weft__cells_near(const struct cells *cells, const double *point, double radius,
+                      struct key_runs *runs);
 
 /* The coordinates need not be aligned. */
 static inline double read_coordinate(const char *coordinates, size_t axis, bool narrow) {

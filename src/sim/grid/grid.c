@@ -8,7 +8,7 @@
 static weft_status rebuild(void *context) {
     struct grid *grid = context;
     grid->tag->searched = grid;
-    return grid_build(grid, &grid->contents, NULL);
+    return weft__grid_build(grid, &grid->contents, NULL);
 }
 
 /* Builds it again from its own records, in no more memory than they need. */
@@ -19,20 +19,20 @@ static weft_status trim(void *context) {
     if (grid->contents.count) {
         const struct grid_record first = grid_record(grid, &grid->contents, 0);
         const size_t stride = grid_record_size(grid);
-        status = grid_build(grid, &smaller,
-                            &(struct grid_members){grid->contents.count,
-                                                   {first.unit, stride},
-                                                   {first.point, stride},
-                                                   {first.carried, stride}});
+        status = weft__grid_build(grid, &smaller,
+                                  &(struct grid_members){grid->contents.count,
+                                                         {first.unit, stride},
+                                                         {first.point, stride},
+                                                         {first.carried, stride}});
     }
     if (status == WEFT_OK) SWAP(struct grid_contents, grid->contents, smaller);
-    grid_contents_free(grid->store->heap, &smaller);
+    weft__grid_contents_free(grid->store->heap, &smaller);
     return status;
 }
 
 static const struct builder grid_builder = {rebuild, trim};
 
-struct grid *grid_of_system(const struct system *system) {
+struct grid *weft__grid_of_system(const struct system *system) {
     return system && system->builder == &grid_builder ? system->desc.context : NULL;
 }
 
@@ -40,8 +40,8 @@ static void release_grid(void *context) {
     struct grid *grid = context;
     if (grid->tag->grid == grid) grid->tag->grid = NULL;
     if (grid->tag->searched == grid) grid->tag->searched = NULL;
-    grid_contents_free(grid->store->heap, &grid->contents);
-    heap_release(grid->store->heap, grid, sizeof *grid);
+    weft__grid_contents_free(grid->store->heap, &grid->contents);
+    weft__heap_release(grid->store->heap, grid, sizeof *grid);
 }
 
 static weft_status check_space(const weft_grid_desc *desc) {
@@ -80,18 +80,18 @@ static weft_status check_modules(const weft_grid_desc *desc) {
     if (desc->position->size < desc->dimensions * weft_kind_size(desc->kind))
         return error_set(WEFT_INVALID,
                          "its position, %.255s, is too small for %u coordinates of its kind",
-                         module_name(desc->position), desc->dimensions);
+                         weft__module_name(desc->position), desc->dimensions);
     if (desc->carry && desc->carry->destroy)
         return error_set(WEFT_INVALID,
                          "it would carry %.255s, which has a destroy hook: carry a plain module",
-                         module_name(desc->carry));
+                         weft__module_name(desc->carry));
     for (const weft_term *term = desc->members.terms;
          term < desc->members.terms + WEFT_MAX_TERMS && term->access; term++)
         if (term->access != WEFT_ACCESS_WITH && term->access != WEFT_ACCESS_WITHOUT)
             return error_set(WEFT_INVALID,
                              "its members have a term for %.255s that is not WEFT_WITH or "
                              "WEFT_WITHOUT: use only those",
-                             module_name(term->module));
+                             weft__module_name(term->module));
     return WEFT_OK;
 }
 
@@ -105,11 +105,12 @@ static weft_status describe_system(const weft_grid_desc *desc, weft_system_desc 
                                  .every = desc->every};
     weft_status status = check_space(desc);
     if (status == WEFT_OK) status = check_modules(desc);
-    if (status == WEFT_OK) status = node_append(&system->node, desc->position, WEFT_ACCESS_READ);
+    if (status == WEFT_OK)
+        status = weft__node_append(&system->node, desc->position, WEFT_ACCESS_READ);
     if (status == WEFT_OK && desc->carry)
-        status = node_append(&system->node, desc->carry, WEFT_ACCESS_READ);
-    if (status == WEFT_OK) status = node_append(&system->node, desc->grid, WEFT_ACCESS_NEAR);
-    if (status != WEFT_OK) error_explain("grid %.255s", module_name(desc->grid));
+        status = weft__node_append(&system->node, desc->carry, WEFT_ACCESS_READ);
+    if (status == WEFT_OK) status = weft__node_append(&system->node, desc->grid, WEFT_ACCESS_NEAR);
+    if (status != WEFT_OK) weft__error_explain("grid %.255s", weft__module_name(desc->grid));
     return status;
 }
 
@@ -119,11 +120,11 @@ static weft_status add_grid(weft_world *world, const weft_grid_desc *desc) {
     weft_system_desc system_desc;
     const weft_status status = describe_system(desc, &system_desc);
     if (status != WEFT_OK) return status;
-    struct grid *grid = system_desc.context = heap_allocate(&world->heap, sizeof *grid);
+    struct grid *grid = system_desc.context = weft__heap_allocate(&world->heap, sizeof *grid);
     const struct system *system =
-        grid ? roster_add(&world->roster, &system_desc, &grid_builder) : NULL;
+        grid ? weft__systems_add(&world->systems, &system_desc, &grid_builder) : NULL;
     if (!system) {
-        heap_release(&world->heap, grid, sizeof *grid);
+        weft__heap_release(&world->heap, grid, sizeof *grid);
         return weft_last_status();
     }
     *grid =
@@ -148,21 +149,21 @@ static weft_status reorder_tables(const struct grid *grid, const struct bucket_s
     struct store *store = grid->store;
     const struct table_list *list = &grid->members->list;
     const size_t count_bytes = list->occupied.count * sizeof(size_t),
-                 bytes = count_bytes + table_reorder_bytes(list);
-    size_t *dealt = heap_allocate_aligned(store->heap, bytes, CACHE_LINE);
+                 bytes = count_bytes + weft__table_reorder_bytes(list);
+    size_t *dealt = weft__heap_allocate_aligned(store->heap, bytes, CACHE_LINE);
     if (!dealt) return WEFT_NO_MEMORY;
     memset(dealt, 0, count_bytes);
 
     const uint32_t *rows = list->occupied.count == 1 ? sort->order.items : sort->keys.items;
     for (size_t i = 0; list->occupied.count > 1 && i < list->rows; i++) {
-        const struct listed_table *listed = table_list_at(list, sort->order.items[i]);
+        const struct listed_table *listed = weft__table_list_at(list, sort->order.items[i]);
         sort->keys.items[listed->first + dealt[listed - list->occupied.items]++] =
             sort->order.items[i] - (uint32_t)listed->first;
     }
     for (size_t i = 0; i < list->occupied.count; i++)
-        table_reorder(store, list->occupied.items[i].table, rows + list->occupied.items[i].first,
-                      (char *)dealt + count_bytes);
-    heap_release(store->heap, dealt, bytes);
+        weft__table_reorder(store, list->occupied.items[i].table,
+                            rows + list->occupied.items[i].first, (char *)dealt + count_bytes);
+    weft__heap_release(store->heap, dealt, bytes);
     return WEFT_OK;
 }
 
@@ -176,8 +177,8 @@ weft_status weft_grid_sort(weft_world *world, const weft_module *grid) {
     struct grid bare = *(struct grid *)tag->grid;
     bare.carry = NULL;
     struct grid_contents now = {0};
-    status = grid_sort_members(&bare, &now, NULL);
+    status = weft__grid_sort_members(&bare, &now, NULL);
     if (status == WEFT_OK && now.count) status = reorder_tables(&bare, &now.sort);
-    grid_contents_free(&world->heap, &now);
+    weft__grid_contents_free(&world->heap, &now);
     return world_result(world, status);
 }

@@ -47,19 +47,19 @@ struct grid_members {
 };
 
 /* NULL if the name is not that of a grid's system. */
-struct grid *grid_of_system(const struct system *system);
+struct grid *weft__grid_of_system(const struct system *system);
 static inline weft_status grid_unknown(const weft_module *tag) {
     return error_set(WEFT_NOT_FOUND, "there is no grid %.255s: add it with weft_grid_add",
-                     module_name(tag));
+                     weft__module_name(tag));
 }
 
 /* Sorts `from`, or if that is NULL the family as it is now. On failure the contents are empty. */
-weft_status grid_sort_members(const struct grid *grid, struct grid_contents *contents,
-                              const struct grid_members *from);
+weft_status weft__grid_sort_members(const struct grid *grid, struct grid_contents *contents,
+                                    const struct grid_members *from);
 /* The same, and makes the contents ready for searches. */
-weft_status grid_build(const struct grid *grid, struct grid_contents *contents,
-                       const struct grid_members *from);
-void grid_contents_free(struct heap *heap, struct grid_contents *contents);
+weft_status weft__grid_build(const struct grid *grid, struct grid_contents *contents,
+                             const struct grid_members *from);
+void weft__grid_contents_free(struct heap *heap, struct grid_contents *contents);
 
 static inline size_t grid_point_size(const struct grid *grid) {
     return grid->shape.dimensions * grid->shape.coordinate_size;

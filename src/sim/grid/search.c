@@ -67,7 +67,7 @@ static weft_status begin_search(struct search *search, const weft_module *tag, c
 /* Gives how many members the runs hold. */
 static size_t find_candidates(struct search *search) {
     const struct grid_contents *contents = &search->grid->contents;
-    cells_near(&contents->cells, search->point, search->radius, &search->runs);
+    weft__cells_near(&contents->cells, search->point, search->radius, &search->runs);
     size_t count = 0;
     for (struct key_run *run = search->runs.items; run < search->runs.items + search->runs.count;
          run++) {
@@ -79,22 +79,23 @@ static size_t find_candidates(struct search *search) {
 }
 
 /* A chunk's searches use the same scratch memory for as long as it is large enough. */
-static bool make_room(const struct visit *visit, struct search *search, size_t candidates) {
+static bool make_room(const struct chunk_context *context, struct search *search,
+                      size_t candidates) {
     const struct grid *grid = search->grid;
     const size_t count = align_up(candidates + SEARCH_WIDTH, 16),
                  column = count * grid->shape.coordinate_size;
     const size_t carry_align = grid->carry ? max_size(grid->carry->align, CACHE_LINE) : CACHE_LINE;
     const size_t bytes = count * (sizeof(weft_unit) + sizeof(uint32_t) + grid_carry_size(grid)) +
                          (AXES + 1) * column + carry_align;
-    struct lane *lane = visit->lane;
-    if (!lane || bytes > lane->search_bytes) {
-        void *memory = visit_scratch(visit, 2 * bytes, CACHE_LINE);
-        if (!memory || !lane) return false;
-        lane->search = memory;
-        lane->search_bytes = 2 * bytes;
+    struct thread_context *thread = context->thread;
+    if (!thread || bytes > thread->search_bytes) {
+        void *memory = weft__chunk_scratch(context, 2 * bytes, CACHE_LINE);
+        if (!memory || !thread) return false;
+        thread->search = memory;
+        thread->search_bytes = 2 * bytes;
     }
     struct found *found = &search->found;
-    found->units = lane->search;
+    found->units = thread->search;
     found->index = (uint32_t *)(found->units + count);
     found->distance2 = found->index + count;
     for (size_t axis = 0; axis < AXES; axis++)
@@ -110,23 +111,23 @@ static bool make_room(const struct visit *visit, struct search *search, size_t c
 weft_neighbours weft_near(weft_chunk *chunk, const weft_module *grid, const void *point,
                           double radius, weft_unit except) {
     const weft_neighbours none = {0};
-    const struct visit *visit = chunk_visit(chunk, __func__);
-    if (!visit) return none;
-    if (!visit_may(visit, grid, ACCESS(NEAR))) {
-        visit_refuse(visit, "searches grid", grid, WEFT_ACCESS_NEAR);
+    const struct chunk_context *context = chunk_context(chunk, __func__);
+    if (!context) return none;
+    if (!chunk_may(context, grid, ACCESS(NEAR))) {
+        weft__chunk_refuse(context, "searches grid", grid, WEFT_ACCESS_NEAR);
         return none;
     }
 
-    const struct type *tag = types_find(&visit->workshop->store->types, grid);
+    const struct type *tag = types_find(&context->contexts->store->types, grid);
     struct search search; /* too large to clear for each search */
     search.grid = !tag ? NULL : tag->searched ? tag->searched : tag->grid;
     search.radius = radius;
     search.except = except;
     if (begin_search(&search, grid, point) != WEFT_OK) {
-        visit_fail(visit);
+        weft__chunk_fail(context);
         return none;
     }
-    if (!search.grid->contents.count || !make_room(visit, &search, find_candidates(&search)))
+    if (!search.grid->contents.count || !make_room(context, &search, find_candidates(&search)))
         return none;
 
     const size_t count = search.grid->shape.coordinate_size == sizeof(float) ? find_float(&search)

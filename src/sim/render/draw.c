@@ -59,7 +59,7 @@ static void frame_everything(struct drawing *drawing, weft_family *family) {
         const weft_renderer *renderers = weft_read(&chunk, weft_renderer);
         for (size_t i = 0; i < chunk.count; i++) {
             if (!renderers[i].visible) continue;
-            const struct figure figure = figure_of(&transforms[i], &renderers[i]);
+            const struct figure figure = weft__figure_of(&transforms[i], &renderers[i]);
             for (size_t axis = 0; axis < 2; axis++) {
                 low[axis] = fmin(low[axis], figure.renderer.low[axis]);
                 high[axis] = fmax(high[axis], figure.renderer.high[axis]);
@@ -78,10 +78,10 @@ static void project(weft_chunk *chunk) {
     const weft_transform *transforms = weft_read(chunk, weft_transform);
     const weft_renderer *renderers = weft_read(chunk, weft_renderer);
     for (size_t i = 0; i < chunk->count; i++) {
-        const struct figure figure = figure_of(&transforms[i], &renderers[i]);
-        if (!figure_check(chunk, i, &figure)) return;
-        drawing->sprites.items[chunk->first + i] =
-            sprite_project(&figure.transform, &figure.renderer, &drawing->camera, drawing->canvas);
+        const struct figure figure = weft__figure_of(&transforms[i], &renderers[i]);
+        if (!weft__figure_check(chunk, i, &figure)) return;
+        drawing->sprites.items[chunk->first + i] = weft__sprite_project(
+            &figure.transform, &figure.renderer, &drawing->camera, drawing->canvas);
     }
 }
 
@@ -127,28 +127,29 @@ static void paint_band(size_t top, size_t bottom, void *context) {
     const struct pixel_span rows = {(uint32_t)top, (uint32_t)bottom};
     const size_t *ends = drawing->cursors + (drawing->batches - 1) * drawing->bands;
     const size_t band = top / BAND_ROWS, begin = band ? ends[band - 1] : 0;
-    sprite_paint_background(drawing->camera.background, drawing->canvas, rows);
+    weft__sprite_paint_background(drawing->camera.background, drawing->canvas, rows);
     if (begin == ends[band]) return;
     sort_strokes(drawing->strokes.items + begin, ends[band] - begin);
     for (size_t i = begin; i < ends[band]; i++)
-        sprite_paint(&drawing->sprites.items[(uint32_t)drawing->strokes.items[i]], drawing->canvas,
-                     rows);
+        weft__sprite_paint(&drawing->sprites.items[(uint32_t)drawing->strokes.items[i]],
+                           drawing->canvas, rows);
 }
 
 static weft_status paint(struct drawing *drawing, weft_world *world) {
-    struct heap *heap = world_heap(world);
+    struct heap *heap = weft__world_heap(world);
     weft_pool *pool = weft_world_pool(world);
     const size_t count = drawing->sprites.count;
     drawing->bands = divide_up(drawing->canvas->height, BAND_ROWS);
     drawing->batch_size = max_size(divide_up(count, MOST_BATCHES), LEAST_BATCH);
     drawing->batches = max_size(divide_up(count, drawing->batch_size), 1);
-    drawing->cursors = heap_allocate(heap, drawing->batches * drawing->bands * sizeof(size_t));
-    if (!drawing->cursors) return world_report(world);
+    drawing->cursors =
+        weft__heap_allocate(heap, drawing->batches * drawing->bands * sizeof(size_t));
+    if (!drawing->cursors) return weft__world_report(world);
 
     weft_status status = weft_parallel_for(pool, count, drawing->batch_size, deal_batch, drawing);
     if (status != WEFT_OK) return status;
     const size_t strokes = place_batches(drawing);
-    if (!array_renew(heap, &drawing->strokes, strokes)) return world_report(world);
+    if (!array_renew(heap, &drawing->strokes, strokes)) return weft__world_report(world);
     status = weft_parallel_for(pool, count, drawing->batch_size, deal_batch, drawing);
     if (status != WEFT_OK) return status;
     return weft_parallel_for(pool, drawing->canvas->height, BAND_ROWS, paint_band, drawing);
@@ -159,7 +160,8 @@ static weft_status make_sprites(struct drawing *drawing, weft_world *world) {
     if (!family) return weft_last_status();
     if (drawing->camera.height == 0) frame_everything(drawing, family);
     const size_t count = weft_family_count(family);
-    if (!array_renew(world_heap(world), &drawing->sprites, count)) return world_report(world);
+    if (!array_renew(weft__world_heap(world), &drawing->sprites, count))
+        return weft__world_report(world);
     return weft_run(world,
                     &(weft_system_desc){
                         .name = "weft_draw", .node = drawn, .run = project, .context = drawing});
@@ -168,12 +170,13 @@ static weft_status make_sprites(struct drawing *drawing, weft_world *world) {
 weft_status weft_draw(weft_world *world, const weft_camera *camera, const weft_canvas *canvas) {
     struct drawing drawing = {
         .camera = camera ? *camera : (weft_camera){.background = {0, 0, 0, 255}}, .canvas = canvas};
-    if (check_arguments(world, &drawing.camera, canvas) != WEFT_OK) return world_report(world);
+    if (check_arguments(world, &drawing.camera, canvas) != WEFT_OK)
+        return weft__world_report(world);
     weft_status status = make_sprites(&drawing, world);
     if (status == WEFT_OK) status = paint(&drawing, world);
-    struct heap *heap = world_heap(world);
+    struct heap *heap = weft__world_heap(world);
     array_free(heap, &drawing.sprites);
-    heap_release(heap, drawing.cursors, drawing.batches * drawing.bands * sizeof(size_t));
+    weft__heap_release(heap, drawing.cursors, drawing.batches * drawing.bands * sizeof(size_t));
     array_free(heap, &drawing.strokes);
     return status;
 }

@@ -69,12 +69,12 @@ static void find_bounds(weft_chunk *chunk) {
         derive_bounds(&renderers[i], &transforms[i]);
 }
 
-bool figure_check(weft_chunk *chunk, size_t row, const struct figure *figure) {
+bool weft__figure_check(weft_chunk *chunk, size_t row, const struct figure *figure) {
     return check_transform(chunk, row, &figure->transform) &&
            check_renderer(chunk, row, &figure->renderer);
 }
 
-struct figure figure_of(const weft_transform *transform, const weft_renderer *renderer) {
+struct figure weft__figure_of(const weft_transform *transform, const weft_renderer *renderer) {
     struct figure figure = {*transform, *renderer};
     derive_facing(&figure.transform);
     derive_bounds(&figure.renderer, &figure.transform);

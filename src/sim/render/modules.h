@@ -11,8 +11,8 @@ struct figure {
     weft_renderer renderer;
 };
 
-struct figure figure_of(const weft_transform *transform, const weft_renderer *renderer);
+struct figure weft__figure_of(const weft_transform *transform, const weft_renderer *renderer);
 /* Fails the run, and names the unit in that row, if it cannot be drawn. */
-bool figure_check(weft_chunk *chunk, size_t row, const struct figure *figure);
+bool weft__figure_check(weft_chunk *chunk, size_t row, const struct figure *figure);
 
 #endif

@@ -14,8 +14,8 @@ static struct pixel_span span_between(double low, double high, size_t pixels) {
                                (uint32_t)clamp(high + MARGIN + 0.5, 0, (double)pixels)};
 }
 
-struct sprite sprite_project(const weft_transform *transform, const weft_renderer *renderer,
-                             const weft_camera *camera, const weft_canvas *canvas) {
+struct sprite weft__sprite_project(const weft_transform *transform, const weft_renderer *renderer,
+                                   const weft_camera *camera, const weft_canvas *canvas) {
     const double zoom = (double)canvas->height / camera->height;
     const double middle_x = (double)canvas->width / 2, middle_y = (double)canvas->height / 2;
     const double *eye = camera->centre;
@@ -80,7 +80,8 @@ static weft_colour blend(weft_colour under, weft_colour over, double opacity) {
                          mix(under.b, over.b, share), mix(0, 255, total)};
 }
 
-void sprite_paint(const struct sprite *sprite, const weft_canvas *canvas, struct pixel_span rows) {
+void weft__sprite_paint(const struct sprite *sprite, const weft_canvas *canvas,
+                        struct pixel_span rows) {
     const uint32_t top = sprite->y.begin > rows.begin ? sprite->y.begin : rows.begin;
     const uint32_t bottom = sprite->y.end < rows.end ? sprite->y.end : rows.end;
     for (uint32_t y = top; y < bottom; y++) {
@@ -96,8 +97,8 @@ void sprite_paint(const struct sprite *sprite, const weft_canvas *canvas, struct
     }
 }
 
-void sprite_paint_background(weft_colour colour, const weft_canvas *canvas,
-                             struct pixel_span rows) {
+void weft__sprite_paint_background(weft_colour colour, const weft_canvas *canvas,
+                                   struct pixel_span rows) {
     if (colour.a == 0) return;
     for (size_t i = rows.begin * canvas->width; i < rows.end * canvas->width; i++)
         canvas->pixels[i] =

@@ -22,10 +22,12 @@ struct sprite {
 };
 
 /* The derived members must be up to date, and the camera's height above 0. */
-struct sprite sprite_project(const weft_transform *transform, const weft_renderer *renderer,
-                             const weft_camera *camera, const weft_canvas *canvas);
+struct sprite weft__sprite_project(const weft_transform *transform, const weft_renderer *renderer,
+                                   const weft_camera *camera, const weft_canvas *canvas);
 /* Both touch only those rows. */
-void sprite_paint(const struct sprite *sprite, const weft_canvas *canvas, struct pixel_span rows);
-void sprite_paint_background(weft_colour colour, const weft_canvas *canvas, struct pixel_span rows);
+void weft__sprite_paint(const struct sprite *sprite, const weft_canvas *canvas,
+                        struct pixel_span rows);
+void weft__sprite_paint_background(weft_colour colour, const weft_canvas *canvas,
+                                   struct pixel_span rows);
 
 #endif

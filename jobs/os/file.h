@@ -1,0 +1,22 @@
+/* Writing a file so that it is never seen half written. */
+#ifndef WEFT_JOBS_OS_FILE_H
+#define WEFT_JOBS_OS_FILE_H
+
+#include <weft/status.h>
+
+#include <stdio.h>
+
+WEFT_BEGIN_ /* exported for optional libraries, such as weft::json */
+
+/* Writes a new file beside `path`, flushes it to the disk, and renames it over `path`. If
+ * `write` or the disk fails, the old file stays. Sets the last error and logs nothing. */
+weft_status weft__file_replace(const char *path, weft_status (*write)(FILE *file, void *context),
+                               void *context);
+
+/* Opens a file to read, or gives NULL with errno set. `*size` is SIZE_MAX unless it is a regular
+ * file. */
+FILE *weft__file_open(const char *path, size_t *size);
+
+WEFT_END_
+
+#endif

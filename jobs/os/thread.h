@@ -1,0 +1,47 @@
+/* Threads, locks, sleeping on a word, and the floating-point state that a thread has. */
+#ifndef WEFT_JOBS_OS_THREAD_H
+#define WEFT_JOBS_OS_THREAD_H
+
+#include <fenv.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#if !defined(__linux__) && !defined(WEFT_NO_FUTEX)
+#define WEFT_NO_FUTEX
+#endif
+
+typedef pthread_t os_thread;
+
+/* The thread takes only the signals that faults, sanitizers and profilers need. */
+bool weft__os_thread_start(os_thread *thread, void *(*run)(void *argument), void *argument);
+void weft__os_thread_join(os_thread thread);
+
+typedef pthread_mutex_t os_mutex;
+#define OS_MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+#define os_mutex_lock pthread_mutex_lock
+#define os_mutex_unlock pthread_mutex_unlock
+#define os_mutex_destroy pthread_mutex_destroy
+
+/* The threads that sleep on one word. */
+struct os_sleepers {
+#ifdef WEFT_NO_FUTEX
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+#else
+    char unused; /* the kernel keeps them */
+#endif
+};
+
+void weft__os_sleepers_init(struct os_sleepers *sleepers);
+void weft__os_sleepers_destroy(struct os_sleepers *sleepers);
+/* Sleeps if the word is still as expected. It may return early. */
+void weft__os_sleep_on(struct os_sleepers *sleepers, const uint32_t *word, uint32_t expected);
+void weft__os_wake_all(struct os_sleepers *sleepers, const uint32_t *word);
+
+/* Rounding, denormals and traps. */
+typedef femode_t os_float_mode;
+#define os_float_mode_get fegetmode
+#define os_float_mode_set fesetmode
+
+#endif

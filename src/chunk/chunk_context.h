@@ -1,0 +1,97 @@
+/* What stands behind a chunk: who is running, on which thread, and where its rows are. */
+#ifndef WEFT_CHUNK_CHUNK_CONTEXT_H
+#define WEFT_CHUNK_CHUNK_CONTEXT_H
+
+#include "chunk/thread_context.h"
+#include "commands/mailbox.h"
+#include "family/node.h"
+
+#include <weft/chunk.h>
+
+enum role {
+    ROLE_SYSTEM,   /* may do what it declares */
+    ROLE_OBSERVER, /* need declare nothing */
+    ROLE_CALL /* a public call, named after it: likewise. That of weft_family_next has no thread. */
+};
+
+/* A system or an observer, as its chunks see it. */
+struct callback {
+    enum role role;
+    bool spawns;
+    const char *name;
+    void *context;
+
+    /* Set for each run. */
+    uint32_t order;        /* among the systems of the sync point */
+    uint64_t stream;       /* the key of its random numbers */
+    weft_unit first_spawn; /* of its chunk 0 */
+    uint64_t spawn_stride;
+
+    struct uses uses;
+    struct mailbox *mailboxes[WEFT_MAX_TERMS]; /* by use */
+    struct value_array shares[WEFT_MAX_TERMS]; /* by use: each chunk's share of a reduction */
+};
+
+/* One thread's turn with one chunk. */
+struct chunk_context {
+    const struct callback *callback;
+    struct thread_contexts *contexts;
+    struct thread_context *thread;
+    struct journal **journal; /* made when it is first needed */
+    const struct table *table;
+    size_t ordinal; /* of the chunk, among the callback's */
+    size_t spawned;
+};
+
+/* A column that a system declared, in one table. A list of them ends with a NULL module. */
+struct access {
+    const weft_module *module;
+    size_t offset;
+    uint32_t size;
+    bool writable;
+};
+
+/* What weft_chunk's `internal` holds. A system's chunk has its accesses and its block. Other chunks
+ * have no accesses and their table, and the store's version above the row's 32 bits. */
+enum { CHUNK_ACCESSES, CHUNK_MEMORY, CHUNK_ROW, CHUNK_CONTEXT };
+
+enum { SPAWN_RUN = 8 }; /* consecutive ids that a chunk takes at a time */
+
+struct frame_time {
+    double dt, time;
+    uint64_t frame;
+};
+
+/* A chunk for an callback that need declare nothing. The rows lie in one block. */
+weft_chunk weft__chunk_open(struct chunk_context *context, const struct frame_time *now,
+                            const struct listed_table *listed, size_t row, size_t count);
+/* Whether a loop's chunk was made before a structural change. */
+bool weft__chunk_is_stale(const weft_chunk *chunk);
+
+/* Names the callback in the calling thread's last error, logs it, and fails the frame with it. */
+void weft__chunk_fail(const struct chunk_context *context) __attribute__((cold));
+/* The same for an access that is not declared, such as "reads". Gives NULL. */
+void *weft__chunk_refuse(const struct chunk_context *context, const char *verb,
+                         const weft_module *module, weft_access cure) __attribute__((cold));
+void *weft__chunk_missing(const char *call) __attribute__((cold));
+/* Fails the frame if it gives NULL. */
+void *weft__chunk_scratch(const struct chunk_context *context, size_t size, size_t align);
+
+/* Logs a chunk that is NULL or that Weft did not make, and gives NULL for it. */
+static inline struct chunk_context *chunk_context(const weft_chunk *chunk, const char *call) {
+    return chunk && chunk->internal[CHUNK_CONTEXT] ? chunk->internal[CHUNK_CONTEXT]
+                                                   : weft__chunk_missing(call);
+}
+
+/* The key of an callback's random numbers, when it has already run `runs` times in the frame. */
+static inline uint64_t stream_key(uint64_t seed, uint64_t frame, uint64_t name_key, uint64_t runs) {
+    return mix64(mix64(mix64(seed + GOLDEN_RATIO) + frame) + name_key) + runs * GOLDEN_RATIO;
+}
+
+static inline bool chunk_may(const struct chunk_context *context, const weft_module *module,
+                             unsigned accesses) {
+    return uses_find(&context->callback->uses, module, accesses) ||
+           (module && context->callback->role != ROLE_SYSTEM);
+}
+
+#endif

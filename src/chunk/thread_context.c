@@ -1,0 +1,47 @@
+#include "chunk/thread_context.h"
+
+bool weft__contexts_init(struct thread_contexts *contexts, struct store *store,
+                         const struct log *log) {
+    *contexts = (struct thread_contexts){.store = store,
+                                         .log = log,
+                                         .count = store->workers->threads,
+                                         .pages.heap = store->heap,
+                                         .hook_lock = OS_MUTEX_INITIALIZER};
+    contexts->items = weft__heap_allocate(store->heap, contexts->count * sizeof *contexts->items);
+    return contexts->items != NULL;
+}
+
+void weft__contexts_free(struct thread_contexts *contexts) {
+    weft__page_pool_free(&contexts->pages);
+    weft__heap_release(contexts->store->heap, contexts->items,
+                       contexts->count * sizeof *contexts->items);
+    os_mutex_destroy(&contexts->hook_lock);
+}
+
+weft_status weft__contexts_first_failure(const struct thread_contexts *contexts) {
+    const struct thread_context *earliest = NULL;
+    for (const struct thread_context *thread = contexts->items;
+         contexts->used && thread < contexts->items + contexts->count; thread++)
+        if (thread->status != WEFT_OK && (!earliest || thread->failed_at < earliest->failed_at))
+            earliest = thread;
+    return earliest ? error_set(earliest->status, "%s", earliest->message) : WEFT_OK;
+}
+
+weft_unit weft__contexts_last_spawned(const struct thread_contexts *contexts) {
+    weft_unit last = WEFT_NO_UNIT;
+    for (size_t i = 0; contexts->used && i < contexts->count; i++)
+        last = max_size(last, contexts->items[i].last_spawned);
+    return last;
+}
+
+void weft__contexts_clear(struct thread_contexts *contexts) {
+    for (struct thread_context *thread = contexts->items;
+         contexts->used && thread < contexts->items + contexts->count; thread++) {
+        weft__arena_give_back(&thread->records, &contexts->pages);
+        weft__arena_give_back(&thread->scratch, &contexts->pages);
+        thread->last_spawned = WEFT_NO_UNIT;
+        thread->status = WEFT_OK;
+        thread->logged = 0;
+    }
+    contexts->used = 0;
+}

@@ -1,0 +1,27 @@
+/* Delivering messages to the mailboxes of their type. */
+#ifndef WEFT_COMMANDS_MAIL_H
+#define WEFT_COMMANDS_MAIL_H
+
+#include "commands/journal.h"
+#include "commands/mailbox.h"
+#include "storage/store.h"
+
+struct mail {
+    struct store *store;
+    struct map mailboxes;             /* by the address of their type */
+    ARRAY(struct segment *) segments; /* of the delivery that is reserved */
+    size_t message_count;
+};
+
+bool weft__mail_add_mailbox(struct mail *mail, struct mailbox *mailbox);
+void weft__mail_remove_mailbox(struct mail *mail, const struct mailbox *mailbox);
+void weft__mail_free(struct mail *mail);
+
+weft_status weft__message_check(const weft_module *type);
+weft_status weft__mail_post(struct mail *mail, weft_unit to, weft_value message);
+
+/* Makes room for the journal's messages, so that delivering them cannot fail. */
+weft_status weft__mail_reserve(struct mail *mail, const struct journal *journal);
+void weft__mail_deliver(struct mail *mail);
+
+#endif

@@ -1,0 +1,323 @@
+/* Writing a world as a scene, a unit a line. It streams, so a large world needs little memory. */
+#include "io/scene/item.h"
+#include "io/scene/plan.h"
+#include "world/extension.h"
+
+#include <weft/family.h>
+#include <weft/states.h>
+#include <weft/unit.h>
+#include <weft/world.h>
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A unit that is referred to and has no name. */
+struct target {
+    weft_unit unit;
+    size_t id; /* counted in the order of the scene, so that the text does not depend on real ids */
+};
+
+struct printer {
+    weft_sink sink;
+    FILE *out;
+    weft_world *world;
+    struct heap *heap;
+    weft_family *everyone;
+    weft_status status; /* of the first failure */
+    char message[ERROR_CAPACITY];
+    ARRAY(const weft_module *) modules; /* of the unit in hand, or the resources */
+    ARRAY(weft_value) state_values;
+    ARRAY(struct target) targets;
+    size_t ids, printed;
+};
+
+typedef void unit_action(struct printer *printer, weft_unit unit);
+
+static void note(struct printer *printer, weft_status status) {
+    if (status == WEFT_OK || printer->status != WEFT_OK) return;
+    printer->status = status;
+    snprintf(printer->message, sizeof printer->message, "%s", weft_last_error());
+}
+
+/* A look-up that finds nothing replaces the last error, so this sets the first failure again. */
+static weft_status outcome(const struct printer *printer) {
+    if (printer->status != WEFT_OK) weft__error_format(printer->status, "%s", printer->message);
+    return printer->status;
+}
+
+static void each_unit(struct printer *printer, unit_action *act) {
+    for (weft_chunk chunk = {0};
+         printer->status == WEFT_OK && weft_family_next(printer->everyone, &chunk);) {
+        printer->modules.count = weft_modules(printer->world, chunk.units[0],
+                                              printer->modules.items, printer->modules.capacity);
+        for (size_t row = 0; row < chunk.count && printer->status == WEFT_OK; row++)
+            act(printer, chunk.units[row]);
+    }
+}
+
+static void list_resources(struct printer *printer) {
+    printer->modules.count =
+        weft_resources(printer->world, printer->modules.items, printer->modules.capacity);
+}
+
+/* WEFT_NO_UNIT stands for the world's resources. */
+static const char *value_of(const struct printer *printer, weft_unit unit,
+                            const weft_module *module) {
+    return unit ? weft_peek_raw(printer->world, unit, module)
+                : weft_resource_raw(printer->world, module);
+}
+
+static weft_unit living_unit(const struct printer *printer, const char *item) {
+    weft_unit unit;
+    memcpy(&unit, item, sizeof unit);
+    return weft_alive(printer->world, unit) ? unit : WEFT_NO_UNIT;
+}
+
+static void survey_references(struct printer *printer, const char *items, size_t size) {
+    for (size_t offset = 0; offset < size; offset += sizeof(weft_unit)) {
+        const weft_unit unit = living_unit(printer, items + offset);
+        if (!unit || weft_name(printer->world, unit)) continue;
+        if (array_make_room(printer->heap, &printer->targets))
+            array_push(&printer->targets, ((struct target){unit, 0}));
+        else
+            note(printer, WEFT_NO_MEMORY);
+    }
+}
+
+static void survey(struct printer *printer, weft_unit unit) {
+    for (size_t i = 0; i < printer->modules.count; i++) {
+        const weft_module *module = printer->modules.items[i];
+        if (module->size && module->destroy && !module->fields && !(module->save && module->load))
+            note(printer,
+                 error_set(WEFT_INVALID,
+                           "module " NAME " owns memory, so a scene cannot hold its bytes: "
+                           "give it fields, or save and load hooks",
+                           module->name));
+        for (const weft_field *field = module->fields; field && field->name; field++)
+            if (field->kind == WEFT_KIND_UNIT)
+                survey_references(printer, value_of(printer, unit, module) + field->offset,
+                                  field->size);
+    }
+}
+
+static int compare_targets(const void *a, const void *b) {
+    return COMPARE(((const struct target *)a)->unit, ((const struct target *)b)->unit);
+}
+
+/* Among duplicates it always finds the same one. */
+static struct target *find_target(const struct printer *printer, weft_unit unit) {
+    if (!printer->targets.count) return NULL;
+    return bsearch(&(struct target){unit, 0}, printer->targets.items, printer->targets.count,
+                   sizeof(struct target), compare_targets);
+}
+
+static void number_target(struct printer *printer, weft_unit unit) {
+    struct target *target = find_target(printer, unit);
+    if (target) target->id = ++printer->ids;
+}
+
+/* False, with nothing printed, if it is not UTF-8. */
+static bool print_string(struct printer *printer, const char *text) {
+    json_error_t error;
+    json_t *json = json_pack_ex(&error, 0, "s", text);
+    if (!json && json_error_code(&error) == json_error_invalid_utf8) return false;
+    if (json)
+        json_dumpf(json, printer->out, JSON_ENCODE_ANY);
+    else
+        note(printer, weft__scene_no_memory());
+    json_decref(json);
+    return true;
+}
+
+static void print_name(struct printer *printer, const char *name) {
+    if (!print_string(printer, name))
+        note(printer, error_set(WEFT_INVALID,
+                                "the name " NAME " is not UTF-8, so JSON cannot hold it", name));
+}
+
+/* `*members` counts those of the object so far. */
+static void print_key(struct printer *printer, size_t *members, const char *key) {
+    if ((*members)++) fputs(", ", printer->out);
+    print_name(printer, key);
+    fputs(": ", printer->out);
+}
+
+static void print_reference(struct printer *printer, const char *item) {
+    const weft_unit unit = living_unit(printer, item);
+    const struct target *target = find_target(printer, unit);
+    if (target)
+        fprintf(printer->out, "%zu", target->id);
+    else if (unit)
+        print_name(printer, weft_name(printer->world, unit));
+    else
+        fputs("null", printer->out);
+}
+
+static void print_field(struct printer *printer, const weft_field *field, const char *items) {
+    const bool text = field->kind == WEFT_KIND_TEXT;
+    if (text && memchr(items, '\0', field->size) && print_string(printer, items)) return;
+
+    const size_t item_size = weft_kind_size(field->kind);
+    const bool array = text || field->size > item_size;
+    if (array) putc('[', printer->out);
+    for (size_t offset = 0; offset < field->size; offset += item_size) {
+        if (offset) fputs(", ", printer->out);
+        if (field->kind == WEFT_KIND_UNIT)
+            print_reference(printer, items + offset);
+        else
+            note(printer, weft__scene_print_item(printer->out, text ? WEFT_KIND_U8 : field->kind,
+                                                 items + offset));
+    }
+    if (array) putc(']', printer->out);
+}
+
+static void print_saved_bytes(weft_sink *sink, const void *bytes, size_t size) {
+    weft__scene_print_hex(CONTAINER_OF(sink, struct printer, sink)->out, bytes, size);
+}
+
+static void print_value(struct printer *printer, const weft_module *module, const char *value) {
+    if (module->size && !module->fields && !module->save) {
+        putc('"', printer->out);
+        weft__scene_print_hex(printer->out, value, module->size);
+        putc('"', printer->out);
+        return;
+    }
+    size_t members = 0;
+    putc('{', printer->out);
+    for (const weft_field *field = module->fields; field && field->name; field++) {
+        print_key(printer, &members, field->name);
+        print_field(printer, field, value + field->offset);
+    }
+    if (module->size && module->save && module->load) {
+        print_key(printer, &members, SCENE_SAVED_KEY);
+        putc('"', printer->out);
+        weft__world_begin_callbacks(printer->world);
+        module->save(value, &printer->sink);
+        weft__world_end_callbacks(printer->world);
+        putc('"', printer->out);
+    }
+    putc('}', printer->out);
+}
+
+/* Those of its state's modules that a unit has lost, and that loading must not give back. */
+static void print_removals(struct printer *printer, weft_unit unit, const char *state,
+                           size_t *members) {
+    const size_t count = weft_state_values(printer->world, state, NULL, 0);
+    if (!array_renew(printer->heap, &printer->state_values, count)) {
+        note(printer, WEFT_NO_MEMORY);
+        return;
+    }
+    weft_state_values(printer->world, state, printer->state_values.items, count);
+    for (size_t i = 0; i < count; i++) {
+        const weft_module *module = printer->state_values.items[i].module;
+        if (weft_has(printer->world, unit, module)) continue;
+        print_key(printer, members, module->name);
+        fputs("null", printer->out);
+    }
+}
+
+static void print_unit(struct printer *printer, weft_unit unit) {
+    const char *name = weft_name(printer->world, unit), *state = weft_state(printer->world, unit);
+    const struct target *target = find_target(printer, unit);
+    size_t members = 0, modules = 0;
+    fputs(printer->printed++ ? ",\n    {" : "\n    {", printer->out);
+    if (name) {
+        print_key(printer, &members, "name");
+        print_name(printer, name);
+    } else if (target) {
+        print_key(printer, &members, "id");
+        fprintf(printer->out, "%zu", target->id);
+    }
+    if (state) {
+        print_key(printer, &members, "state");
+        print_name(printer, state);
+    }
+    print_key(printer, &members, "modules");
+    putc('{', printer->out);
+    for (size_t i = 0; i < printer->modules.count; i++) {
+        const weft_module *module = printer->modules.items[i];
+        print_key(printer, &modules, module->name);
+        print_value(printer, module, value_of(printer, unit, module));
+    }
+    if (state) print_removals(printer, unit, state, &modules);
+    fputs("}}", printer->out);
+}
+
+static void print_resources(struct printer *printer) {
+    list_resources(printer);
+    for (size_t i = 0; i < printer->modules.count; i++) {
+        const weft_module *module = printer->modules.items[i];
+        fputs(i ? ",\n    " : "\n    ", printer->out);
+        print_name(printer, module->name);
+        fputs(": ", printer->out);
+        print_value(printer, module, value_of(printer, WEFT_NO_UNIT, module));
+    }
+}
+
+static weft_status print_scene(FILE *out, void *context) {
+    struct printer *printer = context;
+    printer->out = out;
+    fprintf(out, "{\n  \"version\": %d,\n", SCENE_VERSION);
+    if (weft_world_state(printer->world)) {
+        fputs("  \"state\": ", out);
+        print_name(printer, weft_world_state(printer->world));
+        fputs(",\n", out);
+    }
+    fputs("  \"resources\": {", out);
+    print_resources(printer);
+    fputs("\n  },\n  \"units\": [", out);
+    each_unit(printer, print_unit);
+    fputs("\n  ]\n}\n", out);
+    return outcome(printer);
+}
+
+static weft_status print_to_stream(struct printer *printer, FILE *out) {
+    const weft_status status = print_scene(out, printer);
+    if (status != WEFT_OK || (fflush(out) == 0 && !ferror(out))) return status;
+    return error_set(WEFT_IO, "cannot write the scene: %s", strerror(errno));
+}
+
+static weft_status prepare(struct printer *printer) {
+    const size_t known = weft_world_modules(printer->world, NULL, 0);
+    if (!array_reserve(printer->heap, &printer->modules, max_size(known, 1))) return WEFT_NO_MEMORY;
+    list_resources(printer);
+    survey(printer, WEFT_NO_UNIT);
+    each_unit(printer, survey);
+    if (printer->targets.count) {
+        qsort(printer->targets.items, printer->targets.count, sizeof(struct target),
+              compare_targets);
+        each_unit(printer, number_target);
+    }
+    return outcome(printer);
+}
+
+/* To `path`, or else to `out`. */
+static weft_status write_scene(weft_world *world, const char *call, const char *path, FILE *out) {
+    weft_status status = weft__world_check_between_frames(world, call);
+    if (status == WEFT_OK && !path && !out)
+        status = error_set(WEFT_INVALID, "%s: the file to write to is NULL", call);
+    if (status != WEFT_OK) return weft__world_report(world);
+
+    struct printer printer = {.sink = {print_saved_bytes},
+                              .world = world,
+                              .heap = weft__world_heap(world),
+                              .everyone = weft_family_get(world, NULL)};
+    if (!printer.everyone) return weft_last_status();
+    status = prepare(&printer);
+    if (status == WEFT_OK)
+        status =
+            path ? weft__file_replace(path, print_scene, &printer) : print_to_stream(&printer, out);
+    array_free(printer.heap, &printer.modules);
+    array_free(printer.heap, &printer.state_values);
+    array_free(printer.heap, &printer.targets);
+    return status == WEFT_OK ? WEFT_OK : weft__world_report(world);
+}
+
+weft_status weft_json_save(weft_world *world, const char *path) {
+    return write_scene(world, __func__, path, NULL);
+}
+
+weft_status weft_json_print(weft_world *world, FILE *out) {
+    return write_scene(world, __func__, NULL, out);
+}

@@ -1,0 +1,206 @@
+#include "schedule/systems.h"
+
+#include "support/search.h"
+
+static struct heap *heap_of(const struct systems *systems) {
+    return systems->families->store->heap;
+}
+
+struct system *weft__systems_find(const struct systems *systems, const char *name) {
+    return weft__map_find_named(&systems->by_name, name, offsetof(struct system, desc.name));
+}
+
+struct group *weft__systems_find_group(const struct systems *systems, const char *name) {
+    return weft__map_find_named(&systems->groups_by_name, name, offsetof(struct group, name));
+}
+
+weft_status weft__system_unknown(const char *name) {
+    return error_set(WEFT_NOT_FOUND, "there is no system " NAME ": check the name, or add it first",
+                     name);
+}
+
+static struct group *get_group(struct systems *systems, const char *name) {
+    struct heap *heap = heap_of(systems);
+    struct group *group = name ? weft__systems_find_group(systems, name) : &systems->frame;
+    if (group || !name) return group;
+    const char *copy = weft__map_reserve(heap, &systems->groups_by_name, 1)
+                           ? weft__heap_copy_text(heap, name)
+                           : NULL;
+    group = copy ? weft__heap_allocate(heap, sizeof *group) : NULL;
+    if (!group) {
+        weft__heap_release_text(heap, copy);
+        return NULL;
+    }
+    *group = (struct group){.name = copy, .next = systems->frame.next};
+    weft__map_insert(&systems->groups_by_name, weft__map_text_key(name), (uintptr_t)group);
+    return systems->frame.next = group;
+}
+
+static bool system_precedes(const void *item, const void *system) {
+    return weft__system_compare(*(struct system *const *)item, system) < 0;
+}
+
+static size_t position_of(const struct systems *systems, const struct system *system) {
+    return search_position(systems->all.items, systems->all.count, sizeof system, system_precedes,
+                           system);
+}
+
+static weft_status check_vacancy(const struct systems *systems, const char *name) {
+    if (weft__systems_find(systems, name))
+        return error_set(WEFT_DUPLICATE,
+                         "there is already a system " NAME ": give this one another name", name);
+    if (systems->all.count < WEFT_MAX_SYSTEMS) return WEFT_OK;
+    return error_set(WEFT_LIMIT, "system " NAME " is one too many: the limit is %d in a world",
+                     name, WEFT_MAX_SYSTEMS);
+}
+
+/* All that can fail. Reading the node type may add start systems, so it comes first. */
+static weft_status equip(struct systems *systems, struct system *system,
+                         const weft_system_desc *desc) {
+    struct heap *heap = heap_of(systems);
+    weft_status status = weft__system_describe(system, desc, systems->families);
+    if (status == WEFT_OK) status = check_vacancy(systems, desc->name);
+    if (status == WEFT_OK)
+        status = weft__system_reserve_resources(system, &systems->families->store->types);
+    if (status == WEFT_OK) status = weft__system_open_mailboxes(system, systems->mail);
+    if (status != WEFT_OK) return status;
+    system->group = get_group(systems, desc->group);
+    if (!system->group || !array_make_room(heap, &systems->all) ||
+        !weft__map_reserve(heap, &systems->by_name, 1))
+        return WEFT_NO_MEMORY;
+    system->desc.group = system->group->name;
+    system->desc.name = system->callback.name = weft__heap_copy_text(heap, desc->name);
+    return system->desc.name ? WEFT_OK : WEFT_NO_MEMORY;
+}
+
+static void dismantle(struct systems *systems, struct system *system) {
+    weft__system_trim(system, heap_of(systems));
+    weft__system_close_mailboxes(system, systems->mail);
+    weft__heap_release(heap_of(systems), system, sizeof *system);
+}
+
+static struct system *add(struct systems *systems, const weft_system_desc *desc,
+                          const struct builder *builder, bool is_start) {
+    struct system *system = weft__heap_allocate(heap_of(systems), sizeof *system);
+    if (!system) return NULL;
+    system->builder = builder;
+    system->is_start = is_start;
+    if (equip(systems, system, desc) != WEFT_OK) {
+        dismantle(systems, system);
+        return NULL;
+    }
+    system->number = ++systems->added;
+    if (is_start) systems->latest_start = system->number;
+    const size_t position = position_of(systems, system);
+    array_insert(&systems->all, position, system);
+    weft__map_insert(&systems->by_name, system->name_key, (uintptr_t)system);
+    system->group->member_count++;
+    weft__system_hold_resources(system, true);
+    weft__system_set_enabled(system, true);
+    return system;
+}
+
+struct system *weft__systems_add(struct systems *systems, const weft_system_desc *desc,
+                                 const struct builder *builder) {
+    return add(systems, desc, builder, false);
+}
+
+static weft_status add_start_system(void *context, const weft_module *module) {
+    if (!module->start) return WEFT_OK;
+    weft_system_desc desc = module->start_desc ? *module->start_desc : (weft_system_desc){0};
+    desc.name = module->name;
+    desc.run = module->start;
+    if (weft__node_append(&desc.node, module, WEFT_ACCESS_WRITE) == WEFT_OK &&
+        add(context, &desc, NULL, true))
+        return WEFT_OK;
+    weft__error_explain("the start function of module %s", module->name);
+    return weft_last_status();
+}
+
+void weft__systems_init(struct systems *systems, struct families *families, struct mail *mail) {
+    *systems = (struct systems){.families = families, .mail = mail};
+    families->store->types.learned = add_start_system;
+    families->store->types.context = systems;
+}
+
+void weft__system_set_enabled(struct system *system, bool enabled) {
+    if (system->enabled != enabled) system->group->current = false;
+    system->enabled = enabled;
+}
+
+void weft__systems_remove(struct systems *systems, struct system *system) {
+    array_remove(&systems->all, position_of(systems, system));
+    weft__map_remove(&systems->by_name, system->name_key, (uintptr_t)system);
+    weft__system_set_enabled(system, false);
+    system->group->member_count--;
+    *(systems->removed ? &systems->last_removed->next_removed : &systems->removed) = system;
+    systems->last_removed = system;
+}
+
+static void release(struct systems *systems, struct system *system) {
+    if (system->desc.release) system->desc.release(system->desc.context);
+    weft__heap_release_text(heap_of(systems), system->desc.name);
+    dismantle(systems, system);
+}
+
+void weft__systems_release_removed(struct systems *systems) {
+    for (struct system *system; (system = systems->removed);) {
+        systems->removed = system->next_removed;
+        release(systems, system);
+    }
+}
+
+/* It also drops the groups that have no members. */
+static void drop_plans(struct systems *systems) {
+    struct heap *heap = heap_of(systems);
+    for (struct group *group = &systems->frame; group; group = group->next) {
+        weft__plan_free(&group->plan, heap);
+        group->current = false;
+    }
+    for (struct group **link = &systems->frame.next, *group; (group = *link);) {
+        if (group->member_count) {
+            link = &group->next;
+            continue;
+        }
+        *link = group->next;
+        weft__map_remove(&systems->groups_by_name, weft__map_text_key(group->name),
+                         (uintptr_t)group);
+        weft__heap_release_text(heap, group->name);
+        weft__heap_release(heap, group, sizeof *group);
+    }
+}
+
+weft_status weft__systems_trim(struct systems *systems) {
+    weft_status status = WEFT_OK;
+    for (size_t i = 0; i < systems->all.count; i++) {
+        struct system *system = systems->all.items[i];
+        weft__system_trim(system, heap_of(systems));
+        if (system->builder && status == WEFT_OK)
+            status = system->builder->trim(system->desc.context);
+    }
+    drop_plans(systems);
+    return status;
+}
+
+void weft__systems_free(struct systems *systems) {
+    for (size_t i = 0; i < systems->all.count; i++) {
+        systems->all.items[i]->group->member_count--;
+        release(systems, systems->all.items[i]);
+    }
+    drop_plans(systems);
+    array_free(heap_of(systems), &systems->all);
+    weft__map_free(heap_of(systems), &systems->by_name);
+    weft__map_free(heap_of(systems), &systems->groups_by_name);
+}
+
+bool weft__systems_plan(const struct systems *systems, const struct group *group,
+                        struct plan *plan) {
+    plan->tasks.count = 0;
+    if (!array_reserve(heap_of(systems), &plan->tasks, group->member_count)) return false;
+    for (size_t i = 0; i < systems->all.count; i++) {
+        struct system *system = systems->all.items[i];
+        if (system->group == group && system->enabled)
+            array_push(&plan->tasks, (struct task){.system = system});
+    }
+    return weft__plan_arrange(plan, heap_of(systems));
+}

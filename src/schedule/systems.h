@@ -1,0 +1,51 @@
+/* A world's systems, by name and by group. */
+#ifndef WEFT_SCHEDULE_SYSTEMS_H
+#define WEFT_SCHEDULE_SYSTEMS_H
+
+#include "schedule/plan.h"
+
+/* The systems of one group, or those of the frame. */
+struct group {
+    const char *name; /* NULL: the frame */
+    size_t member_count;
+    struct plan plan;
+    bool current; /* the plan is that of the enabled members */
+    bool running;
+    struct group *next;
+};
+
+struct systems {
+    struct families *families;
+    struct mail *mail;
+    ARRAY(struct system *) all; /* in order of effect */
+    struct map by_name, groups_by_name;
+    struct group frame;                    /* the first of a list of all the groups */
+    uint64_t added;                        /* systems, ever */
+    uint64_t latest_start;                 /* the number of the latest start system */
+    struct system *removed, *last_removed; /* that a running plan may still hold */
+};
+
+/* From now on it adds the start system of each module type that the store learns. */
+void weft__systems_init(struct systems *systems, struct families *families, struct mail *mail);
+/* Releases the systems, in order of effect. */
+void weft__systems_free(struct systems *systems);
+weft_status weft__systems_trim(struct systems *systems);
+
+/* `builder` may be NULL. NULL: failure. */
+struct system *weft__systems_add(struct systems *systems, const weft_system_desc *desc,
+                                 const struct builder *builder);
+/* NULL if there is none. */
+struct system *weft__systems_find(const struct systems *systems, const char *name);
+struct group *weft__systems_find_group(const struct systems *systems, const char *name);
+/* Sets and gives WEFT_NOT_FOUND. */
+weft_status weft__system_unknown(const char *name);
+void weft__system_set_enabled(struct system *system, bool enabled);
+/* It is released by the next weft__systems_release_removed, which no running plan may follow. */
+void weft__systems_remove(struct systems *systems, struct system *system);
+void weft__systems_release_removed(struct systems *systems);
+
+/* Plans the group's enabled systems. */
+bool weft__systems_plan(const struct systems *systems, const struct group *group,
+                        struct plan *plan);
+
+#endif

@@ -1,0 +1,26 @@
+/* A world's use of its pool. Every parallel loop of the library goes through here, so that a trace
+ * sees them all. Only the stepping thread starts one. */
+#ifndef WEFT_SUPPORT_WORKERS_H
+#define WEFT_SUPPORT_WORKERS_H
+
+#include "jobs/loop.h"
+#include "support/timeline.h"
+
+struct workers {
+    weft_pool *pool;
+    unsigned threads;
+    bool chaotic;
+    struct timeline *timeline; /* NULL: no trace */
+};
+
+typedef void range_function(void *context, size_t begin, size_t end);
+
+void weft__workers_init(struct workers *workers, weft_pool *pool);
+/* On the calling thread alone, unless the loop is `worth_sharing` or chaos is on. */
+void weft__workers_run(const struct workers *workers, const char *name, const struct loop *loop,
+                       bool worth_sharing);
+/* Runs [0, count) in ranges of `grain`, each of which should take some microseconds. */
+void weft__workers_split(const struct workers *workers, const char *name, size_t count,
+                         size_t grain, range_function *run, void *context);
+
+#endif
