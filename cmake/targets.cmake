@@ -25,6 +25,7 @@ function(weft_library target alias)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${alias} POSITION_INDEPENDENT_CODE ON
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   # Calls within a library inline as they would in a program, and calls between two skip the PLT.
+  target_compile_options(${target} PRIVATE -Wcast-qual)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition -fno-plt)
   target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

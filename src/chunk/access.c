@@ -1,6 +1,6 @@
 /* Reading and writing through a chunk. */
 #include "chunk/chunk_context.h"
-#include "storage/state.h"
+#include "types/state.h"
 
 #include <weft/messages.h>
 #include <weft/states.h>
@@ -8,7 +8,9 @@
 /* NULL if it has no rows, or is stale. */
 static const struct table *table_of(const weft_chunk *chunk, const struct chunk_context *context) {
     if (context->callback->role == ROLE_SYSTEM) return context->table;
-    if (!weft__chunk_is_stale(chunk)) return chunk->internal[CHUNK_MEMORY];
+    if (!weft__chunk_is_stale(chunk))
+        return context->contexts->store->tables
+            .items[(uint32_t)(uintptr_t)chunk->internal[CHUNK_MEMORY]];
     weft__error_format(WEFT_BUSY,
                        "the chunk is used after a structural change: use weft_run and commands");
     weft__chunk_fail(context);
@@ -61,10 +63,10 @@ static void *resource_of(const struct chunk_context *context, const weft_module 
                          unsigned accesses, const char *verb, weft_access cure) {
     if (!context) return NULL;
     const struct use *use = uses_find(&context->callback->uses, module, accesses);
-    if (use) return use->type->resource;
+    if (use) return use->resource->value;
     if (!chunk_may(context, module, accesses))
         return weft__chunk_refuse(context, verb, module, cure);
-    return weft__resource_find(&context->contexts->store->types, module);
+    return weft__resources_value(&context->contexts->store->resources, module);
 }
 
 const void *weft_read_resource_raw(const weft_chunk *chunk, const weft_module *module) {

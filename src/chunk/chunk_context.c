@@ -1,10 +1,8 @@
 #include "chunk/chunk_context.h"
 
-static const struct access no_accesses;
-
 weft_chunk weft__chunk_open(struct chunk_context *context, const struct frame_time *now,
                             const struct listed_table *listed, size_t row, size_t count) {
-    const uint64_t stamped_row = context->contexts->store->everything.version << 32 | row;
+    const uint64_t stamped_row = context->contexts->store->everything->version << 32 | row;
     return (weft_chunk){
         .count = count,
         .units = table_units(listed->table, row),
@@ -13,13 +11,13 @@ weft_chunk weft__chunk_open(struct chunk_context *context, const struct frame_ti
         .time = now->time,
         .frame = now->frame,
         .context = context->callback->context,
-        .internal = {(void *)&no_accesses, listed->table, (void *)stamped_row, context}};
+        .internal = {NULL, (void *)(uintptr_t)listed->table->index, (void *)stamped_row, context}};
 }
 
 bool weft__chunk_is_stale(const weft_chunk *chunk) {
     const struct chunk_context *context = chunk->internal[CHUNK_CONTEXT];
     return (uintptr_t)chunk->internal[CHUNK_ROW] >> 32 !=
-           (uint32_t)context->contexts->store->everything.version;
+           (uint32_t)context->contexts->store->everything->version;
 }
 
 static void name_callback(const struct callback *callback) {

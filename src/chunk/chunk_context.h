@@ -32,7 +32,7 @@ struct callback {
     struct value_array shares[WEFT_MAX_TERMS]; /* by use: each chunk's share of a reduction */
 };
 
-/* One thread's turn with one chunk. */
+/* One call of a callback. */
 struct chunk_context {
     const struct callback *callback;
     struct thread_contexts *contexts;
@@ -51,9 +51,22 @@ struct access {
     bool writable;
 };
 
-/* What weft_chunk's `internal` holds. A system's chunk has its accesses and its block. Other chunks
- * have no accesses and their table, and the store's version above the row's 32 bits. */
+/* What weft_chunk's `internal` holds.
+ *
+ *                    a system's chunk           any other
+ *     CHUNK_ACCESSES its declared columns       NULL
+ *     CHUNK_MEMORY   its block                  its walk's number:32 | its table's index:32
+ *     CHUNK_ROW      its first row in that      the store's version:32 | its first row:32 */
 enum { CHUNK_ACCESSES, CHUNK_MEMORY, CHUNK_ROW, CHUNK_CONTEXT };
+
+static inline uint32_t chunk_walk(const weft_chunk *chunk) {
+    return (uint32_t)((uintptr_t)chunk->internal[CHUNK_MEMORY] >> 32);
+}
+
+static inline void chunk_set_walk(weft_chunk *chunk, uint32_t walk) {
+    const uint32_t table = (uint32_t)(uintptr_t)chunk->internal[CHUNK_MEMORY];
+    chunk->internal[CHUNK_MEMORY] = (void *)((uintptr_t)walk << 32 | table);
+}
 
 enum { SPAWN_RUN = 8 }; /* consecutive ids that a chunk takes at a time */
 

@@ -65,7 +65,7 @@ static COLD void fail_with_values(const struct chunk_context *context, const wef
         if (context->thread && record_values(context, COMMAND_ADD, WEFT_NO_UNIT, value, 1))
             continue;
         os_mutex_lock(&context->contexts->hook_lock);
-        value->module->destroy((void *)value->data);
+        value->module->destroy(owned(value->data));
         os_mutex_unlock(&context->contexts->hook_lock);
     }
 }

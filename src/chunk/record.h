@@ -3,7 +3,7 @@
 #define WEFT_CHUNK_RECORD_H
 
 #include "chunk/chunk_context.h"
-#include "storage/state.h"
+#include "types/state.h"
 
 /* `state` may be NULL. Fails the context if there is no memory. */
 void weft__chunk_record_state(struct chunk_context *context, weft_unit unit,

@@ -21,6 +21,7 @@ struct thread_context {
 };
 
 struct thread_contexts {
+    weft_world *world; /* for the chunk calls of higher layers, and for exclusive systems */
     struct store *store;
     const struct log *log;
     struct thread_context *items;

@@ -1,7 +1,7 @@
 /* Following each unit's commands from table to table. Workers only find tables. A part that needs
  * a new one is folded again on the stepping thread, so folding twice must do no harm. */
 #include "commands/sync.h"
-#include "storage/state.h"
+#include "types/state.h"
 
 enum { AHEAD = 16 };
 

@@ -1,12 +1,12 @@
 /* Copy and destroy hooks at a sync point: on the stepping thread, in order of first command. */
 #include "commands/sync.h"
-#include "storage/state.h"
+#include "types/state.h"
 
 static weft_status copy_state(struct command *command) {
     const struct state *state = command_argument(command);
     for (uint32_t i = 0; i < command->count; i++) {
         const weft_value value = command->values[i];
-        if (!value.module || weft__values_copy(value.module, (void *)value.data,
+        if (!value.module || weft__values_copy(value.module, owned(value.data),
                                                state->values.items[i].value.data, 0, 1) == WEFT_OK)
             continue;
         command->count = i;
@@ -18,6 +18,9 @@ static weft_status copy_state(struct command *command) {
 }
 
 weft_status weft__sync_copy_states(struct sync *sync) {
+    const size_t types = sync->store->types.by_name.count;
+    if (!array_renew(sync->store->heap, &sync->held_values, types)) return WEFT_NO_MEMORY;
+    memset(sync->held_values.items, 0, types * sizeof *sync->held_values.items);
     weft_status status = WEFT_OK;
     for (size_t i = 0; status == WEFT_OK && i < sync->entries.count; i++) {
         struct command *command = sync->entries.items[i].command;
@@ -26,33 +29,42 @@ weft_status weft__sync_copy_states(struct sync *sync) {
     return status;
 }
 
-/* A type's `latest` is the value that the unit would hold at this point of its chain. */
-static void supersede(struct type *type, void *value, const struct table *to) {
+/* One value that a unit has, or is given. */
+typedef void value_action(const struct sync *sync, const struct type *type, void *value,
+                          const struct table *to);
+
+/* The value replaces the one that the unit held until then. */
+static void replace_held(const struct sync *sync, const struct type *type, void *value,
+                         const struct table *to) {
     (void)to;
-    if (type->latest) type->module->destroy(type->latest);
-    type->latest = value;
+    void **held = &sync->held_values.items[type->index];
+    if (*held) type->module->destroy(*held);
+    *held = value;
 }
 
-static void conclude(struct type *type, void *value, const struct table *to) {
+/* The last value is destroyed too, unless the unit ends with its module. */
+static void release_held(const struct sync *sync, const struct type *type, void *value,
+                         const struct table *to) {
     (void)value;
-    if (type->latest && !(to && table_column(to, type->module)))
-        type->module->destroy(type->latest);
-    type->latest = NULL;
+    void **held = &sync->held_values.items[type->index];
+    if (*held && !(to && table_column(to, type->module))) type->module->destroy(*held);
+    *held = NULL;
 }
 
 /* Each value with a destroy hook that the unit has, or is given, oldest first. */
-static void each_value(const struct sync *sync, struct change change,
-                       void (*act)(struct type *type, void *value, const struct table *to)) {
+static void each_value(const struct sync *sync, struct change change, value_action *act) {
     for (size_t i = 0; change.from && change.from->owning && i < change.from->column_count; i++) {
         const struct column *column = &change.from->columns[i];
         if (column->module->destroy)
-            act(column->type, table_cell(change.from, column, change.entry->from.row), change.to);
+            act(sync, column->type, table_cell(change.from, column, change.entry->from.row),
+                change.to);
     }
     for (const struct entry *entry = change.entry; entry; entry = sync_next(sync, entry))
         for (size_t i = 0; !entry->command->skipped && i < entry->command->count; i++) {
             const weft_value value = entry->command->values[i];
             if (value.module && value.module->destroy)
-                act(types_find(&sync->store->types, value.module), (void *)value.data, change.to);
+                act(sync, types_find(&sync->store->types, value.module), owned(value.data),
+                    change.to);
         }
 }
 
@@ -62,7 +74,7 @@ void weft__sync_destroy_values(struct sync *sync) {
              entry < part->entries + part->segment->count; entry++) {
             if (entry->command->skipped) weft__command_destroy_values(entry->command);
             if (entry->to == FOLLOWS) continue;
-            each_value(sync, sync_change(sync, part, entry), supersede);
-            each_value(sync, sync_change(sync, part, entry), conclude);
+            each_value(sync, sync_change(sync, part, entry), replace_held);
+            each_value(sync, sync_change(sync, part, entry), release_held);
         }
 }

@@ -19,7 +19,10 @@ struct segment *weft__journal_find_segment(const struct recorder *recorder,
 
 void weft__journal_join(struct journal *journal, struct journal *later) {
     if (!later->first) return;
-    *(journal->last ? &journal->last->next : &journal->first) = later->first;
+    if (journal->last)
+        journal->last->next = later->first;
+    else
+        journal->first = later->first;
     journal->last = later->last;
     *later = (struct journal){0};
 }
@@ -27,7 +30,7 @@ void weft__journal_join(struct journal *journal, struct journal *later) {
 void weft__command_destroy_values(const struct command *command) {
     for (size_t i = 0; !command->borrowed && i < command->count; i++)
         if (command->values[i].module)
-            weft__values_destroy(command->values[i].module, (void *)command->values[i].data, 1);
+            weft__values_destroy(command->values[i].module, owned(command->values[i].data), 1);
 }
 
 void weft__journal_discard(struct journal *journal) {

@@ -3,8 +3,8 @@
 #ifndef WEFT_COMMANDS_JOURNAL_H
 #define WEFT_COMMANDS_JOURNAL_H
 
-#include "storage/value.h"
 #include "support/arena.h"
+#include "types/value.h"
 
 #include <stdalign.h>
 

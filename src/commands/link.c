@@ -1,8 +1,20 @@
-/* Chaining each unit's commands in order. Each entry swaps itself into its unit's slot, so the
- * usual unit, which has one command, costs one exchange and no sort. */
+/* Chaining each unit's commands in order, in parallel and with no sort of them all.
+ *
+ * Each command has an entry, which swaps its own index into its unit's slot in the directory and
+ * keeps what was there. Say that entries 2, 5 and 9 name one unit, at table 3, row 7, and that the
+ * threads happen to reach them in the order 5, 9, 2:
+ *
+ *     at first      slot: (3, 7)
+ *     after 5       slot -> 5                 5 finds a place, keeps it, and is `first_linked`
+ *     after 9       slot -> 9 -> 5            9 finds an entry, and marks it `contested`
+ *     after 2       slot -> 2 -> 9 -> 5
+ *     ordered               2 -> 5 -> 9       2 is the head, and is handed the place
+ *
+ * Only contested chains are ordered, so the usual unit, with one command, costs one exchange. The
+ * slots hold entries until the rows have moved, or until weft__sync_unlink puts the places back. */
 #include "commands/sync.h"
 
-enum { BATCH = 128 };
+enum { BATCH = 128 /* slots that are fetched from memory at once */ };
 
 static struct place link_to(const struct sync *sync, const struct entry *entry) {
     return (struct place){LINKED, (uint32_t)(entry - sync->entries.items)};
@@ -60,14 +72,12 @@ static void link_part(void *context, size_t job, unsigned thread) {
     struct part *part = &sync->parts.items[job];
     struct command *command = part->segment->first;
     for (struct entry *entries = part->entries; command; entries += BATCH) {
-        weft_unit units[BATCH];
         size_t count = 0;
         for (; command && count < BATCH; command = command->next, count++) {
             __builtin_prefetch((char *)command + COMMAND_LOOKAHEAD);
-            units[count] = command->unit;
+            directory_prefetch(&sync->store->directory, command->unit);
             entries[count] = (struct entry){.command = command, .next = NO_ENTRY, .to = FOLLOWS};
         }
-        directory_fetch(&sync->store->directory, units, count);
         atomic_fence_release(); /* partner: link_entry, which may mark another part's entry */
         link_batch(sync, part, entries, count);
     }
@@ -113,19 +123,19 @@ static uint32_t sort_chain(struct entry *entries, uint32_t head) {
     return head;
 }
 
-/* A chain is in order of arrival, from the slot back to its first_linked. */
+/* The part that has a chain's `first_linked` entry orders it. */
 static void order_part(void *context, size_t job, unsigned thread) {
     (void)thread;
     const struct sync *sync = context;
     const struct part *part = &sync->parts.items[job];
-    for (struct entry *first_linked = part->entries;
-         first_linked < part->entries + part->segment->count; first_linked++) {
-        if (!first_linked->first_linked || !first_linked->contested) continue;
+    for (struct entry *first = part->entries; first < part->entries + part->segment->count;
+         first++) {
+        if (!first->first_linked || !first->contested) continue;
         struct entry *head =
-            &sync->entries.items[sort_chain(sync->entries.items, first_linked->slot->place.row)];
-        first_linked->to = FOLLOWS;
+            &sync->entries.items[sort_chain(sync->entries.items, first->slot->place.row)];
+        first->to = FOLLOWS;
         head->to = ENDS_DEAD;
-        head->from = first_linked->from;
+        head->from = first->from;
     }
 }
 
@@ -147,7 +157,7 @@ static void unlink_part(void *context, size_t job, unsigned thread) {
         if (entry->to == FOLLOWS) continue;
         entry->slot->place = entry->from;
         if (entry->from.table != NO_TABLE) continue;
-        directory_remove(&sync->store->directory, entry->slot);
+        slot_free(entry->slot);
         entry->slot = NULL;
     }
 }

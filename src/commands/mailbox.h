@@ -2,8 +2,8 @@
 #ifndef WEFT_COMMANDS_MAILBOX_H
 #define WEFT_COMMANDS_MAILBOX_H
 
-#include "storage/value.h"
 #include "support/bucket_sort.h"
+#include "types/value.h"
 
 struct mailbox {
     const weft_module *type;

@@ -1,5 +1,6 @@
 /* Moving each unit to the end of its new table, and writing the values that it was given. */
 #include "commands/sync.h"
+#include "storage/row.h"
 
 enum { AHEAD = 16, BATCH = 256 };
 
@@ -42,20 +43,14 @@ static void vacate(struct vacated *vacated, const struct table *table, size_t ro
 /* Later values overwrite earlier ones. Those of modules that the unit ends without go nowhere. */
 static ALWAYS_INLINE void write_values(const struct sync *sync, const struct entry *entry,
                                        const struct table *table, struct row row) {
-    for (; entry; entry = sync_next(sync, entry)) {
-        const struct command *command = entry->command;
-        if (command->skipped) continue;
-        for (const weft_value *value = command->values, *end = value + command->count; value < end;
-             value++) {
-            const struct column *column = table_column(table, value->module);
-            if (column) value_write(row_cell(row, column), *value);
-        }
-    }
+    for (; entry; entry = sync_next(sync, entry))
+        if (!entry->command->skipped)
+            row_write(table, row, entry->command->values, entry->command->count);
 }
 
 static void flush_batch(const struct sync *sync, struct move_batch *batch) {
     if (!batch->count) return;
-    weft__table_copy_rows(batch->to, batch->to_rows, batch->from, batch->from_rows, batch->count);
+    weft__rows_copy(batch->to, batch->to_rows, batch->from, batch->from_rows, batch->count);
     for (size_t i = 0; i < batch->count; i++)
         write_values(sync, batch->leaders[i], batch->to, batch->to_rows[i]);
     batch->count = 0;
@@ -81,23 +76,24 @@ static void move_unit(const struct sync *sync, const struct part *part, struct e
     const bool moves = change.from != change.to;
     if (change.from && moves) vacate(vacated, change.from, head->from.row);
     if (!change.to) {
-        if (head->slot) directory_remove(directory, head->slot);
+        if (head->slot) slot_free(head->slot);
         return;
     }
 
     const struct place place = {change.to->index,
-                                moves ? part->deltas[head->to].arrivals++ : head->from.row};
+                                moves ? part->deltas[head->to].next_row++ : head->from.row};
     const struct row row = table_row(change.to, place.row);
     if (change.from && moves) {
         add_to_batch(sync, batch, change, row);
     } else {
-        *row_unit(row, change.to) = head->command->unit;
+        if (moves) row_begin(change.to, row, head->command->unit);
         write_values(sync, head, change.to, row);
     }
 
     if (!head->slot)
         head->slot = directory_insert(directory, head->command->unit, place);
-    else if (place.row < rows_kept(change.to)) /* else the refill moves it again, and places it */
+    else if (place.row <
+             rows_kept(sync, change.to)) /* else the refill moves it again, and places it */
         head->slot->place = place;
 }
 
@@ -127,7 +123,7 @@ static void move_part(void *context, size_t job, unsigned thread) {
 void weft__sync_move(struct sync *sync) {
     for (size_t i = 0; i < sync->tables.count; i++) {
         struct table *table = sync->tables.items[i];
-        weft__table_set_count(table, table->count + table->arrivals);
+        weft__table_set_count(table, table->count + sync->traffic.items[table->index].arrivals);
     }
     weft__sync_run_parts(sync, "move rows", move_part);
 }

@@ -1,6 +1,16 @@
-/* Closing the holes that a sync point left. A table that loses h rows keeps its first count - h.
- * There are as many holes among those as survivors after them, and they are paired in order. */
+/* Closing the holes that a sync point left.
+ *
+ * A table that loses h rows keeps its first count - h, and the rest are its tail. There are as many
+ * holes before the tail as survivors in it, and the k-th hole gets the k-th survivor. Here b, e and
+ * h have left a table of nine rows:
+ *
+ *     before    a . c d . f | g . i
+ *     after     a g c d i f
+ *
+ * A job fills the holes of one block. It knows how many holes the earlier blocks have, and so how
+ * many survivors to pass over: here, a block that began at d would pass over g. */
 #include "commands/sync.h"
+#include "storage/row.h"
 
 enum { BATCH = 256, WORTH_SHARING = 1024 /* holes */ };
 
@@ -36,10 +46,12 @@ static ALWAYS_INLINE size_t walk_next(struct bit_walk *walk, size_t end) {
     return row;
 }
 
-/* Passes whole blocks by their counts, then words, then bits. So many survivors must be there. */
-static struct bit_walk survivors_after(const struct table *table, size_t passed) {
+/* A walk of the survivors from row `tail` on, less the first `passed` of them. It passes over whole
+ * blocks by their counts, then words, then bits. */
+static struct bit_walk survivors_after(const struct table *table, size_t tail, size_t passed) {
     struct bit_walk walk = {.table = table, .flip = UINT64_MAX};
-    for (size_t row = rows_kept(table);;) {
+    for (size_t row = tail;;) {
+        ASSERT(row < table->count);
         const size_t in_block = table_block_rows(table) - table_block(table, row)->holes;
         if (table_row_in_block(table, row) == 0 && in_block <= passed) {
             passed -= in_block;
@@ -66,11 +78,11 @@ static void fill_holes(const struct batch *batch, const struct directory *direct
                        const struct table *table, size_t first_row) {
     weft_unit units[BATCH];
     for (size_t i = 0; i < batch->count; i++) units[i] = *row_unit(batch->survivors[i], table);
-    directory_fetch(directory, units, batch->count);
+    for (size_t i = 0; i < batch->count; i++) directory_prefetch(directory, units[i]);
     for (size_t i = 0; i < batch->count; i++)
         directory_find(directory, units[i])->place =
             (struct place){table->index, (uint32_t)(first_row + batch->holes[i].index)};
-    weft__table_copy_rows(table, batch->holes, table, batch->survivors, batch->count);
+    weft__rows_copy(table, batch->holes, table, batch->survivors, batch->count);
 }
 
 static void clear_holes(const struct table *table, struct block *block) {
@@ -85,13 +97,14 @@ static void refill_block(void *context, size_t job, unsigned thread) {
     const struct refill refill = sync->refills.items[job];
     const struct table *table = refill.table;
     const size_t begin = (size_t)refill.block << table->shift,
-                 end = begin + table_run(table, begin, rows_kept(table));
+                 end = begin + table_run(table, begin, rows_kept(sync, table));
     struct bit_walk hole_walk = {.table = table};
     walk_from(&hole_walk, begin);
     size_t hole = walk_next(&hole_walk, end);
     if (hole >= end) return; /* they are all in the tail */
 
-    struct bit_walk survivor_walk = survivors_after(table, refill.holes_before);
+    struct bit_walk survivor_walk =
+        survivors_after(table, rows_kept(sync, table), refill.holes_before);
     while (hole < end) {
         struct batch batch;
         for (batch.count = 0; batch.count < BATCH && hole < end;
@@ -108,8 +121,8 @@ static void refill_block(void *context, size_t job, unsigned thread) {
 
 static void plan_refills(struct sync *sync, const struct table *table) {
     uint32_t holes_before = 0;
-    for (uint32_t block = 0;
-         holes_before < table->departures && (size_t)block << table->shift < rows_kept(table);
+    for (uint32_t block = 0; holes_before < sync->traffic.items[table->index].departures &&
+                             (size_t)block << table->shift < rows_kept(sync, table);
          block++) {
         const uint32_t holes = table->blocks.items[block].holes;
         if (holes) array_push(&sync->refills, ((struct refill){table, block, holes_before}));
@@ -117,11 +130,11 @@ static void plan_refills(struct sync *sync, const struct table *table) {
     }
 }
 
-static void cut_tail(struct table *table) {
-    for (size_t block = rows_kept(table) >> table->shift; block << table->shift < table->count;
-         block++)
+static void cut_tail(const struct sync *sync, struct table *table) {
+    for (size_t block = rows_kept(sync, table) >> table->shift;
+         block << table->shift < table->count; block++)
         if (table->blocks.items[block].holes) clear_holes(table, &table->blocks.items[block]);
-    weft__table_set_count(table, rows_kept(table));
+    weft__table_set_count(table, rows_kept(sync, table));
 }
 
 void weft__sync_refill(struct sync *sync) {
@@ -129,9 +142,9 @@ void weft__sync_refill(struct sync *sync) {
     sync->refills.count = 0;
     for (size_t i = 0; i < sync->tables.count; i++) {
         plan_refills(sync, sync->tables.items[i]);
-        holes += sync->tables.items[i]->departures;
+        holes += sync->traffic.items[sync->tables.items[i]->index].departures;
     }
     const struct loop loop = {.jobs = sync->refills.count, .run = refill_block, .context = sync};
     weft__workers_run(sync->store->workers, "refill holes", &loop, holes >= WORTH_SHARING);
-    for (size_t i = 0; i < sync->tables.count; i++) cut_tail(sync->tables.items[i]);
+    for (size_t i = 0; i < sync->tables.count; i++) cut_tail(sync, sync->tables.items[i]);
 }

@@ -12,6 +12,8 @@ void weft__sync_trim(struct sync *sync) {
     array_free(heap, &sync->entries);
     array_free(heap, &sync->deltas);
     array_free(heap, &sync->tables);
+    array_free(heap, &sync->traffic);
+    array_free(heap, &sync->held_values);
     array_free(heap, &sync->refills);
     array_free(heap, &sync->new_names);
 }
@@ -57,7 +59,16 @@ static weft_status lay_out_parts(struct sync *sync, const struct journal *journa
         part->entries = sync->entries.items + part->segment->base;
         part->deltas = sync->deltas.items + 2 * part->segment->base;
     }
-    return sync->spawns ? store_reserve_units(sync->store, sync->spawns) : WEFT_OK;
+    if (!sync->spawns) return WEFT_OK;
+    return weft__store_reserve_ids(sync->store, sync->least_spawned, sync->store->next_unit,
+                                   sync->spawns);
+}
+
+static bool reserve_traffic(struct sync *sync) {
+    const size_t tables = sync->store->tables.count;
+    if (!array_reserve(sync->store->heap, &sync->traffic, tables)) return false;
+    while (sync->traffic.count < tables) array_push(&sync->traffic, (struct traffic){0});
+    return true;
 }
 
 /* Gives each part its run of rows at the end of each table. */
@@ -67,28 +78,29 @@ static bool give_out_rows(struct sync *sync) {
              delta++) {
             if (!delta->arrivals && !delta->departures) continue;
             struct table *table = sync->store->tables.items[delta->table];
-            if (!table->arrivals && !table->departures) {
+            struct traffic *traffic = &sync->traffic.items[delta->table];
+            if (!traffic->arrivals && !traffic->departures) {
                 if (!array_make_room(sync->store->heap, &sync->tables)) return false;
                 array_push(&sync->tables, table);
             }
-            const size_t first_row = table->count + table->arrivals;
-            table->arrivals += delta->arrivals;
-            table->departures += delta->departures;
-            delta->arrivals = (uint32_t)first_row;
+            delta->next_row = (uint32_t)(table->count + traffic->arrivals);
+            traffic->arrivals += delta->arrivals;
+            traffic->departures += delta->departures;
         }
     return true;
 }
 
 static weft_status reserve_rows(struct sync *sync) {
-    if (!give_out_rows(sync)) return WEFT_NO_MEMORY;
+    if (!reserve_traffic(sync) || !give_out_rows(sync)) return WEFT_NO_MEMORY;
     size_t blocks = 0;
     for (size_t i = 0; i < sync->tables.count; i++) {
         struct table *table = sync->tables.items[i];
-        const size_t rows = table->count + table->arrivals;
+        const struct traffic traffic = sync->traffic.items[table->index];
+        const size_t rows = table->count + traffic.arrivals;
         /* The slack lets a load that wavers settle without allocating. */
         if (rows > table->capacity &&
             weft__store_grow_table(sync->store, table,
-                                   rows + min_size(table->arrivals, table->departures) / 8) !=
+                                   rows + min_size(traffic.arrivals, traffic.departures) / 8) !=
                 WEFT_OK)
             return WEFT_NO_MEMORY;
         blocks += table->blocks.count;
@@ -98,7 +110,13 @@ static weft_status reserve_rows(struct sync *sync) {
 
 static void forget_tables(struct sync *sync) {
     for (size_t i = 0; i < sync->tables.count; i++)
-        sync->tables.items[i]->arrivals = sync->tables.items[i]->departures = 0;
+        sync->traffic.items[sync->tables.items[i]->index] = (struct traffic){0};
+}
+
+void weft__sync_abandon(struct sync *sync) {
+    weft__sync_unlink(sync);
+    weft__sync_drop_names(sync);
+    forget_tables(sync);
 }
 
 weft_status weft__sync_prepare(struct sync *sync, const struct journal *journal) {
@@ -109,12 +127,7 @@ weft_status weft__sync_prepare(struct sync *sync, const struct journal *journal)
     if (status == WEFT_OK) status = reserve_rows(sync);
     if (status == WEFT_OK && sync->renames) status = weft__sync_copy_names(sync);
     if (status == WEFT_OK && sync->owning) status = weft__sync_copy_states(sync);
-    if (status == WEFT_OK) status = weft__mail_reserve(&sync->mail, journal);
-    if (status == WEFT_OK) return WEFT_OK;
-
-    weft__sync_unlink(sync);
-    weft__sync_drop_names(sync);
-    forget_tables(sync);
+    if (status != WEFT_OK) weft__sync_abandon(sync);
     return status;
 }
 
@@ -132,5 +145,4 @@ void weft__sync_commit(struct sync *sync) {
     weft__sync_move(sync);
     weft__sync_refill(sync);
     forget_tables(sync);
-    weft__mail_deliver(&sync->mail);
 }

@@ -20,7 +20,7 @@ enum {
     FOLLOWS = UINT16_MAX,
 };
 
-/* One command. The first of a unit's chain leads it, and speaks for the unit. */
+/* One command. The first of a unit's chain is its head, and holds what happens to the unit. */
 struct entry {
     struct command *command;
     struct slot *slot; /* NULL: the unit is not in the directory */
@@ -33,8 +33,13 @@ struct entry {
 
 /* What one part does to one table. */
 struct table_delta {
-    uint32_t table, departures;
-    uint32_t arrivals; /* once rows are given out: the row of the next one */
+    uint32_t table, departures, arrivals;
+    uint32_t next_row; /* for its next arrival, once rows are given out */
+};
+
+/* What all the parts do to one table. */
+struct traffic {
+    size_t arrivals, departures;
 };
 
 /* The entries of one segment. */
@@ -60,7 +65,9 @@ struct sync {
     ARRAY(struct part) parts;
     ARRAY(struct entry) entries;
     ARRAY(struct table_delta) deltas;
-    ARRAY(struct table *) tables; /* that rows enter or leave */
+    ARRAY(struct table *) tables;  /* that rows enter or leave */
+    ARRAY(struct traffic) traffic; /* by a table's index; zeros between sync points */
+    ARRAY(void *) held_values; /* by a type's index: the value that the unit in hand holds so far */
     ARRAY(struct refill) refills;
     ARRAY(const char *) new_names; /* a copy for each rename that gives one, in order */
     size_t spawns;
@@ -83,6 +90,8 @@ void weft__sync_free(struct sync *sync);
  * Otherwise the directory cannot be read until weft__sync_unlink or weft__sync_commit. */
 weft_status weft__sync_prepare(struct sync *sync, const struct journal *journal);
 void weft__sync_unlink(struct sync *sync);
+/* Undoes weft__sync_prepare. */
+void weft__sync_abandon(struct sync *sync);
 /* It takes the journal's values. */
 void weft__sync_commit(struct sync *sync);
 
@@ -99,8 +108,8 @@ void weft__sync_move(struct sync *sync);
 void weft__sync_refill(struct sync *sync);
 
 /* Of a table whose arrivals have been appended: its count once the holes are closed. */
-static inline size_t rows_kept(const struct table *table) {
-    return table->count - table->departures;
+static inline size_t rows_kept(const struct sync *sync, const struct table *table) {
+    return table->count - sync->traffic.items[table->index].departures;
 }
 
 static inline struct entry *sync_next(const struct sync *sync, const struct entry *entry) {

@@ -41,6 +41,7 @@ void weft__families_init(struct families *families, struct store *store) {
 
 static void family_destroy(struct heap *heap, weft_family *family) {
     array_free(heap, &family->list.occupied);
+    array_free(heap, &family->observers);
     weft__heap_release(heap, family, sizeof *family);
 }
 

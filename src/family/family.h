@@ -15,6 +15,7 @@ struct condition {
 struct weft_family {
     struct table_list list;
     struct families *families;
+    ARRAY(weft_observer *) observers; /* in order of addition */
     size_t condition_count;
     struct condition conditions[WEFT_MAX_TERMS];
 };
@@ -33,6 +34,11 @@ weft_family *weft__families_get(struct families *families, const struct uses *us
 
 /* `table` may be NULL, which no family has. */
 bool weft__family_matches(const weft_family *family, const struct table *table);
+/* The family of one of a table's lists. NULL for the store's own. */
+static inline weft_family *family_of_list(const struct store *store, struct table_list *list) {
+    return list == store->everything ? NULL : CONTAINER_OF(list, weft_family, list);
+}
+
 bool weft__family_requires(const weft_family *family, const weft_module *module);
 
 typedef int compare_function(const void *a, const void *b, void *context);

@@ -65,8 +65,12 @@ static weft_status add_term(struct uses *uses, const weft_term *term, size_t ind
                          term->module ? "known access" : "module type");
     const weft_status status = weft__types_check(types, term->module);
     if (status != WEFT_OK) return status;
-    struct use *use = (struct use *)uses_find(uses, term->module, ~0U);
-    if (!use) *(use = &uses->items[uses->count++]) = (struct use){.module = term->module};
+    struct use *use = uses->items;
+    while (use < uses->items + uses->count && use->module != term->module) use++;
+    if (use == uses->items + uses->count) {
+        *use = (struct use){.module = term->module};
+        uses->count++;
+    }
     use->accesses |= 1U << term->access;
     uses->accesses |= use->accesses;
     return check_use(use);

@@ -2,7 +2,7 @@
 #ifndef WEFT_FAMILY_NODE_H
 #define WEFT_FAMILY_NODE_H
 
-#include "storage/types.h"
+#include "types/resources.h"
 
 #include <weft/node.h>
 
@@ -21,7 +21,8 @@ enum {
 struct use {
     const weft_module *module;
     unsigned accesses;
-    struct type *type;
+    const struct type *type;
+    struct resource *resource; /* once a system that holds it has reserved it */
 };
 
 /* A node type with one entry for each module, in order of first mention. */

@@ -1,4 +1,4 @@
-/* Observers, and the sync points that they may prolong. */
+/* Observers, and calling those that a change concerns. */
 #ifndef WEFT_SCHEDULE_OBSERVERS_H
 #define WEFT_SCHEDULE_OBSERVERS_H
 
@@ -10,6 +10,9 @@ struct weft_observer {
     struct callback callback;
     weft_observer_desc desc;
     weft_family *family;
+    uint64_t number; /* in order of addition */
+    uint64_t name_key;
+    uint64_t namesakes; /* before it, so that each has random numbers of its own */
 };
 
 enum transition { LEAVING, ENTERING };
@@ -20,12 +23,23 @@ struct row_move {
     size_t row, count; /* in `from` for LEAVING, and in `to` for ENTERING */
 };
 
+/* A sync point's changes, arranged so that each observer meets only its own. See changes.c. */
+struct change_index {
+    ARRAY(struct changed_unit) units;
+    ARRAY(struct route) routes;
+    struct map routes_by_tables;
+    ARRAY(struct concern) concerns;
+    ARRAY(struct route_cursor) cursors;
+};
+
 struct observers {
     struct thread_contexts *contexts;
     struct sync *sync;
     const struct frame_time *now;
     const uint64_t *seed;
-    ARRAY(weft_observer *) all;          /* in order of addition */
+    ARRAY(weft_observer *) all; /* in order of addition */
+    uint64_t added;             /* ever */
+    struct change_index changes;
     struct journal *journal;             /* of their commands */
     const weft_observer *first_recorder; /* that recorded the first of them */
 };
@@ -36,7 +50,13 @@ weft_observer *weft__observers_add(struct observers *observers, weft_family *fam
 void weft__observers_remove(struct observers *observers, weft_observer *observer);
 void weft__observers_free(struct observers *observers);
 
-/* These leave commands and failures for weft__observers_settle. */
+/* Frees what it keeps between sync points. */
+void weft__observers_trim(struct observers *observers);
+
+/* These leave commands and failures for the sync point. The move must concern the observer. */
+void weft__observer_notify(struct observers *observers, weft_observer *observer,
+                           enum transition transition, struct row_move move);
+/* Those that it concerns, in order of addition. */
 void weft__observers_notify(struct observers *observers, enum transition transition,
                             struct row_move move);
 /* Of every member of its family. */
@@ -45,10 +65,31 @@ void weft__observer_notify_all(struct observers *observers, weft_observer *obser
 /* That every unit leaves. */
 void weft__observers_notify_end(struct observers *observers);
 
-/* A sync point. Unless a callback has failed, applies `journal` and then the observers' commands,
- * round by round. Whatever is not applied is discarded. A failure has been logged. */
-weft_status weft__observers_settle(struct observers *observers, struct journal journal);
-/* Forgets their commands and failures. */
-void weft__observers_discard(struct observers *observers);
+/* Indexes the changes that the sync point has prepared. False: no memory. */
+bool weft__observers_find_changes(struct observers *observers);
+/* Whether any of them is to hear of units that leave. */
+bool weft__observers_await_leavers(const struct observers *observers);
+/* Each observer in turn, in order of first command. */
+void weft__observers_notify_changes(struct observers *observers, enum transition transition);
+
+typedef void callback_function(weft_chunk *chunk);
+
+static inline callback_function *observer_callback(const weft_observer *observer,
+                                                   enum transition transition) {
+    return transition == LEAVING ? observer->desc.left : observer->desc.entered;
+}
+
+/* The table that is in the family, and the one that is not. */
+static inline const struct table *move_inside(struct row_move move, enum transition transition) {
+    return transition == LEAVING ? move.from : move.to;
+}
+
+static inline const struct table *move_outside(struct row_move move, enum transition transition) {
+    return transition == LEAVING ? move.to : move.from;
+}
+
+/* The next family, from `*index` on among the table's lists, whose observers the move concerns. */
+weft_family *weft__observers_next_family(const struct observers *observers, struct row_move move,
+                                         enum transition transition, size_t *index);
 
 #endif

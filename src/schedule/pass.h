@@ -9,7 +9,9 @@ struct binding {
     struct system *system;
     size_t first_access;
     size_t fetches; /* its first accesses are of columns that no system before it touches */
-    size_t listed;  /* the table's index in the system's family */
+    const struct table *table;
+    uint32_t member;               /* the system's index in the pass */
+    uint32_t listed;               /* the table's index in the system's family */
     size_t first_row, first_chunk; /* among all of the system's */
     unsigned shift;                /* log2 of the rows in a chunk */
 };

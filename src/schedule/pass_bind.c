@@ -1,6 +1,8 @@
 /* Resolving each system's columns once for each table, and counting chunks and slices. */
 #include "schedule/pass.h"
 
+#include <stdlib.h>
+
 enum {
     LARGEST_FETCHED = 64, /* bytes. A system seldom reads all of a larger module. */
     SMALL_ROWS = 256,
@@ -15,77 +17,94 @@ void weft__pass_free(struct pass *pass, struct heap *heap) {
     pass->layout = pass->version = 0;
 }
 
-/* While a pass is being bound, a member's `chunk_count` is how many of its tables have been. */
-static const struct table *next_table_of(const struct system *system) {
-    const struct table_list *list = &system->family->list;
-    return system->chunk_count < list->occupied.count
-               ? list->occupied.items[system->chunk_count].table
-               : NULL;
+/* By table, and then by system. */
+static int compare_bindings(const void *left, const void *right) {
+    const struct binding *a = left, *b = right;
+    const int by_table = weft__table_compare(a->table, b->table);
+    return by_table ? by_table : COMPARE(a->member, b->member);
 }
 
-static const struct table *next_table(const struct pass *pass) {
-    const struct table *earliest = NULL;
-    for (size_t i = 0; i < pass->member_count; i++) {
-        const struct table *table = next_table_of(pass->members[i]);
-        if (table && (!earliest || weft__table_compare(table, earliest) < 0)) earliest = table;
+static void list_bindings(struct pass *pass) {
+    for (size_t member = 0; member < pass->member_count; member++) {
+        struct system *system = pass->members[member];
+        const struct table_list *list = &system->family->list;
+        for (size_t i = 0; i < list->occupied.count; i++)
+            array_push(&pass->bindings, ((struct binding){.system = system,
+                                                          .table = list->occupied.items[i].table,
+                                                          .member = (uint32_t)member,
+                                                          .listed = (uint32_t)i}));
     }
-    return earliest;
+    if (pass->member_count > 1 && pass->bindings.count > 1)
+        qsort(pass->bindings.items, pass->bindings.count, sizeof(struct binding), compare_bindings);
 }
 
-/* The pass's accesses from `span_begin` on are those of earlier systems in the same table. */
-static bool is_worth_fetching(const struct pass *pass, size_t span_begin,
+/* A bit for each column that an earlier system fetches, in the table that is being bound. */
+struct fetched_columns {
+    uint64_t bits[WEFT_MAX_MODULES / 64];
+};
+
+static bool is_first_to_fetch(struct fetched_columns *fetched, const struct table *table,
                               const struct column *column) {
     if (column->size == 0 || column->size > LARGEST_FETCHED) return false;
-    for (size_t i = span_begin; i < pass->accesses.count; i++)
-        if (pass->accesses.items[i].module == column->module) return false;
-    return true;
+    const size_t index = (size_t)(column - table->columns);
+    const uint64_t bit = UINT64_C(1) << index % 64;
+    const bool first = !(fetched->bits[index / 64] & bit);
+    fetched->bits[index / 64] |= bit;
+    return first;
 }
 
-static void bind_system(struct pass *pass, struct system *system, const struct table *table,
-                        size_t span_begin) {
-    struct binding binding = {
-        .system = system, .first_access = pass->accesses.count, .listed = system->chunk_count++};
-    const struct uses *uses = &system->callback.uses;
+static void resolve_columns(struct pass *pass, struct binding *binding,
+                            struct fetched_columns *fetched) {
+    const struct uses *uses = &binding->system->callback.uses;
+    binding->first_access = pass->accesses.count;
     for (const struct use *use = uses->items; use < uses->items + uses->count; use++) {
         const struct column *column =
-            use->accesses & TOUCHES_ROWS ? table_column(table, use->module) : NULL;
+            use->accesses & TOUCHES_ROWS ? table_column(binding->table, use->module) : NULL;
         if (!column) continue;
-        const size_t index = is_worth_fetching(pass, span_begin, column)
-                                 ? binding.first_access + binding.fetches++
-                                 : pass->accesses.count;
+        size_t index = pass->accesses.count;
+        if (is_first_to_fetch(fetched, binding->table, column))
+            index = binding->first_access + binding->fetches++;
         array_insert(&pass->accesses, index,
                      ((struct access){use->module, column->offset, (uint32_t)column->size,
                                       use->accesses & WRITES_ROWS}));
     }
     array_push(&pass->accesses, (struct access){0});
-    array_push(&pass->bindings, binding);
+}
+
+/* Takes the bindings of one table, from `first` on. */
+static struct span make_span(struct pass *pass, size_t first) {
+    const struct table *table = pass->bindings.items[first].table;
+    struct fetched_columns fetched;
+    memset(fetched.bits, 0, divide_up(table->column_count, 64) * sizeof *fetched.bits);
+    size_t end = first;
+    while (end < pass->bindings.count && pass->bindings.items[end].table == table)
+        resolve_columns(pass, &pass->bindings.items[end++], &fetched);
+    return (struct span){.table = table,
+                         .first_block = table->blocks.items[0].memory,
+                         .ids_offset = table->ids_offset,
+                         .block_shift = table->shift,
+                         .first_binding = first,
+                         .binding_count = end - first};
 }
 
 static bool bind(struct pass *pass, struct heap *heap) {
     size_t bindings = 0, accesses = 0;
     for (size_t i = 0; i < pass->member_count; i++) {
-        struct system *system = pass->members[i];
+        const struct system *system = pass->members[i];
         bindings += system->family->list.occupied.count;
         accesses += system->family->list.occupied.count * (system->callback.uses.count + 1);
-        system->chunk_count = 0;
     }
     pass->spans.count = pass->bindings.count = pass->accesses.count = 0;
     if (!array_reserve(heap, &pass->bindings, bindings) ||
         !array_reserve(heap, &pass->accesses, accesses))
         return false;
 
-    for (const struct table *table; (table = next_table(pass));) {
+    list_bindings(pass);
+    for (size_t first = 0; first < pass->bindings.count;) {
         if (!array_make_room(heap, &pass->spans)) return false;
-        const size_t first = pass->bindings.count, first_access = pass->accesses.count;
-        for (size_t i = 0; i < pass->member_count; i++)
-            if (next_table_of(pass->members[i]) == table)
-                bind_system(pass, pass->members[i], table, first_access);
-        array_push(&pass->spans, ((struct span){.table = table,
-                                                .first_block = table->blocks.items[0].memory,
-                                                .ids_offset = table->ids.offset,
-                                                .block_shift = table->shift,
-                                                .first_binding = first,
-                                                .binding_count = pass->bindings.count - first}));
+        const struct span span = make_span(pass, first);
+        array_push(&pass->spans, span);
+        first += span.binding_count;
     }
     return true;
 }

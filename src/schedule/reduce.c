@@ -50,6 +50,6 @@ void weft__reduce_finish(const struct workers *workers, const struct callback *c
                 log2_floor(BYTES_A_JOB / max_size(shares.module->size, MIN_SHARE_COST)), 4);
         weft__workers_split(workers, "combine shares", chunks, subtree, combine_subtree, &shares);
         combine_levels(&shares, 0, chunks, subtree);
-        weft__resource_replace(callback->uses.items[i].type, chunks ? shares.bytes : NULL);
+        weft__resource_replace(callback->uses.items[i].resource, chunks ? shares.bytes : NULL);
     }
 }

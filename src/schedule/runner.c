@@ -8,7 +8,7 @@ struct exclusive {
     char failure[ERROR_CAPACITY]; /* empty: none */
 };
 
-/* Tasks that no sync point parts, and their waves. */
+/* The tasks from one sync point to the next, and their waves. */
 struct task_range {
     struct task *begin, *end;
     size_t first_wave, end_wave;
@@ -52,8 +52,8 @@ static void brief_callbacks(struct runner *runner, const struct task_range *task
     size_t spawning_chunks = 0;
     for (const struct task *task = tasks->begin; task < tasks->end; task++) {
         struct system *system = task->system;
-        /* A start system with no units may as well be one that the world has not met. */
-        if (!system->due || (system->is_start && !system->chunk_count)) continue;
+        /* A start system with no units is not counted, so that it is like one not yet met. */
+        if (!system->due || (system->start_of && !system->chunk_count)) continue;
         system->callback.order = (uint32_t)(task - tasks->begin);
         system->callback.stream =
             stream_key(runner->seed, runner->now.frame, system->name_key,
@@ -61,7 +61,7 @@ static void brief_callbacks(struct runner *runner, const struct task_range *task
         system->callback.first_spawn = store_of(runner)->next_unit + SPAWN_RUN * spawning_chunks;
         if (system->callback.spawns) spawning_chunks += system->chunk_count;
     }
-    /* An odd number of runs, or one busy chunk's ids would crowd into a few buckets. */
+    /* The number of runs is odd, so that one busy chunk's ids differ in their low bits. */
     for (const struct task *task = tasks->begin; spawning_chunks && task < tasks->end; task++)
         task->system->callback.spawn_stride = SPAWN_RUN * (spawning_chunks | 1);
 }
@@ -85,16 +85,16 @@ static weft_status run_tasks(struct runner *runner, const struct plan *plan,
     if (!prepare_tasks(runner, plan, tasks)) return report(runner);
     brief_callbacks(runner, tasks);
 
-    runner->in_callback = true;
+    *runner->in_callback = true;
     for (size_t i = tasks->first_wave; i < tasks->end_wave; i++)
         weft__wave_run(&plan->waves.items[i], contexts, now);
     weft_status status = WEFT_OK;
     if (contexts->used) {
         contexts->store->next_unit =
             max_size(contexts->store->next_unit, weft__contexts_last_spawned(contexts) + 1);
-        status = weft__observers_settle(runner->observers, collect_journals(tasks));
+        status = weft__sync_point_run(runner->sync_point, collect_journals(tasks));
     }
-    runner->in_callback = false;
+    *runner->in_callback = false;
     return status;
 }
 
@@ -116,7 +116,7 @@ static weft_status run_exclusive(struct runner *runner, const struct system *sys
     exclusive.system = system;
     *exclusive.failure = '\0';
     runner->exclusive = &exclusive;
-    system->desc.exclusive(runner->world, system->desc.context);
+    system->desc.exclusive(runner->contexts->world, system->desc.context);
     runner->exclusive = outer;
 
     if (timeline) weft__timeline_mark_system(timeline, 0, label, begin);
@@ -135,7 +135,7 @@ static bool admit_start_systems(const struct runner *runner, struct group *group
     group->current = false;
     for (size_t i = 0; i < runner->systems->all.count; i++) {
         struct system *system = runner->systems->all.items[i];
-        if (!system->is_start || system->number <= known || system->group != group) continue;
+        if (!system->start_of || system->number <= known || system->group != group) continue;
         if (after ? weft__system_compare(system, after) < 0 : system->desc.phase <= phase) continue;
         if (!array_make_room(store_of(runner)->heap, &plan->tasks)) return false;
         array_push(&plan->tasks, (struct task){.system = system});
@@ -181,9 +181,9 @@ static weft_status enter_run(struct runner *runner) {
 
 void weft__runner_release_removed(struct runner *runner) {
     if (runner->depth || !runner->systems->removed) return;
-    runner->in_callback = true;
+    *runner->in_callback = true;
     weft__systems_release_removed(runner->systems);
-    runner->in_callback = false;
+    *runner->in_callback = false;
 }
 
 static weft_status leave_run(struct runner *runner, weft_status status) {
@@ -226,7 +226,7 @@ static weft_status run_once(struct runner *runner, const weft_system_desc *desc)
     if (system->mode == RUN_EXCLUSIVE)
         return run_exclusive(runner,
                              &(struct system){.desc = *desc}); /* it may use `once` itself */
-    if (weft__system_reserve_resources(system, &store_of(runner)->types) != WEFT_OK ||
+    if (weft__system_reserve_resources(system, &store_of(runner)->resources) != WEFT_OK ||
         !plan_once(runner))
         return report(runner);
     weft__system_hold_resources(system, false);
@@ -254,6 +254,7 @@ weft_status weft__runner_step(struct runner *runner) {
     if (status != WEFT_OK) return status;
     weft__runner_set_time(runner, runner->now.frame + 1, runner->now.dt);
     weft__map_clear(&runner->run_counts);
+    runner->drawing_walks = 0;
     return WEFT_OK;
 }
 

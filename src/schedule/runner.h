@@ -1,21 +1,24 @@
-/* Running plans: stretches of waves, each ended by a sync point, and exclusive systems between. */
+/* Running plans: their waves, the sync points that end the phases, and exclusive systems. */
 #ifndef WEFT_SCHEDULE_RUNNER_H
 #define WEFT_SCHEDULE_RUNNER_H
 
-#include "schedule/observers.h"
+#include "schedule/sync_point.h"
 #include "schedule/systems.h"
 
 struct runner {
     struct systems *systems;
-    struct observers *observers;
+    struct sync_point *sync_point;
     struct thread_contexts *contexts;
-    weft_world *world; /* for exclusive systems */
 
     struct frame_time now; /* the world's own */
     uint64_t seed;
     struct map run_counts; /* by the key of a system's name: its runs in this frame */
 
-    bool in_callback;            /* other than an exclusive system: immediate calls are refused */
+    uint64_t drawing_walks; /* of weft_family_next, that have drawn random numbers in this frame */
+
+    /* A callback other than an exclusive system runs, so immediate calls are refused. It lies apart
+     * from the world, since calls that only read a world run hooks too. */
+    bool *in_callback;
     unsigned depth;              /* of runs */
     struct exclusive *exclusive; /* the innermost that is running */
 

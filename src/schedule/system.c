@@ -74,11 +74,13 @@ weft_status weft__system_describe(struct system *system, const weft_system_desc 
     return WEFT_OK;
 }
 
-weft_status weft__system_reserve_resources(const struct system *system, struct types *types) {
-    const struct uses *uses = &system->callback.uses;
-    for (const struct use *use = uses->items; use < uses->items + uses->count; use++)
-        if ((use->accesses & HOLDS_RESOURCE) && weft__resource_reserve(types, use->type) != WEFT_OK)
-            return WEFT_NO_MEMORY;
+weft_status weft__system_reserve_resources(struct system *system, struct resources *resources) {
+    struct uses *uses = &system->callback.uses;
+    for (struct use *use = uses->items; use < uses->items + uses->count; use++) {
+        if (!(use->accesses & HOLDS_RESOURCE)) continue;
+        use->resource = weft__resources_reserve(resources, use->type);
+        if (!use->resource) return WEFT_NO_MEMORY;
+    }
     return WEFT_OK;
 }
 
@@ -86,8 +88,8 @@ void weft__system_hold_resources(const struct system *system, bool for_good) {
     const struct uses *uses = &system->callback.uses;
     for (const struct use *use = uses->items; use < uses->items + uses->count; use++) {
         if (!(use->accesses & HOLDS_RESOURCE)) continue;
-        weft__resource_hold(use->type);
-        use->type->declared |= for_good;
+        weft__resource_hold(use->resource);
+        use->resource->declared |= for_good;
     }
 }
 
@@ -122,9 +124,8 @@ void weft__system_trim(struct system *system, struct heap *heap) {
     array_free(heap, &system->journals);
     for (size_t i = 0; i < WEFT_MAX_TERMS; i++) {
         struct mailbox *mailbox = system->callback.mailboxes[i];
-        if (mailbox)
-            (mailbox->recipients.count ? weft__mailbox_free_index : weft__mailbox_free)(heap,
-                                                                                        mailbox);
+        if (mailbox) weft__mailbox_free_index(heap, mailbox);
+        if (mailbox && !mailbox->recipients.count) weft__mailbox_free(heap, mailbox);
         weft__value_array_free(heap, &system->callback.shares[i]);
     }
 }
@@ -132,8 +133,8 @@ void weft__system_trim(struct system *system, struct heap *heap) {
 int weft__system_compare(const struct system *a, const struct system *b) {
     if (a->desc.phase != b->desc.phase) return COMPARE(a->desc.phase, b->desc.phase);
     if (a->desc.priority != b->desc.priority) return COMPARE(a->desc.priority, b->desc.priority);
-    if (a->is_start != b->is_start) return a->is_start ? -1 : 1;
-    const int by_name = a->is_start ? strcmp(a->desc.name, b->desc.name) : 0;
+    if (!a->start_of != !b->start_of) return a->start_of ? -1 : 1;
+    const int by_name = a->start_of ? strcmp(a->desc.name, b->desc.name) : 0;
     return by_name ? by_name : COMPARE(a->number, b->number);
 }
 

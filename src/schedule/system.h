@@ -13,15 +13,15 @@ enum run_mode {
     RUN_PARALLEL,
     RUN_IN_TURN, /* it writes a resource, so its chunks make one job */
     RUN_SERIAL,  /* on the stepping thread, while the workers run the rest of its wave */
-    RUN_BUILD,   /* the library's own: before its wave, with the whole workers */
+    RUN_BUILD,   /* the library's own: before its wave, with all the workers */
     RUN_EXCLUSIVE,
     RUN_MODES
 };
 
-/* Keeps what the system's WEFT_NEAR term names. Both leave a failure as the last error. */
+/* What the library runs in place of a callback, to keep what the system's WEFT_NEAR term names. */
 struct builder {
     weft_status (*build)(void *context);
-    weft_status (*trim)(void *context);
+    const char *(*last_error)(void); /* of the copy of the library that `build` is in */
 };
 
 struct system {
@@ -34,8 +34,9 @@ struct system {
     uint64_t name_key;
 
     struct group *group;
-    uint64_t number; /* in order of addition */
-    bool is_start, enabled;
+    uint64_t number;             /* in order of addition */
+    const weft_module *start_of; /* if it is a module's start system */
+    bool enabled;
     struct system *next_removed;
 
     /* Set for each run. */
@@ -49,7 +50,7 @@ struct system {
 weft_status weft__system_describe(struct system *system, const weft_system_desc *desc,
                                   struct families *families);
 /* Gives its resources memory; then creates them. */
-weft_status weft__system_reserve_resources(const struct system *system, struct types *types);
+weft_status weft__system_reserve_resources(struct system *system, struct resources *resources);
 void weft__system_hold_resources(const struct system *system, bool for_good);
 weft_status weft__system_open_mailboxes(struct system *system, struct mail *mail);
 void weft__system_close_mailboxes(struct system *system, struct mail *mail);

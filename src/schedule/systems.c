@@ -61,7 +61,7 @@ static weft_status equip(struct systems *systems, struct system *system,
     weft_status status = weft__system_describe(system, desc, systems->families);
     if (status == WEFT_OK) status = check_vacancy(systems, desc->name);
     if (status == WEFT_OK)
-        status = weft__system_reserve_resources(system, &systems->families->store->types);
+        status = weft__system_reserve_resources(system, &systems->families->store->resources);
     if (status == WEFT_OK) status = weft__system_open_mailboxes(system, systems->mail);
     if (status != WEFT_OK) return status;
     system->group = get_group(systems, desc->group);
@@ -80,17 +80,17 @@ static void dismantle(struct systems *systems, struct system *system) {
 }
 
 static struct system *add(struct systems *systems, const weft_system_desc *desc,
-                          const struct builder *builder, bool is_start) {
+                          const struct builder *builder, const weft_module *start_of) {
     struct system *system = weft__heap_allocate(heap_of(systems), sizeof *system);
     if (!system) return NULL;
     system->builder = builder;
-    system->is_start = is_start;
+    system->start_of = start_of;
     if (equip(systems, system, desc) != WEFT_OK) {
         dismantle(systems, system);
         return NULL;
     }
     system->number = ++systems->added;
-    if (is_start) systems->latest_start = system->number;
+    if (start_of) systems->latest_start = system->number;
     const size_t position = position_of(systems, system);
     array_insert(&systems->all, position, system);
     weft__map_insert(&systems->by_name, system->name_key, (uintptr_t)system);
@@ -102,7 +102,7 @@ static struct system *add(struct systems *systems, const weft_system_desc *desc,
 
 struct system *weft__systems_add(struct systems *systems, const weft_system_desc *desc,
                                  const struct builder *builder) {
-    return add(systems, desc, builder, false);
+    return add(systems, desc, builder, NULL);
 }
 
 static weft_status add_start_system(void *context, const weft_module *module) {
@@ -111,7 +111,7 @@ static weft_status add_start_system(void *context, const weft_module *module) {
     desc.name = module->name;
     desc.run = module->start;
     if (weft__node_append(&desc.node, module, WEFT_ACCESS_WRITE) == WEFT_OK &&
-        add(context, &desc, NULL, true))
+        add(context, &desc, NULL, module))
         return WEFT_OK;
     weft__error_explain("the start function of module %s", module->name);
     return weft_last_status();
@@ -120,6 +120,7 @@ static weft_status add_start_system(void *context, const weft_module *module) {
 void weft__systems_init(struct systems *systems, struct families *families, struct mail *mail) {
     *systems = (struct systems){.families = families, .mail = mail};
     families->store->types.learned = add_start_system;
+    families->store->types.last_error = weft_last_error;
     families->store->types.context = systems;
 }
 
@@ -133,7 +134,10 @@ void weft__systems_remove(struct systems *systems, struct system *system) {
     weft__map_remove(&systems->by_name, system->name_key, (uintptr_t)system);
     weft__system_set_enabled(system, false);
     system->group->member_count--;
-    *(systems->removed ? &systems->last_removed->next_removed : &systems->removed) = system;
+    if (systems->removed)
+        systems->last_removed->next_removed = system;
+    else
+        systems->removed = system;
     systems->last_removed = system;
 }
 
@@ -170,16 +174,10 @@ static void drop_plans(struct systems *systems) {
     }
 }
 
-weft_status weft__systems_trim(struct systems *systems) {
-    weft_status status = WEFT_OK;
-    for (size_t i = 0; i < systems->all.count; i++) {
-        struct system *system = systems->all.items[i];
-        weft__system_trim(system, heap_of(systems));
-        if (system->builder && status == WEFT_OK)
-            status = system->builder->trim(system->desc.context);
-    }
+void weft__systems_trim(struct systems *systems) {
+    for (size_t i = 0; i < systems->all.count; i++)
+        weft__system_trim(systems->all.items[i], heap_of(systems));
     drop_plans(systems);
-    return status;
 }
 
 void weft__systems_free(struct systems *systems) {

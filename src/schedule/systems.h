@@ -29,7 +29,7 @@ struct systems {
 void weft__systems_init(struct systems *systems, struct families *families, struct mail *mail);
 /* Releases the systems, in order of effect. */
 void weft__systems_free(struct systems *systems);
-weft_status weft__systems_trim(struct systems *systems);
+void weft__systems_trim(struct systems *systems);
 
 /* `builder` may be NULL. NULL: failure. */
 struct system *weft__systems_add(struct systems *systems, const weft_system_desc *desc,

@@ -138,9 +138,12 @@ static void note_cost(struct wave *wave, const struct running *running, size_t j
 static void run_build(const struct system *system, struct thread_contexts *contexts) {
     struct timeline *timeline = contexts->store->workers->timeline;
     const uint64_t begin = timeline ? weft__clock_now() : 0;
-    if (system->builder->build(system->callback.context) != WEFT_OK)
+    const weft_status status = system->builder->build(system->callback.context);
+    if (status != WEFT_OK) {
+        weft__error_format(status, "%s", system->builder->last_error());
         weft__chunk_fail(&(struct chunk_context){
             .callback = &system->callback, .contexts = contexts, .thread = contexts->items});
+    }
     if (timeline) weft__timeline_mark_system(timeline, 0, system->label, begin);
 }
 

@@ -1,120 +1,235 @@
+/* The directory's pages: which ids get one, and when it is taken back. */
 #include "storage/directory.h"
+
+#include "jobs/os/memory.h"
 
 #include <string.h>
 
-enum { BUCKETS_A_JOB = 8192 };
-
-struct rehash {
-    const struct directory *from, *to;
-    uint32_t any_spilled; /* any job sets it */
+enum {
+    PAGE_BYTES = PAGE_IDS * sizeof(struct slot),
+    SPARSE_PAGE = PAGE_IDS / 16, /* a page with no more units than this is not worth its memory */
+    SWEPT_A_PAGE = 4,            /* old pages that are checked for each new one */
+    PAGES_A_JOB = 32,
+    SAMPLED_IDS = 16 /* a build looks at one id in so many to choose its pages */
 };
 
-static size_t bytes_for(size_t buckets) {
-    return buckets * (sizeof(struct bucket) + sizeof(uint32_t));
+/* Pages that were allocated as one. */
+struct page_slab {
+    struct slot *slots;
+    size_t pages;
+};
+
+static size_t spare_pages(const struct directory *directory) {
+    return directory->all_pages.count - directory->pages.count;
 }
 
-bool weft__directory_allocate(struct heap *heap, struct directory *directory, size_t units) {
-    const size_t count = (size_t)1 << log2_ceil(max_size(divide_up(units, BUCKET_SLOTS - 1), 4));
-    struct bucket *buckets = weft__heap_allocate_aligned(heap, bytes_for(count), CACHE_LINE);
-    if (buckets)
-        *directory = (struct directory){buckets, (uint32_t *)(void *)(buckets + count), count - 1};
-    return buckets != NULL;
-}
-
-void weft__directory_free(struct heap *heap, struct directory *directory) {
-    weft__heap_release(heap, directory->buckets, bytes_for(directory->mask + 1));
-    *directory = (struct directory){0};
-}
-
-static void clear_buckets(void *context, size_t begin, size_t end) {
-    const struct directory *directory = context;
-    memset(directory->buckets + begin, 0, (end - begin) * sizeof *directory->buckets);
-    memset(directory->spills + begin, 0, (end - begin) * sizeof *directory->spills);
-}
-
-void weft__directory_clear(const struct workers *workers, struct directory *directory) {
-    weft__workers_split(workers, "clear directory", directory->mask + 1, BUCKETS_A_JOB,
-                        clear_buckets, directory);
-}
-
-/* The units at home in an old bucket go to buckets that no other old one sends any to. So they keep
- * their slots, with no search and no atomic operation. */
-static void split_buckets(void *context, size_t begin, size_t end) {
-    struct rehash *rehash = context;
-    const struct directory from = *rehash->from, to = *rehash->to;
-    for (size_t base = 0; base <= to.mask; base += from.mask + 1)
-        clear_buckets((void *)&to, base + begin, base + end);
-    bool spilled = false;
-    for (size_t bucket = begin; bucket < end; bucket++)
-        for (size_t i = 0; i < BUCKET_SLOTS; i++) {
-            const struct slot *slot = &from.buckets[bucket].slots[i];
-            if (!slot->unit) continue;
-            if (directory_home(&from, slot->unit) == bucket)
-                to.buckets[directory_home(&to, slot->unit)].slots[i] = *slot;
-            else
-                spilled = true;
-        }
-    if (spilled) atomic_store_32(&rehash->any_spilled, 1);
-}
-
-static void rehash_spilled(void *context, size_t begin, size_t end) {
-    const struct rehash *rehash = context;
-    for (size_t bucket = begin; bucket < end; bucket++)
-        for (size_t i = 0; i < BUCKET_SLOTS; i++) {
-            const struct slot *slot = &rehash->from->buckets[bucket].slots[i];
-            if (slot->unit && directory_home(rehash->from, slot->unit) != bucket)
-                directory_insert(rehash->to, slot->unit, slot->place);
-        }
-}
-
-static void rehash(const struct workers *workers, const struct directory *from,
-                   const struct directory *to) {
-    struct rehash job = {from, to, 0};
-    const size_t growth = (to->mask + 1) / (from->mask + 1);
-    weft__workers_split(workers, "split directory", from->mask + 1,
-                        divide_up(BUCKETS_A_JOB, growth), split_buckets, &job);
-    if (job.any_spilled)
-        weft__workers_split(workers, "rehash directory", from->mask + 1, BUCKETS_A_JOB,
-                            rehash_spilled, &job);
-}
-
-bool weft__directory_resize(struct heap *heap, const struct workers *workers,
-                            struct directory *directory, size_t units) {
-    struct directory resized;
-    if (!weft__directory_allocate(heap, &resized, units)) return false;
-    if (directory->buckets)
-        rehash(workers, directory, &resized);
-    else
-        weft__directory_clear(workers, &resized);
-    weft__directory_free(heap, directory);
-    *directory = resized;
+/* Slabs grow with the directory until they are huge pages. */
+static bool add_slab(struct heap *heap, struct directory *directory, size_t wanted) {
+    const size_t pages =
+        min_size(max_size(wanted, directory->all_pages.count / 2), HUGE_PAGE / PAGE_BYTES);
+    if (!array_make_room(heap, &directory->slabs) ||
+        !array_reserve(heap, &directory->all_pages, directory->all_pages.count + pages) ||
+        !weft__map_reserve(heap, &directory->pages,
+                           2 * (spare_pages(directory) + pages) + directory->pages.count))
+        return false;
+    struct slot *slots = weft__heap_allocate_aligned(heap, pages * PAGE_BYTES, CACHE_LINE);
+    if (!slots) return false;
+    array_push(&directory->slabs, ((struct page_slab){slots, pages}));
+    for (size_t i = 0; i < pages; i++)
+        array_push(&directory->all_pages, (struct id_page){.slots = slots + i * PAGE_IDS});
     return true;
 }
 
-struct slot *weft__directory_find_spilled(const struct directory *directory, weft_unit unit) {
-    if (unit == WEFT_NO_UNIT) return NULL;
-    size_t bucket = directory_home(directory, unit);
-    for (size_t passed = 0; passed < directory->mask && directory->spills[bucket]; passed++) {
-        bucket = directory_next(directory, unit, bucket);
-        const unsigned match = bucket_match(&directory->buckets[bucket], unit);
-        if (match) return &directory->buckets[bucket].slots[__builtin_ctz(match)];
-    }
-    return NULL;
+static void drop_last_slab(struct heap *heap, struct directory *directory) {
+    const struct page_slab slab = directory->slabs.items[--directory->slabs.count];
+    directory->all_pages.count -= slab.pages;
+    weft__heap_release(heap, slab.slots, slab.pages * PAGE_BYTES);
 }
 
-struct slot *weft__directory_insert_spilled(const struct directory *directory, weft_unit unit) {
-    struct slot *slot = NULL;
-    for (size_t bucket = directory_home(directory, unit); !slot;) {
-        atomic_add_32(&directory->spills[bucket], 1);
-        bucket = directory_next(directory, unit, bucket);
-        slot = bucket_claim(&directory->buckets[bucket], unit);
+/* All or none, so that a request that is too large keeps no memory. */
+static bool reserve_pages(struct heap *heap, struct directory *directory, size_t count) {
+    const size_t slabs = directory->slabs.count;
+    while (spare_pages(directory) < count) {
+        if (add_slab(heap, directory, count - spare_pages(directory))) continue;
+        while (directory->slabs.count > slabs) drop_last_slab(heap, directory);
+        return false;
     }
-    return slot;
+    return true;
 }
 
-void weft__directory_forget_spills(const struct directory *directory, const struct slot *slot) {
-    const size_t last = directory_bucket_of(directory, slot);
-    for (size_t bucket = directory_home(directory, slot->unit); bucket != last;
-         bucket = directory_next(directory, slot->unit, bucket))
-        atomic_sub_32(&directory->spills[bucket], 1);
+/* Its slots are undefined until clear_pages_from. */
+static void take_page(struct directory *directory, uint64_t number) {
+    ASSERT(spare_pages(directory) > 0);
+    struct id_page *page = &directory->all_pages.items[directory->pages.count];
+    page->number = number;
+    weft__map_insert(&directory->pages, number, (uintptr_t)page->slots);
+}
+
+static void clear_pages(void *context, size_t begin, size_t end) {
+    const struct id_page *pages = context;
+    for (size_t i = begin; i < end; i++) memset(pages[i].slots, 0xff, PAGE_BYTES);
+}
+
+static void clear_pages_from(const struct workers *workers, struct directory *directory,
+                             size_t first) {
+    if (first == directory->pages.count) return;
+    weft__workers_split(workers, "clear directory pages", directory->pages.count - first,
+                        PAGES_A_JOB, clear_pages, directory->all_pages.items + first);
+}
+
+/* It stops counting once there are more than `enough`. */
+static size_t count_living(const struct id_page *page, size_t enough) {
+    size_t count = 0;
+    for (size_t first = 0; first < PAGE_IDS && count <= enough; first += 64)
+        for (size_t i = 0; i < 64; i++) count += page->slots[first + i].place.table != UINT32_MAX;
+    return count;
+}
+
+/* Moves the page's units to the hash table, and makes it spare. */
+static void retire_page(struct directory *directory, struct id_page *page, size_t living) {
+    for (size_t i = 0; living; i++) {
+        if (page->slots[i].word == FREE_SLOT) continue;
+        *weft__id_hash_claim(&directory->hashed, page->number * PAGE_IDS + i) = page->slots[i];
+        living--;
+    }
+    weft__map_remove(&directory->pages, page->number, (uintptr_t)page->slots);
+    SWAP(struct id_page, *page, directory->all_pages.items[directory->pages.count]);
+}
+
+/* Checks `count` more pages, in turn, and retires the sparse ones below `filling`. */
+static bool sweep(struct heap *heap, struct directory *directory, size_t count, uint64_t filling) {
+    for (count = min_size(count, directory->pages.count); count; count--) {
+        if (directory->sweep_at >= directory->pages.count) directory->sweep_at = 0;
+        struct id_page *page = &directory->all_pages.items[directory->sweep_at];
+        const size_t living = page->number < filling ? count_living(page, SPARSE_PAGE) : PAGE_IDS;
+        if (living > SPARSE_PAGE) {
+            directory->sweep_at++;
+            continue;
+        }
+        if (!weft__id_hash_reserve(heap, &directory->hashed, living)) return false;
+        retire_page(directory, page, living);
+    }
+    return true;
+}
+
+bool weft__directory_reserve(struct heap *heap, const struct workers *workers,
+                             struct directory *directory, struct new_ids ids) {
+    ASSERT(ids.count <= ids.end - ids.first);
+    if (ids.end <= directory->paged_until) return true;
+    const bool dense = (ids.end - ids.first) / 8 <= ids.count;
+    if (!dense || ids.living + ids.count <= SPARSE_PAGE)
+        return weft__id_hash_reserve(heap, &directory->hashed, ids.count);
+
+    const uint64_t first = ids.first / PAGE_IDS, end = divide_up(ids.end, PAGE_IDS);
+    if (!sweep(heap, directory, SWEPT_A_PAGE * (end - first), first)) return false;
+    size_t missing = 0;
+    for (uint64_t number = first; number < end; number++)
+        missing += !map_get(&directory->pages, number);
+    if (!reserve_pages(heap, directory, missing)) return false;
+
+    const size_t before = directory->pages.count;
+    for (uint64_t number = first; number < end; number++)
+        if (!map_get(&directory->pages, number)) take_page(directory, number);
+    clear_pages_from(workers, directory, before);
+    directory->paged_until = end * PAGE_IDS;
+    return true;
+}
+
+/* Counts a sample of the ids by their pages. The steps vary, so that no pattern of rows hides. */
+static bool sample_pages(struct heap *heap, struct map *counts, const struct id_run *runs,
+                         size_t run_count) {
+    uint64_t samples = 0;
+    size_t i = 0;
+    for (const struct id_run *run = runs; run < runs + run_count; run++) {
+        for (; i < run->count; i += 1 + mix64(++samples) % (2 * SAMPLED_IDS - 1)) {
+            if (!weft__map_reserve(heap, counts, 1)) return false;
+            weft__map_count_up(counts, run->units[i] / PAGE_IDS);
+        }
+        i -= run->count;
+    }
+    return true;
+}
+
+static bool take_dense_pages(struct heap *heap, struct directory *directory,
+                             const struct map *counts) {
+    size_t dense = 0;
+    for (size_t i = 0; i < counts->capacity; i++)
+        dense += counts->entries[i].value * SAMPLED_IDS > SPARSE_PAGE;
+    if (!reserve_pages(heap, directory, dense)) return false;
+    for (size_t i = 0; i < counts->capacity; i++)
+        if (counts->entries[i].value * SAMPLED_IDS > SPARSE_PAGE)
+            take_page(directory, counts->entries[i].key);
+    return true;
+}
+
+struct directory_build {
+    const struct directory *directory;
+    const struct id_run *runs;
+    bool hashing;     /* this round inserts the ids that have no page, and not the others */
+    uint64_t unpaged; /* any job adds to it */
+};
+
+static void insert_runs(void *context, size_t begin, size_t end) {
+    struct directory_build *build = context;
+    const struct directory directory = *build->directory;
+    const bool hashing = build->hashing;
+    size_t unpaged = 0;
+    for (const struct id_run *run = build->runs + begin; run < build->runs + end; run++) {
+        struct slot filled = {.place = run->first};
+        for (size_t i = 0; i < run->count; i++, filled.place.row++) {
+            struct slot *slot = directory_paged(&directory, run->units[i]);
+            unpaged += !slot;
+            if (hashing) slot = slot ? NULL : weft__id_hash_claim(&directory.hashed, run->units[i]);
+            if (slot) atomic_store_64(&slot->word, filled.word);
+        }
+    }
+    atomic_add_64(&build->unpaged, unpaged);
+}
+
+bool weft__directory_build(struct heap *heap, const struct workers *workers,
+                           struct directory *directory, const struct id_run *runs, size_t count) {
+    ASSERT(!directory->pages.count && !directory->hashed.used);
+    if (count == 0) return true;
+    struct map counts = {0};
+    const bool paged =
+        sample_pages(heap, &counts, runs, count) && take_dense_pages(heap, directory, &counts);
+    weft__map_free(heap, &counts);
+    if (!paged) return false;
+    clear_pages_from(workers, directory, 0);
+
+    size_t rows = 1;
+    for (size_t i = 0; i < count; i++) rows += runs[i].count;
+    const size_t grain = divide_up(count, divide_up(rows, (size_t)8 * PAGE_IDS));
+    struct directory_build build = {.directory = directory, .runs = runs};
+    weft__workers_split(workers, "index rows", count, grain, insert_runs, &build);
+    if (!build.unpaged) return true;
+    if (!weft__id_hash_reserve(heap, &directory->hashed, build.unpaged)) return false;
+    build.hashing = true;
+    weft__workers_split(workers, "index sparse rows", count, grain, insert_runs, &build);
+    return true;
+}
+
+void weft__directory_clear(struct directory *directory) {
+    weft__map_clear(&directory->pages);
+    directory->paged_until = 0;
+    for (size_t i = 0; i < directory->hashed.capacity; i++)
+        slot_free(&directory->hashed.entries[i].slot);
+}
+
+void weft__directory_free(struct heap *heap, struct directory *directory) {
+    while (directory->slabs.count) drop_last_slab(heap, directory);
+    array_free(heap, &directory->slabs);
+    array_free(heap, &directory->all_pages);
+    weft__map_free(heap, &directory->pages);
+    weft__id_hash_free(heap, &directory->hashed);
+    *directory = (struct directory){0};
+}
+
+size_t weft__directory_count(const struct directory *directory) {
+    size_t count = 0;
+    for (size_t i = 0; i < directory->pages.count; i++)
+        count += count_living(&directory->all_pages.items[i], PAGE_IDS);
+    for (size_t i = 0; i < directory->hashed.capacity; i++)
+        count += directory->hashed.entries[i].slot.word != FREE_SLOT;
+    return count;
 }

@@ -1,146 +1,141 @@
-/* Where each unit is.
+/* Where each unit is: from an id to its table and row.
  *
- * Four consecutive ids share a bucket of one cache line, so ids in order read memory in order. Each
- * prefers a slot of its own there, so that most searches are one comparison. An id that finds its
- * bucket full goes on by a stride of its own, and counts itself in the `spills` of each bucket that
- * it passes. A search ends at a bucket that nothing has passed, so removal leaves no tombstone.
- * Threads may find, insert and remove different ids at the same time. Which slot an id gets then
- * depends on timing, and nothing else depends on it. */
+ * Ids are given out in order and never again, so the living ones are dense where they are recent or
+ * long-lived, and sparse elsewhere. A dense range has a page, which an id indexes directly. The
+ * other ids are in a hash table. With pages of four ids, and units 1, 2, 3, 6, 12, 13 and 15 alive:
+ *
+ *     pages    0 -> | . | 1 | 2 | 3 |        3 -> | 12 | 13 | . | 15 |
+ *     hashed   6
+ *
+ * Unit 13 is in slot 13 % 4 of page 13 / 4. Ids 4 to 7 had a page until only unit 6 was left. That
+ * unit was then moved to the hash table, and the page was used again for ids 12 to 15. So memory
+ * follows the living units, and new ids never compete with old ones for a slot.
+ *
+ * Only reserving moves slots. Between two reservations, threads may find, insert and remove
+ * different ids at the same time. No result depends on where a slot is. */
 #ifndef WEFT_STORAGE_DIRECTORY_H
 #define WEFT_STORAGE_DIRECTORY_H
 
 #include "jobs/ck/atomics.h"
 #include "support/workers.h"
 
-#include <stdalign.h>
-
-enum { BUCKET_SLOTS = 4 };
+enum { PAGE_SHIFT = 10, PAGE_IDS = 1 << PAGE_SHIFT };
 
 struct place {
     uint32_t table, row;
 };
 
 struct slot {
-    weft_unit unit; /* WEFT_NO_UNIT: free */
     union {
         struct place place;
-        uint64_t word; /* the same, to exchange atomically */
+        uint64_t word; /* the same, to exchange atomically. FREE_SLOT: no unit */
     };
 };
 
-struct bucket {
-    alignas(CACHE_LINE) struct slot slots[BUCKET_SLOTS];
+#define FREE_SLOT UINT64_MAX
+
+struct id_page {
+    uint64_t number; /* its ids over PAGE_IDS */
+    struct slot *slots;
 };
 
-/* At most three quarters full. */
+/* The id stays after its slot is freed, so that searches go on past it, until it is purged. */
+struct hashed_slot {
+    weft_unit unit; /* WEFT_NO_UNIT ends a search */
+    struct slot slot;
+};
+
+/* Probed in line. */
+struct id_hash {
+    struct hashed_slot *entries;
+    size_t capacity;     /* a power of two, or 0 */
+    size_t used;         /* at least as many as the entries that have an id */
+    size_t purge_at;     /* purging goes round the entries, a few for each insertion */
+    size_t used_in_turn; /* a fresh count of `used`, since purging last passed entry 0 */
+};
+
+/* Zeroed, it is empty. */
 struct directory {
-    struct bucket *buckets;
-    uint32_t *spills;
-    size_t mask; /* one less than the number of buckets */
+    struct map pages; /* from a page's number to its slots */
+    struct id_hash hashed;
+    weft_unit paged_until; /* the ids from the latest reservation up to this one have pages */
+
+    ARRAY(struct id_page) all_pages; /* the first `pages.count` are in use, and the rest spare */
+    size_t sweep_at;                 /* the next to be checked for sparseness */
+    ARRAY(struct page_slab) slabs;
 };
 
-/* Its contents are undefined until it is cleared. */
-bool weft__directory_allocate(struct heap *heap, struct directory *directory, size_t units);
-void weft__directory_clear(const struct workers *workers, struct directory *directory);
-/* It must not shrink. Slots move. */
-bool weft__directory_resize(struct heap *heap, const struct workers *workers,
-                            struct directory *directory, size_t units);
+/* Ids that are about to be inserted: `count` of those from `first` up to `end`. */
+struct new_ids {
+    weft_unit first, end;
+    size_t count;
+    size_t living; /* that the directory holds already */
+};
+
+/* Rows that lie side by side in a table. */
+struct id_run {
+    const weft_unit *units;
+    size_t count;
+    struct place first;
+};
+
+/* The ids must be above all that it holds. */
+bool weft__directory_reserve(struct heap *heap, const struct workers *workers,
+                             struct directory *directory, struct new_ids ids);
+/* Fills an empty directory, in parallel. Of an id that stands twice, it keeps either place. */
+bool weft__directory_build(struct heap *heap, const struct workers *workers,
+                           struct directory *directory, const struct id_run *runs, size_t count);
+/* It keeps its memory. */
+void weft__directory_clear(struct directory *directory);
 void weft__directory_free(struct heap *heap, struct directory *directory);
+/* By looking at every slot. */
+size_t weft__directory_count(const struct directory *directory);
 
-struct slot *weft__directory_find_spilled(const struct directory *directory, weft_unit unit);
-struct slot *weft__directory_insert_spilled(const struct directory *directory, weft_unit unit);
-void weft__directory_forget_spills(const struct directory *directory, const struct slot *slot);
+/* NULL if the unit is not there. */
+struct slot *weft__id_hash_find(const struct id_hash *hash, weft_unit unit);
+/* The id must not be living there. */
+struct slot *weft__id_hash_claim(const struct id_hash *hash, weft_unit unit);
+bool weft__id_hash_reserve(struct heap *heap, struct id_hash *hash, size_t more);
+void weft__id_hash_free(struct heap *heap, struct id_hash *hash);
 
-static inline size_t directory_slots(const struct directory *directory) {
-    return (directory->mask + 1) * BUCKET_SLOTS;
+static inline struct hashed_slot *id_hash_home(const struct id_hash *hash, weft_unit unit) {
+    return &hash->entries[mix64(unit) & (hash->capacity - 1)];
 }
 
-static inline size_t directory_capacity(const struct directory *directory) {
-    return (directory->mask + 1) * (BUCKET_SLOTS - 1);
-}
-
-static inline size_t directory_home(const struct directory *directory, weft_unit unit) {
-    return (unit / BUCKET_SLOTS) & directory->mask;
-}
-
-/* The stride is odd, so it reaches every bucket. */
-static inline size_t directory_next(const struct directory *directory, weft_unit unit,
-                                    size_t bucket) {
-    return (bucket + (((unit * GOLDEN_RATIO) >> 32) | 1)) & directory->mask;
-}
-
-/* A bit for each slot that holds `unit`. Branches here would be mispredicted. */
-static inline unsigned bucket_match(const struct bucket *bucket, weft_unit unit) {
-    const struct slot *slots = bucket->slots;
-    return (unsigned)((slots[0].unit == unit) | (slots[1].unit == unit) << 1 |
-                      (slots[2].unit == unit) << 2 | (slots[3].unit == unit) << 3);
-}
-
-/* NULL if the bucket is full. */
-static inline struct slot *bucket_claim(struct bucket *bucket, weft_unit unit) {
-    for (size_t i = 0; i < BUCKET_SLOTS; i++) {
-        struct slot *slot = &bucket->slots[(unit + i) % BUCKET_SLOTS];
-        if (slot->unit == WEFT_NO_UNIT && atomic_cas_64(&slot->unit, WEFT_NO_UNIT, unit))
-            return slot;
-    }
-    return NULL;
-}
-
-static inline struct slot *directory_preferred(const struct directory *directory, weft_unit unit) {
-    return (struct slot *)directory->buckets + (unit & (directory_slots(directory) - 1));
+/* NULL if the id has no page. */
+static inline struct slot *directory_paged(const struct directory *directory, weft_unit unit) {
+    struct slot *slots = (struct slot *)map_get(&directory->pages, unit >> PAGE_SHIFT);
+    return slots ? slots + unit % PAGE_IDS : NULL;
 }
 
 static inline void directory_prefetch(const struct directory *directory, weft_unit unit) {
-    __builtin_prefetch(&directory->buckets[directory_home(directory, unit)], 1);
+    const struct slot *slot = directory_paged(directory, unit);
+    if (slot)
+        __builtin_prefetch(slot, 1);
+    else if (directory->hashed.capacity)
+        __builtin_prefetch(id_hash_home(&directory->hashed, unit), 1);
 }
 
-/* Brings the units' buckets into the cache, all at once. These are loads, since a CPU with many
- * misses in flight drops prefetches. */
-static inline void directory_fetch(const struct directory *directory, const weft_unit *units,
-                                   size_t count) {
-    const struct directory copy = *directory;
-    for (size_t i = 0; i < count; i++)
-        atomic_load_64(&copy.buckets[directory_home(&copy, units[i])].slots[0].unit);
-}
-
-/* NULL if the unit is not there. */
+/* NULL if the unit is not there. A unit may be hashed though its id has a page, which came later.
+ */
 static inline struct slot *directory_find(const struct directory *directory, weft_unit unit) {
-    struct bucket *home = &directory->buckets[directory_home(directory, unit)];
-    const unsigned match = bucket_match(home, unit);
-    if (UNLIKELY(!match || unit == WEFT_NO_UNIT))
-        return weft__directory_find_spilled(directory, unit);
-    return &home->slots[__builtin_ctz(match)];
+    struct slot *slot = directory_paged(directory, unit);
+    if (UNLIKELY(!slot || atomic_load_64(&slot->word) == FREE_SLOT))
+        return weft__id_hash_find(&directory->hashed, unit);
+    return slot;
 }
 
-/* The unit must be new, and there must be room. */
 static inline struct slot *directory_insert(const struct directory *directory, weft_unit unit,
                                             struct place place) {
-    struct slot *slot = bucket_claim(&directory->buckets[directory_home(directory, unit)], unit);
-    if (UNLIKELY(!slot)) slot = weft__directory_insert_spilled(directory, unit);
+    struct slot *slot = directory_paged(directory, unit);
+    if (UNLIKELY(!slot)) slot = weft__id_hash_claim(&directory->hashed, unit);
+    ASSERT(slot->word == FREE_SLOT);
     slot->place = place;
     return slot;
 }
 
-/* The same, while no other thread uses the directory. */
-static inline void directory_insert_alone(const struct directory *directory, weft_unit unit,
-                                          struct place place) {
-    struct slot *slot = directory_preferred(directory, unit);
-    if (UNLIKELY(slot->unit))
-        directory_insert(directory, unit, place);
-    else
-        *slot = (struct slot){.unit = unit, .place = place};
-}
-
-static inline size_t directory_bucket_of(const struct directory *directory,
-                                         const struct slot *slot) {
-    return (size_t)((const char *)slot - (const char *)directory->buckets) / sizeof(struct bucket);
-}
-
-static inline void directory_remove(const struct directory *directory, struct slot *slot) {
-    if (UNLIKELY(directory_bucket_of(directory, slot) != directory_home(directory, slot->unit)))
-        weft__directory_forget_spills(directory, slot);
-    atomic_fence_release(); /* partner: the exchange in bucket_claim */
-    atomic_store_64(&slot->unit, WEFT_NO_UNIT);
+static inline void slot_free(struct slot *slot) {
+    slot->word = FREE_SLOT;
 }
 
 #endif

@@ -15,6 +15,7 @@ void weft__names_assign(struct heap *heap, struct names *names, weft_unit unit, 
         weft__heap_release_text(heap, old);
     }
     if (text) {
+        ASSERT(!weft__names_find(names, text));
         weft__map_insert(&names->texts, unit, (uintptr_t)text);
         weft__map_insert(&names->units, weft__map_text_key(text), unit);
     }

@@ -1,10 +1,14 @@
 #include "storage/store.h"
 
-enum { ROWS_A_JOB = 8192, AHEAD = 32 };
+#include "storage/row.h"
+
+enum { LONGEST_ID_RUN = 8192 };
 
 bool weft__store_init(struct store *store, struct heap *heap, const struct workers *workers) {
     *store = (struct store){.heap = heap, .workers = workers, .next_unit = 1, .types.heap = heap};
-    return weft__directory_resize(heap, workers, &store->directory, 0);
+    store->resources.types = &store->types;
+    store->everything = weft__heap_allocate(heap, sizeof *store->everything);
+    return store->everything != NULL;
 }
 
 static void release_outgrown(struct store *store) {
@@ -13,26 +17,36 @@ static void release_outgrown(struct store *store) {
 }
 
 void weft__store_free(struct store *store) {
+    struct heap *heap = store->heap;
+    ASSERT(!store->everything || store_unit_count(store) == 0);
     release_outgrown(store);
     for (size_t i = 0; i < store->tables.count; i++)
-        weft__table_destroy(store->heap, store->tables.items[i]);
-    array_free(store->heap, &store->tables);
-    array_free(store->heap, &store->everything.occupied);
-    array_free(store->heap, &store->set);
-    weft__map_free(store->heap, &store->tables_by_key);
-    weft__names_free(store->heap, &store->names);
-    weft__directory_free(store->heap, &store->directory);
+        weft__table_destroy(heap, store->tables.items[i]);
+    for (size_t i = 0; i < store->hidden.count; i++)
+        weft__heap_release(heap, store->hidden.items[i], sizeof(struct hidden_column));
+    if (store->everything) array_free(heap, &store->everything->occupied);
+    weft__heap_release(heap, store->everything, sizeof *store->everything);
+    array_free(heap, &store->tables);
+    array_free(heap, &store->hidden);
+    array_free(heap, &store->new_columns.types);
+    array_free(heap, &store->new_columns.hidden);
+    weft__map_free(heap, &store->tables_by_key);
+    weft__names_free(heap, &store->names);
+    weft__directory_free(heap, &store->directory);
+    weft__resources_free(&store->resources);
     weft__types_free(&store->types);
 }
 
-weft_status weft__store_grow_directory(struct store *store, size_t more) {
-    if (more > WEFT_MAX_UNITS - store_unit_count(store))
+weft_status weft__store_reserve_ids(struct store *store, weft_unit first, weft_unit end,
+                                    size_t count) {
+    const size_t living = store_unit_count(store);
+    if (count > WEFT_MAX_UNITS - living)
         return error_set(WEFT_LIMIT, "%zu more units, beside %zu, are too many: the limit is %u",
-                         more, store_unit_count(store), WEFT_MAX_UNITS);
+                         count, living, WEFT_MAX_UNITS);
     if (store->next_unit >= LAST_UNIT)
         return error_set(WEFT_LIMIT, "the world has used up its unit ids: the limit is 2^62");
-    return weft__directory_resize(store->heap, store->workers, &store->directory,
-                                  store_unit_count(store) + more)
+    const struct new_ids ids = {first, end, count, living};
+    return weft__directory_reserve(store->heap, store->workers, &store->directory, ids)
                ? WEFT_OK
                : WEFT_NO_MEMORY;
 }
@@ -62,7 +76,7 @@ void weft__store_remove_row(struct store *store, struct table *table, size_t row
     const size_t last = table->count - 1;
     if (row != last) {
         directory_find(&store->directory, *table_units(table, last))->place.row = (uint32_t)row;
-        weft__table_copy_row(table, row, table, last);
+        row_copy(table, row, table, last);
     }
     weft__table_set_count(table, last);
 }
@@ -75,63 +89,39 @@ void weft__store_clear(struct store *store) {
         weft__table_set_count(table, 0);
     }
     weft__names_clear(store->heap, &store->names);
+    weft__directory_clear(&store->directory);
 }
 
-struct indexing {
-    const struct store *store;
-    weft_unit least_recent; /* ids from here on prefer different slots */
-    bool recent;            /* which of the two kinds this round inserts */
-    uint32_t any_left;      /* any job sets it */
-};
-
-static bool index_run(const struct indexing *indexing, const weft_unit *units, size_t count,
-                      struct place place) {
-    const struct directory directory = indexing->store->directory;
-    const weft_unit least_recent = indexing->least_recent;
-    const bool recent = indexing->recent;
-    bool any_left = false;
-    for (size_t i = 0; i < count; i++, place.row++) {
-        if ((units[i] >= least_recent) != recent) {
-            any_left = true;
-            continue;
+bool weft__id_runs_add(struct heap *heap, id_runs *runs, const struct sequence *ids,
+                       uint32_t index) {
+    struct place place = {index, 0};
+    EACH_RUN(run, ids) {
+        const weft_unit *units = (const weft_unit *)(void *)run.bytes;
+        for (size_t done = 0; done < run.count; done += LONGEST_ID_RUN) {
+            if (!array_make_room(heap, runs)) return false;
+            const size_t count = min_size(run.count - done, LONGEST_ID_RUN);
+            array_push(runs, ((struct id_run){units + done, count, place}));
+            place.row += (uint32_t)count;
         }
-        directory_prefetch(&directory, units[min_size(i + AHEAD, count - 1)]);
-        if (recent)
-            *directory_preferred(&directory, units[i]) =
-                (struct slot){.unit = units[i], .place = place};
-        else
-            directory_insert(&directory, units[i], place);
     }
-    return any_left;
+    return true;
 }
 
-static void index_rows(void *context, size_t begin, size_t end) {
-    struct indexing *indexing = context;
-    for (size_t count; begin < end; begin += count) {
-        const struct listed_table *listed =
-            weft__table_list_at(&indexing->store->everything, begin);
-        const struct table *table = listed->table;
-        const size_t row = begin - listed->first;
-        count = table_run(table, row, min_size(end - listed->first, table->count));
-        if (index_run(indexing, table_units(table, row), count,
-                      (struct place){table->index, (uint32_t)row}))
-            atomic_store_32(&indexing->any_left, 1);
+/* With the indices that the tables will have once the empty ones are dropped. */
+static bool build_trimmed_directory(const struct store *store, struct directory *directory) {
+    id_runs runs = {0};
+    uint32_t index = 0;
+    bool built = true;
+    for (size_t i = 0; built && i < store->tables.count; i++) {
+        const struct table *table = store->tables.items[i];
+        const struct sequence ids = weft__table_sequence(table, table_ids(table));
+        if (table->count) built = weft__id_runs_add(store->heap, &runs, &ids, index++);
     }
+    built = built &&
+            weft__directory_build(store->heap, store->workers, directory, runs.items, runs.count);
+    array_free(store->heap, &runs);
+    return built;
 }
-
-/* The recent ids go first, with no search and no atomic operation. */
-void weft__store_reindex(struct store *store) {
-    const size_t rows = store_occupied(store)->rows, slots = directory_slots(&store->directory);
-    struct indexing indexing = {store, max_size(store->next_unit, slots) - slots, true, 0};
-    weft__directory_clear(store->workers, &store->directory);
-    weft__workers_split(store->workers, "index rows", rows, ROWS_A_JOB, index_rows, &indexing);
-    indexing.recent = false;
-    if (indexing.any_left)
-        weft__workers_split(store->workers, "index older rows", rows, ROWS_A_JOB, index_rows,
-                            &indexing);
-}
-
-/* The others get new indices, which the directory does not know yet. */
 static void drop_empty_tables(struct store *store) {
     for (size_t i = 0; i < store->tables.count; i++)
         if (!store->tables.items[i]->count) weft__table_lists_leave(store->tables.items[i]);
@@ -150,16 +140,15 @@ static void drop_empty_tables(struct store *store) {
 }
 
 weft_status weft__store_trim(struct store *store) {
-    struct directory smaller;
-    if (!weft__directory_allocate(store->heap, &smaller, store_unit_count(store)))
-        return WEFT_NO_MEMORY;
-    weft__directory_free(store->heap, &store->directory);
-    store->directory = smaller;
+    struct directory smaller = {0};
+    const bool built = build_trimmed_directory(store, &smaller);
+    if (built) SWAP(struct directory, store->directory, smaller);
+    weft__directory_free(store->heap, &smaller);
+    if (!built) return WEFT_NO_MEMORY;
     release_outgrown(store);
     store->last_spawn.table = NULL;
     drop_empty_tables(store);
-    weft__store_reindex(store);
-    store->everything.version++; /* tables and blocks go */
+    store->everything->version++; /* tables and blocks go */
 
     bool shrunk = weft__map_shrink(store->heap, &store->tables_by_key) &&
                   weft__map_shrink(store->heap, &store->names.texts) &&

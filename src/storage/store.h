@@ -1,10 +1,11 @@
-/* All the units of a world: their types, tables, directory and names. */
+/* All the units of a world: their tables, directory and names, with its types and resources. */
 #ifndef WEFT_STORAGE_STORE_H
 #define WEFT_STORAGE_STORE_H
 
 #include "storage/directory.h"
 #include "storage/names.h"
 #include "storage/table_list.h"
+#include "types/resources.h"
 
 #include <inttypes.h>
 
@@ -21,20 +22,30 @@ struct last_spawn {
     const struct column *columns[QUICK_VALUES]; /* in the order of its values */
 };
 
+/* A hidden column, which each table has if it has the module `beside`. */
+struct hidden_column {
+    weft_module module;
+    const weft_module *beside;
+};
+
+typedef ARRAY(struct id_run) id_runs;
+
 struct store {
     struct directory directory;
     ARRAY(struct table *) tables;
-    struct table_list everything;
+    struct table_list *everything; /* apart from the store, as reading it may put it in order */
     weft_unit next_unit;
     struct last_spawn last_spawn;
     struct names names;
     struct types types;
+    struct resources resources;
 
     struct heap *heap;
     const struct workers *workers;
     struct map tables_by_key;
-    ARRAY(struct type *) set; /* scratch, for the types of a new table */
-    struct block outgrown;    /* see weft__table_grow. It was a block of `outgrown_by`. */
+    ARRAY(struct hidden_column *) hidden;
+    struct column_set new_columns; /* of the table that is being made */
+    struct block outgrown;         /* see weft__table_grow. It was a block of `outgrown_by`. */
     const struct table *outgrown_by;
 
     /* Puts a new table in the lists that want it. False: no memory. */
@@ -43,7 +54,7 @@ struct store {
 };
 
 bool weft__store_init(struct store *store, struct heap *heap, const struct workers *workers);
-/* Destroys the resources. The units must be gone. */
+/* Destroys the resources. */
 void weft__store_free(struct store *store);
 
 /* Any thread may find a table. NULL: it has not been made. */
@@ -57,7 +68,22 @@ struct table *weft__store_table(struct store *store, const weft_value *values, s
 struct table *weft__store_toggled(struct store *store, const struct table *table,
                                   const weft_module *module);
 
-weft_status weft__store_grow_directory(struct store *store, size_t more);
+/* An empty table with the columns that one of these modules should have. It is in no list, and is
+ * the caller's. NULL: no memory. */
+struct table *weft__store_make_twin(struct store *store, const struct table *table);
+/* Gives the twin's rows to the table, and the table's to the twin. */
+void weft__store_swap_rows(struct store *store, struct table *table, struct table *twin);
+/* Gives a hidden column to every table, now and later, that has the module `beside`. The module
+ * that it returns names the column, and lasts as long as the store. NULL: no memory. */
+const weft_module *weft__store_add_hidden(struct store *store, const weft_module *beside,
+                                          size_t size);
+
+/* Makes room in the directory for `count` of the ids from `first` up to `end`. Slots may move. */
+weft_status weft__store_reserve_ids(struct store *store, weft_unit first, weft_unit end,
+                                    size_t count);
+/* Appends the table's ids, as the rows of the table that has this index. */
+bool weft__id_runs_add(struct heap *heap, id_runs *runs, const struct sequence *ids,
+                       uint32_t index);
 weft_status weft__store_grow_table(struct store *store, struct table *table, size_t rows);
 /* Checks that `unit` may take the name, makes room, and copies it. A NULL name has no copy. */
 weft_status weft__store_prepare_name(struct store *store, weft_unit unit, const char *name,
@@ -66,24 +92,16 @@ weft_status weft__store_prepare_name(struct store *store, weft_unit unit, const 
 void weft__store_remove_row(struct store *store, struct table *table, size_t row);
 /* Destroys all units and their values. */
 void weft__store_clear(struct store *store);
-/* Writes the directory afresh from the tables. It must have room, and every id must be
- * below `next_unit`. */
-void weft__store_reindex(struct store *store);
 weft_status weft__store_trim(struct store *store);
 
 static inline size_t store_unit_count(const struct store *store) {
-    return store->everything.rows;
+    return store->everything->rows;
 }
 
-static inline bool store_has_room(const struct store *store, size_t more_units) {
-    const size_t room =
-        min_size(directory_capacity(&store->directory), WEFT_MAX_UNITS) - store_unit_count(store);
-    return more_units <= room && store->next_unit < LAST_UNIT;
-}
-
-/* Makes room in the directory for more units, which may move slots. */
-static inline weft_status store_reserve_units(struct store *store, size_t more) {
-    return store_has_room(store, more) ? WEFT_OK : weft__store_grow_directory(store, more);
+/* Whether the next id needs no reserving. */
+static inline bool store_has_next_id(const struct store *store) {
+    return store->next_unit < store->directory.paged_until && store->next_unit < LAST_UNIT &&
+           store_unit_count(store) < WEFT_MAX_UNITS;
 }
 
 /* Makes room for `rows` in all. Pointers into the table stay readable until the next growth. */
@@ -93,6 +111,7 @@ static inline weft_status store_reserve_rows(struct store *store, struct table *
 }
 
 static inline struct table *store_table_at(const struct store *store, struct place place) {
+    ASSERT(place.table < store->tables.count);
     return store->tables.items[place.table];
 }
 
@@ -105,16 +124,14 @@ static inline struct table *store_table_of(const struct store *store, weft_unit 
 /* NULL if the unit is not alive, or lacks the module. */
 static inline void *store_value(const struct store *store, weft_unit unit,
                                 const weft_module *module) {
-    const struct slot *slot = directory_preferred(&store->directory, unit);
-    if (UNLIKELY(slot->unit != unit || unit == WEFT_NO_UNIT))
-        slot = directory_find(&store->directory, unit);
+    const struct slot *slot = directory_find(&store->directory, unit);
     return slot ? table_value(store_table_at(store, slot->place), module, slot->place.row) : NULL;
 }
 
-/* The tables that have rows, in order. It changes only what the store has cached. */
+/* The tables that have rows, in order. */
 static inline const struct table_list *store_occupied(const struct store *store) {
-    weft__table_list_update((struct table_list *)&store->everything);
-    return &store->everything;
+    weft__table_list_update(store->everything);
+    return store->everything;
 }
 
 #endif

@@ -1,4 +1,5 @@
 /* Finding and making the table for a set of modules. */
+#include "storage/row.h"
 #include "storage/store.h"
 
 #include <stdlib.h>
@@ -48,32 +49,51 @@ struct table *weft__store_find_toggled(const struct store *store, const struct t
 }
 
 static int compare_types(const void *a, const void *b) {
-    return strcmp((*(struct type *const *)a)->module->name,
-                  (*(struct type *const *)b)->module->name);
+    return strcmp((*(const struct type *const *)a)->module->name,
+                  (*(const struct type *const *)b)->module->name);
 }
 
 static weft_status sort_set(struct store *store) {
-    struct type **types = store->set.items;
-    if (store->set.count > 1) qsort(types, store->set.count, sizeof *types, compare_types);
-    for (size_t i = 1; i < store->set.count; i++)
+    const struct type **types = store->new_columns.types.items;
+    if (store->new_columns.types.count > 1)
+        qsort(types, store->new_columns.types.count, sizeof *types, compare_types);
+    for (size_t i = 1; i < store->new_columns.types.count; i++)
         if (types[i] == types[i - 1])
             return error_set(WEFT_DUPLICATE, "module %s is given twice for one unit: give it once",
                              types[i]->module->name);
     return WEFT_OK;
 }
 
+static bool has_module(const struct column_set *set, const weft_module *module) {
+    for (size_t i = 0; i < set->types.count; i++)
+        if (set->types.items[i]->module == module) return true;
+    return false;
+}
+
+/* Of the types in `new_columns`, with the hidden columns that go beside them. */
+static struct table *create_table(struct store *store) {
+    struct column_set *set = &store->new_columns;
+    set->hidden.count = 0;
+    if (!array_reserve(store->heap, &set->hidden, store->hidden.count)) return NULL;
+    for (size_t i = 0; i < store->hidden.count; i++)
+        if (has_module(set, store->hidden.items[i]->beside))
+            array_push(&set->hidden, &store->hidden.items[i]->module);
+    return weft__table_create(store->heap, set);
+}
+
 static struct table *make_table_of_set(struct store *store) {
     if (sort_set(store) != WEFT_OK || !array_make_room(store->heap, &store->tables) ||
         !weft__map_reserve(store->heap, &store->tables_by_key, 1))
         return NULL;
-    struct table *table = weft__table_create(store->heap, store->set.items, store->set.count);
+    struct table *table = create_table(store);
     if (!table) return NULL;
-    const bool has_room = weft__table_list_reserve(store->heap, &store->everything, 1) &&
+    const bool has_room = weft__table_list_reserve(store->heap, store->everything, 1) &&
                           weft__table_reserve_list(store->heap, table);
-    if (has_room) weft__table_list_add(&store->everything, table);
+    if (has_room) weft__table_list_add(store->everything, table);
     if (!has_room || !store->table_made(store->context, table)) {
         weft__table_lists_leave(table);
         weft__table_destroy(store->heap, table);
+        weft__error_format(WEFT_NO_MEMORY, "out of memory for a new table");
         return NULL;
     }
     table->index = (uint32_t)store->tables.count;
@@ -86,10 +106,10 @@ struct table *weft__store_table(struct store *store, const weft_value *values, s
     if (check_module_count(count) != WEFT_OK) return NULL;
     struct table *table = weft__store_find_table(store, values, count);
     if (table) return table;
-    if (!array_renew(store->heap, &store->set, count)) return NULL;
+    if (!array_renew(store->heap, &store->new_columns.types, count)) return NULL;
     for (size_t i = 0; i < count; i++) {
-        store->set.items[i] = weft__types_learn(&store->types, values[i].module);
-        if (!store->set.items[i]) return NULL;
+        store->new_columns.types.items[i] = weft__types_learn(&store->types, values[i].module);
+        if (!store->new_columns.types.items[i]) return NULL;
     }
     return make_table_of_set(store);
 }
@@ -99,10 +119,54 @@ struct table *weft__store_toggled(struct store *store, const struct table *table
     struct table *other = weft__store_find_toggled(store, table, module);
     if (other) return other;
     struct type *type = weft__types_learn(&store->types, module);
-    store->set.count = 0;
-    if (!type || !array_reserve(store->heap, &store->set, table->column_count + 1)) return NULL;
+    store->new_columns.types.count = 0;
+    if (!type || !array_reserve(store->heap, &store->new_columns.types, table->column_count + 1))
+        return NULL;
     for (size_t i = 0; i < table->column_count; i++)
-        if (table->columns[i].type != type) array_push(&store->set, table->columns[i].type);
-    if (store->set.count == table->column_count) array_push(&store->set, type);
+        if (table->columns[i].type != type)
+            array_push(&store->new_columns.types, table->columns[i].type);
+    if (store->new_columns.types.count == table->column_count)
+        array_push(&store->new_columns.types, type);
     return make_table_of_set(store);
+}
+
+struct table *weft__store_make_twin(struct store *store, const struct table *table) {
+    if (!array_renew(store->heap, &store->new_columns.types, table->column_count)) return NULL;
+    for (size_t i = 0; i < table->column_count; i++)
+        store->new_columns.types.items[i] = table->columns[i].type;
+    return create_table(store);
+}
+
+void weft__store_swap_rows(struct store *store, struct table *table, struct table *twin) {
+    weft__table_swap_rows(table, twin);
+    store->last_spawn.table = NULL;
+}
+
+static bool renew_columns(struct store *store, struct table *table) {
+    struct table *twin = weft__store_make_twin(store, table);
+    if (!twin) return false;
+    const bool grown = !table->count || weft__table_grow(store->heap, twin, table->count, NULL);
+    if (grown) {
+        weft__table_set_count(twin, table->count);
+        for (size_t row = 0; row < table->count; row++) row_copy(twin, row, table, row);
+        weft__store_swap_rows(store, table, twin);
+    }
+    weft__table_destroy(store->heap, twin);
+    return grown;
+}
+
+const weft_module *weft__store_add_hidden(struct store *store, const weft_module *beside,
+                                          size_t size) {
+    if (!array_make_room(store->heap, &store->hidden)) return NULL;
+    struct hidden_column *hidden = weft__heap_allocate(store->heap, sizeof *hidden);
+    if (!hidden) return NULL;
+    *hidden = (struct hidden_column){{.name = "hidden", .size = size, .align = 1}, beside};
+    array_push(&store->hidden, hidden);
+    for (size_t i = 0; i < store->tables.count; i++) {
+        struct table *table = store->tables.items[i];
+        if (!table_column(table, beside) || renew_columns(store, table)) continue;
+        hidden->beside = NULL; /* the tables that have it keep it, unused, and no more get it */
+        return NULL;
+    }
+    return &hidden->module;
 }

@@ -11,38 +11,45 @@ static size_t lookup_bytes(const struct table *table) {
     return ((SIZE_MAX >> table->lookup_shift) + 1) * sizeof *table->lookup;
 }
 
-static size_t table_bytes(size_t column_count) {
-    return sizeof(struct table) + column_count * sizeof(struct column);
-}
-
-static void add_column(struct table *table, struct type *type) {
-    const weft_module *module = type->module;
-    struct column *column = &table->columns[table->column_count++];
+static void add_column(struct table *table, const weft_module *module, const struct type *type) {
+    struct column *column = &table->columns[table->all_columns++];
     *column = (struct column){.module = module, .size = module->size, .type = type};
     size_t i = table_lookup_start(table, module);
     while (table->lookup[i]) i = (i + 1) & (SIZE_MAX >> table->lookup_shift);
     table->lookup[i] = column;
-
-    table->key += module_key(module);
-    table->row_bytes += module->size;
     table->align = max_size(table->align, module->align);
-    table->owning |= module->destroy != NULL;
-    if (type->state) table->state = type->state;
 }
 
-struct table *weft__table_create(struct heap *heap, struct type *const *types, size_t count) {
-    struct table *table = weft__heap_allocate(heap, table_bytes(count));
+static void add_module(struct table *table, const struct type *type) {
+    const weft_module *module = type->module;
+    ASSERT(!table->column_count ||
+           strcmp(table->columns[table->column_count - 1].module->name, module->name) < 0);
+    add_column(table, module, type);
+    table->column_count++;
+    table->key += module_key(module);
+    table->row_bytes += module->size;
+    table->owning |= module->destroy != NULL;
+    if (type->is_state) table->state = state_of_type(type);
+}
+
+struct table *weft__table_create(struct heap *heap, const struct column_set *set) {
+    const size_t named = set->types.count + set->hidden.count;
+    struct table *table = weft__heap_allocate(heap, sizeof *table);
     if (!table) return NULL;
-    table->lookup_shift = 63 - log2_floor(3 * count + 1);
+    table->lookup_shift = 63 - log2_floor(3 * named + 1);
     table->lookup = weft__heap_allocate(heap, lookup_bytes(table));
-    if (!table->lookup) {
-        weft__heap_release(heap, table, table_bytes(count));
+    if (table->lookup)
+        table->columns = weft__heap_allocate(heap, (named + 1) * sizeof *table->columns);
+    if (!table->columns) {
+        weft__table_destroy(heap, table);
         return NULL;
     }
-
     table->align = CACHE_LINE;
-    table->row_bytes = table->ids.size = sizeof(weft_unit);
-    for (size_t i = 0; i < count; i++) add_column(table, types[i]);
+    table->row_bytes = sizeof(weft_unit);
+    for (size_t i = 0; i < set->types.count; i++) add_module(table, set->types.items[i]);
+    table->columns[table->all_columns++] =
+        (struct column){.module = &weft__id_module, .size = sizeof(weft_unit)};
+    for (size_t i = 0; i < set->hidden.count; i++) add_column(table, set->hidden.items[i], NULL);
     table->shift = (unsigned)min_size(log2_ceil(BLOCK_BYTES / table->row_bytes), MAX_BLOCK_SHIFT);
     return table;
 }
@@ -53,7 +60,8 @@ void weft__table_destroy(struct heap *heap, struct table *table) {
     array_free(heap, &table->blocks);
     array_free(heap, &table->lists);
     weft__heap_release(heap, table->lookup, lookup_bytes(table));
-    weft__heap_release(heap, table, table_bytes(table->column_count));
+    weft__heap_release(heap, table->columns, table->all_columns * sizeof *table->columns);
+    weft__heap_release(heap, table, sizeof *table);
 }
 
 int weft__table_compare(const struct table *a, const struct table *b) {
@@ -73,45 +81,27 @@ void weft__table_destroy_values(const struct table *table, size_t begin, size_t 
                                  table_cell(table, &table->columns[i], row), 1);
 }
 
-void weft__table_copy_row(const struct table *to, size_t to_row, const struct table *from,
-                          size_t from_row) {
-    const struct row target = table_row(to, to_row), source = table_row(from, from_row);
-    *row_unit(target, to) = *row_unit(source, from);
-    for (const struct column *column = to->columns, *end = column + to->column_count; column < end;
-         column++) {
-        const struct column *twin = to == from ? column : table_column(from, column->module);
-        if (twin) copy_bytes(row_cell(target, column), row_cell(source, twin), column->size);
-    }
+void weft__table_swap_rows(struct table *table, struct table *twin) {
+    ASSERT(table->key == twin->key && twin->lists.capacity == 0);
+    table_lists_note_count(table, twin->count);
+    SWAP(struct table, *table, *twin);
+    table->index = twin->index;
+    table->lists = twin->lists;
+    twin->lists.items = NULL;
+    twin->lists.count = twin->lists.capacity = 0;
+    weft__table_lists_note_move(table);
 }
 
-static ALWAYS_INLINE void copy_cells(const struct row *to, size_t to_offset, const struct row *from,
-                                     size_t from_offset, size_t count, size_t size) {
-    for (size_t i = 0; i < count; i++)
-        memcpy(to[i].block + to_offset + to[i].index * size,
-               from[i].block + from_offset + from[i].index * size, size);
+static struct run next_in_column(const struct sequence *sequence, size_t *row) {
+    const struct table *table = sequence->source;
+    if (*row == sequence->count) return (struct run){0};
+    const struct run run = {table_cell(table, &table->columns[sequence->column], *row),
+                            table_run(table, *row, sequence->count)};
+    *row += run.count;
+    return run;
 }
 
-static void copy_column(const struct column *column, const struct row *to,
-                        const struct column *twin, const struct row *from, size_t count) {
-#define COPY_CELLS(size) copy_cells(to, column->offset, from, twin->offset, count, size)
-    switch (column->size) { /* a constant size needs no call */
-    case 0: break;
-    case 4: COPY_CELLS(4); break;
-    case 8: COPY_CELLS(8); break;
-    case 12: COPY_CELLS(12); break;
-    case 16: COPY_CELLS(16); break;
-    case 24: COPY_CELLS(24); break;
-    default: COPY_CELLS(column->size);
-    }
-#undef COPY_CELLS
-}
-
-void weft__table_copy_rows(const struct table *to, const struct row *to_rows,
-                           const struct table *from, const struct row *from_rows, size_t count) {
-    copy_column(&to->ids, to_rows, &from->ids, from_rows, count);
-    for (const struct column *column = to->columns, *end = column + to->column_count; column < end;
-         column++) {
-        const struct column *twin = table_column(from, column->module);
-        if (twin) copy_column(column, to_rows, twin, from_rows, count);
-    }
+struct sequence weft__table_sequence(const struct table *table, const struct column *column) {
+    return (struct sequence){column->module, table->count, next_in_column, .source = table,
+                             .column = (size_t)(column - table->columns)};
 }

@@ -1,14 +1,19 @@
-/* The units that have one set of modules: a column for each module, in blocks of 2^shift rows. */
+/* The units that have one set of modules: a column for each module, in blocks of 2^shift rows.
+ *
+ * After those come the hidden columns, which the library keeps for itself. The ids are the first,
+ * and weft__store_add_hidden adds others. They move with their rows, and start as zeros. They are
+ * no part of the table's identity, and change neither its order nor its chunks. */
 #ifndef WEFT_STORAGE_TABLE_H
 #define WEFT_STORAGE_TABLE_H
 
-#include "storage/types.h"
+#include "types/sequence.h"
+#include "types/state.h"
 
 struct column {
     const weft_module *module;
-    size_t size;   /* of one value */
-    size_t offset; /* in each block */
-    struct type *type;
+    size_t size;             /* of one value */
+    size_t offset;           /* in each block */
+    const struct type *type; /* NULL: it is hidden */
 };
 
 /* It begins with a bitmap of the rows that a sync point has vacated, zero at other times. */
@@ -30,18 +35,19 @@ struct table {
     size_t count, capacity; /* rows */
     unsigned shift, lookup_shift;
     ARRAY(struct block) blocks;
-    struct column ids;
+    size_t ids_offset;
     struct column **lookup; /* by the module's address; at most half full */
     uint32_t index;         /* in the store, and in the directory's slots */
     bool owning;            /* some module has a destroy hook */
     ARRAY(struct membership) lists;
 
-    size_t row_bytes, block_bytes, align;
+    size_t row_bytes; /* of the modules and the id */
+    size_t block_bytes, align;
     uint64_t key; /* the sum of module_key over the columns */
     const struct state *state;
-    size_t arrivals, departures; /* scratch, for a sync point */
-    size_t column_count;
-    struct column columns[]; /* in order of name */
+    size_t column_count;    /* of modules */
+    size_t all_columns;     /* with the hidden ones */
+    struct column *columns; /* the modules in order of name, the ids, and the other hidden ones */
 };
 
 /* A row whose block has been found, so that each of its cells costs one multiplication. */
@@ -50,28 +56,32 @@ struct row {
     size_t index; /* in the block */
 };
 
-/* `types` are in order of name. NULL: no memory. */
-struct table *weft__table_create(struct heap *heap, struct type *const *types, size_t count);
+/* What a table is made of. */
+struct column_set {
+    ARRAY(const struct type *) types; /* in order of name */
+    ARRAY(const weft_module *) hidden;
+};
+
+/* NULL: no memory. */
+struct table *weft__table_create(struct heap *heap, const struct column_set *set);
 /* It destroys no value. */
 void weft__table_destroy(struct heap *heap, struct table *table);
 /* Orders tables by their modules' names. */
 int weft__table_compare(const struct table *a, const struct table *b);
 
 /* Makes the capacity at least `rows`. If the first block moves, its old memory is left in `*old`
- * for the caller to release, since a value on its way in may lie there. */
+ * for the caller to release, since a value on its way in may lie there. `old` may be NULL for a
+ * table that has no block. */
 bool weft__table_grow(struct heap *heap, struct table *table, size_t rows, struct block *old);
 bool weft__table_shrink(struct heap *heap, struct table *table);
 void weft__block_release(struct heap *heap, const struct table *table, const struct block *block);
 /* Rows that it adds are undefined. */
 void weft__table_set_count(struct table *table, size_t count);
 void weft__table_destroy_values(const struct table *table, size_t begin, size_t end);
-/* Copies the id, and the modules that both tables have. */
-void weft__table_copy_row(const struct table *to, size_t to_row, const struct table *from,
-                          size_t from_row);
-
-/* The same for many rows, column by column, so that the loops are tight. */
-void weft__table_copy_rows(const struct table *to, const struct row *to_rows,
-                           const struct table *from, const struct row *from_rows, size_t count);
+/* Exchanges rows and hidden columns with a table of the same modules that is in no list. */
+void weft__table_swap_rows(struct table *table, struct table *twin);
+/* All of a column's values. */
+struct sequence weft__table_sequence(const struct table *table, const struct column *column);
 
 static inline uint64_t module_key(const weft_module *module) {
     return mix64((uintptr_t)module);
@@ -100,6 +110,7 @@ static inline size_t table_row_in_block(const struct table *table, size_t row) {
 }
 
 static inline struct block *table_block(const struct table *table, size_t row) {
+    ASSERT(row >> table->shift < table->blocks.count);
     return &table->blocks.items[row >> table->shift];
 }
 
@@ -117,7 +128,7 @@ static inline void *row_cell(struct row row, const struct column *column) {
 }
 
 static inline weft_unit *row_unit(struct row row, const struct table *table) {
-    return (weft_unit *)(void *)(row.block + table->ids.offset) + row.index;
+    return (weft_unit *)(void *)(row.block + table->ids_offset) + row.index;
 }
 
 static inline void *table_cell(const struct table *table, const struct column *column, size_t row) {
@@ -134,9 +145,8 @@ static inline void *table_value(const struct table *table, const weft_module *mo
     return column ? table_cell(table, column, row) : NULL;
 }
 
-/* Column 0 is the ids, and the modules follow, up to and including `column_count`. */
-static inline const struct column *table_any_column(const struct table *table, size_t index) {
-    return index ? &table->columns[index - 1] : &table->ids;
+static inline const struct column *table_ids(const struct table *table) {
+    return &table->columns[table->column_count];
 }
 
 static inline uint64_t *block_holes(const struct block *block) {

@@ -32,6 +32,7 @@ void weft__table_list_add(struct table_list *list, struct table *table) {
 }
 
 void weft__table_lists_leave(struct table *table) {
+    ASSERT(table->count == 0);
     for (size_t i = 0; i < table->lists.count; i++) {
         weft__table_list_update(table->lists.items[i].list);
         table->lists.items[i].list->members--;
@@ -107,9 +108,13 @@ void weft__table_list_update(struct table_list *list) {
 
 const struct listed_table *weft__table_list_find(const struct table_list *list,
                                                  const struct table *table) {
-    return &list->occupied.items[position_of(list, table)];
+    ASSERT(list->updated_version == list->version);
+    const struct listed_table *listed = &list->occupied.items[position_of(list, table)];
+    ASSERT(listed < array_end(&list->occupied) && listed->table == table);
+    return listed;
 }
 
 const struct listed_table *weft__table_list_at(const struct table_list *list, size_t index) {
+    ASSERT(index < list->rows);
     return &list->occupied.items[search_runs(&list->occupied, first, index)];
 }

@@ -16,7 +16,8 @@ struct table_list {
     uint64_t version; /* rises when rows come, go or move */
     uint64_t layout;  /* rises when a table fills, empties or moves its first block */
 
-    /* Once updated: the tables that have rows, in order of their modules' names. */
+    /* After weft__table_list_update: the tables that have rows, in order of their modules' names.
+     */
     ARRAY(struct listed_table) occupied;
     size_t sorted, members;
     uint64_t updated_version, updated_layout;
@@ -24,13 +25,12 @@ struct table_list {
 
 bool weft__table_list_reserve(struct heap *heap, struct table_list *list, size_t more_tables);
 bool weft__table_reserve_list(struct heap *heap, struct table *table);
-/* There must be room in both. */
 void weft__table_list_add(struct table_list *list, struct table *table);
 /* Takes an empty table out of all its lists. */
 void weft__table_lists_leave(struct table *table);
 void weft__table_list_update(struct table_list *list);
 
-/* These need a tidy list. The table, or the row, must be in it. */
+/* These need an updated list. */
 const struct listed_table *weft__table_list_find(const struct table_list *list,
                                                  const struct table *table);
 const struct listed_table *weft__table_list_at(const struct table_list *list, size_t index);

@@ -12,16 +12,14 @@ static size_t bitmap_bytes(size_t rows) {
 static size_t place_column(const struct column *column, size_t rows, size_t *used) {
     if (!column->size) return 0;
     const size_t gap = rows >= 256 || asan_present() ? CACHE_LINE : 0;
-    const size_t offset =
-        align_up(*used, max_size(CACHE_LINE, column->module ? column->module->align : 0));
+    const size_t offset = align_up(*used, max_size(CACHE_LINE, column->module->align));
     *used = offset + rows * column->size + gap;
     return offset;
 }
 
 static size_t measure_block(const struct table *table, size_t rows) {
     size_t used = bitmap_bytes(rows);
-    for (size_t i = 0; i <= table->column_count; i++)
-        place_column(table_any_column(table, i), rows, &used);
+    for (size_t i = 0; i < table->all_columns; i++) place_column(&table->columns[i], rows, &used);
     return align_up(used, table->align);
 }
 
@@ -45,8 +43,8 @@ static bool resize_first_block(struct heap *heap, struct table *table, size_t ro
     prepare_block(memory, bytes, rows);
 
     size_t used = bitmap_bytes(rows);
-    for (size_t i = 0; i <= table->column_count; i++) {
-        struct column *column = (struct column *)table_any_column(table, i);
+    for (size_t i = 0; i < table->all_columns; i++) {
+        struct column *column = &table->columns[i];
         const size_t offset = place_column(column, rows, &used);
         asan_unpoison(memory + offset, table->count * column->size);
         if (table->count)
@@ -56,6 +54,7 @@ static bool resize_first_block(struct heap *heap, struct table *table, size_t ro
     if (table->blocks.count) *old = table->blocks.items[0];
     table->blocks.items[0] = (struct block){.memory = memory, .allocated = bytes};
     table->blocks.count = 1;
+    table->ids_offset = table_ids(table)->offset;
     table->block_bytes = bytes;
     table->capacity = rows;
     weft__table_lists_note_move(table);
@@ -119,13 +118,14 @@ bool weft__table_shrink(struct heap *heap, struct table *table) {
 static COLD void mark_rows(const struct table *table, size_t begin, size_t end,
                            void (*mark)(const void *memory, size_t size)) {
     for (size_t row = begin; row < end; row += table_run(table, row, end))
-        for (size_t i = 0; i <= table->column_count; i++) {
-            const struct column *column = table_any_column(table, i);
+        for (size_t i = 0; i < table->all_columns; i++) {
+            const struct column *column = &table->columns[i];
             mark(table_cell(table, column, row), table_run(table, row, end) * column->size);
         }
 }
 
 void weft__table_set_count(struct table *table, size_t count) {
+    ASSERT(count <= table->capacity);
     if (UNLIKELY(asan_present())) {
         mark_rows(table, table->count, count, asan_unpoison);
         mark_rows(table, count, table->count, asan_poison);

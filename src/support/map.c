@@ -26,6 +26,7 @@ bool weft__map_shrink(struct heap *heap, struct map *map) {
 }
 
 void weft__map_insert(struct map *map, uint64_t key, uint64_t value) {
+    ASSERT(value && 2 * (map->count + 1) <= map->capacity);
     size_t probes = 0;
     while (map->entries[map_index(map, key, probes)].value) probes++;
     map->entries[map_index(map, key, probes)] = (struct map_entry){key, value};
@@ -34,7 +35,10 @@ void weft__map_insert(struct map *map, uint64_t key, uint64_t value) {
 
 void weft__map_remove(struct map *map, uint64_t key, uint64_t value) {
     size_t probes = 0;
-    while (map_next(map, key, &probes) != value) continue;
+    for (uint64_t found = 0; found != value;) {
+        found = map_next(map, key, &probes);
+        ASSERT(found);
+    }
 
     /* Close the gap with each later entry whose probe passed over it. */
     const size_t mask = map->capacity - 1;

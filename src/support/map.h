@@ -18,9 +18,7 @@ struct map {
 bool weft__map_reserve(struct heap *heap, struct map *map, size_t more);
 /* Gives spare room back. */
 bool weft__map_shrink(struct heap *heap, struct map *map);
-/* There must be room. */
 void weft__map_insert(struct map *map, uint64_t key, uint64_t value);
-/* The entry must be there. */
 void weft__map_remove(struct map *map, uint64_t key, uint64_t value);
 /* Adds 1 to the key's value, and gives what it was: 0 for a new key, which there is room for. */
 uint64_t weft__map_count_up(struct map *map, uint64_t key);

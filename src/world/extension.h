@@ -24,7 +24,7 @@ void weft__world_destroy_value(const weft_world *world, const weft_module *modul
  * none. NULL: it would lack the module. */
 const void *weft__world_value_in_state(const weft_world *world, weft_unit unit, const char *state,
                                        const weft_module *module);
-/* What weft_world_learn would say of the module's description. Learns and logs nothing. */
+/* What weft_world_learn would weft__say of the module's description. Learns and logs nothing. */
 weft_status weft__world_check_module(const weft_world *world, const weft_module *module);
 
 WEFT_END_

@@ -49,10 +49,19 @@ bool weft_family_next(weft_family *family, weft_chunk *chunk) {
     weft__table_list_update(&family->list);
     const struct listed_table *listed = weft__table_list_at(&family->list, index);
     const size_t row = index - listed->first;
-    world->walk_callback.stream = stream_key(world->runner.seed, world->runner.now.frame, 0, 0);
+    const uint32_t walk = chunk->internal[CHUNK_CONTEXT] ? chunk_walk(chunk) : ++world->walks;
     *chunk = weft__chunk_open(&world->walk_context, &world->runner.now, listed, row,
                               table_run(listed->table, row, listed->table->count));
+    chunk_set_walk(chunk, walk);
     return true;
+}
+
+/* Only the walks that draw are counted, so that one that merely reads changes no result. */
+uint64_t weft__world_walk_stream(weft_world *world, const weft_chunk *chunk) {
+    struct runner *runner = &world->runner;
+    if (world->drawing_walk != chunk_walk(chunk) || !runner->drawing_walks) runner->drawing_walks++;
+    world->drawing_walk = chunk_walk(chunk);
+    return stream_key(runner->seed, runner->now.frame, 0, runner->drawing_walks - 1);
 }
 
 weft_status weft_family_sort(weft_family *family, const weft_module *module,

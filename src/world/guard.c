@@ -14,11 +14,11 @@ weft_status weft__world_check_module(const weft_world *world, const weft_module 
 }
 
 void weft__world_begin_callbacks(const weft_world *world) {
-    ((weft_world *)world)->runner.in_callback = true;
+    *world->runner.in_callback = true;
 }
 
 void weft__world_end_callbacks(const weft_world *world) {
-    ((weft_world *)world)->runner.in_callback = false;
+    *world->runner.in_callback = false;
 }
 
 void weft__world_destroy_value(const weft_world *world, const weft_module *module, void *value) {
@@ -29,7 +29,7 @@ void weft__world_destroy_value(const weft_world *world, const weft_module *modul
 
 weft_status weft__world_check_between_frames(const weft_world *world, const char *call) {
     if (!world) return error_null(call, "the world");
-    if (world->runner.in_callback)
+    if (*world->runner.in_callback)
         return error_set(WEFT_BUSY,
                          "%s is not allowed in a system, observer or hook: use the chunk and "
                          "its commands, or call it between frames or in an exclusive system",

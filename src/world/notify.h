@@ -17,7 +17,7 @@ static inline weft_status world_settle(weft_world *world, const struct journal *
     if (!UNLIKELY(world->contexts.used)) return WEFT_OK;
     weft__world_begin_callbacks(world);
     const weft_status status =
-        weft__observers_settle(&world->observers, journal ? *journal : (struct journal){0});
+        weft__sync_point_run(&world->sync_point, journal ? *journal : (struct journal){0});
     weft__world_end_callbacks(world);
     return status;
 }

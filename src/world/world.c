@@ -27,18 +27,20 @@ static bool assemble(weft_world *world, const weft_world_desc *desc) {
                                           .sync = &world->sync,
                                           .now = &world->runner.now,
                                           .seed = &world->runner.seed};
+    world->contexts.world = world;
+    world->sync_point = (struct sync_point){&world->contexts, &world->sync, &world->observers};
     world->runner = (struct runner){.systems = &world->systems,
-                                    .observers = &world->observers,
+                                    .sync_point = &world->sync_point,
                                     .contexts = &world->contexts,
-                                    .world = world,
-                                    .seed = desc->seed};
+                                    .seed = desc->seed,
+                                    .in_callback = weft__heap_allocate(&world->heap, sizeof(bool))};
     weft__runner_set_time(&world->runner, 0, desc->dt > 0 ? desc->dt : DEFAULT_DT);
     world->walk_callback =
         (struct callback){.role = ROLE_CALL, .spawns = true, .name = "weft_family_next"};
     world->walk_context =
         (struct chunk_context){.callback = &world->walk_callback, .contexts = &world->contexts};
     world->name = weft__heap_copy_text(&world->heap, desc->name ? desc->name : "");
-    return has_store && has_contexts && world->name;
+    return has_store && has_contexts && world->name && world->runner.in_callback;
 }
 
 static void dismantle(weft_world *world) {
@@ -49,10 +51,13 @@ static void dismantle(weft_world *world) {
     weft__sync_free(&world->sync);
     weft__families_free(&world->families);
     weft__store_free(&world->store);
-    for (struct attachment *attachment; (attachment = world->attachments);) {
-        world->attachments = attachment->next;
-        attachment->destroy(world, attachment);
+    for (const struct attachment *attachment = world->attachments.items;
+         attachment < array_end(&world->attachments); attachment++) {
+        attachment->kind->release(world, attachment->state);
+        weft__heap_release(&world->heap, attachment->state, attachment->kind->size);
     }
+    array_free(&world->heap, &world->attachments);
+    weft__heap_release(&world->heap, world->runner.in_callback, sizeof(bool));
     weft__timeline_destroy(world->workers.timeline);
     if (world->owns_pool) weft_pool_destroy(world->workers.pool);
     weft__heap_release_text(&world->heap, world->name);
@@ -99,7 +104,7 @@ void weft_world_destroy(weft_world *world) {
     }
     weft__world_begin_callbacks(world);
     weft__observers_notify_end(&world->observers);
-    weft__observers_discard(&world->observers);
+    weft__sync_point_discard(&world->sync_point);
     weft__store_clear(&world->store);
     dismantle(world);
 }
@@ -110,7 +115,12 @@ weft_status weft_world_trim(weft_world *world) {
     weft__runner_trim(&world->runner);
     weft__sync_trim(&world->sync);
     weft__page_pool_free(&world->contexts.pages);
-    if (weft__systems_trim(&world->systems) != WEFT_OK) return weft__world_report(world);
+    weft__systems_trim(&world->systems);
+    weft__observers_trim(&world->observers);
+    for (const struct attachment *attachment = world->attachments.items;
+         attachment < array_end(&world->attachments); attachment++)
+        if (attachment->kind->trim && attachment->kind->trim(world, attachment->state) != WEFT_OK)
+            return weft__world_report(world);
     return world_result(world, weft__store_trim(&world->store));
 }
 
@@ -142,15 +152,10 @@ weft_stats weft_world_stats(const weft_world *world) {
                         .frames_dropped = world->frames_dropped};
 }
 
-void weft__world_attach(weft_world *world, struct attachment *attachment) {
-    attachment->next = world->attachments;
-    world->attachments = attachment;
-}
-
-struct attachment *weft__world_attachment(const weft_world *world,
-                                          void (*destroy)(weft_world *world,
-                                                          struct attachment *attachment)) {
-    struct attachment *attachment = world->attachments;
-    while (attachment && attachment->destroy != destroy) attachment = attachment->next;
-    return attachment;
+void *weft__world_attach(weft_world *world, const struct attachment_kind *kind) {
+    void *state = world_attachment(world, kind);
+    if (state || !array_make_room(&world->heap, &world->attachments)) return state;
+    state = weft__heap_allocate(&world->heap, kind->size);
+    if (state) array_push(&world->attachments, ((struct attachment){kind, state}));
+    return state;
 }

@@ -7,10 +7,20 @@
 
 #include <weft/world.h>
 
-/* What a higher layer adds to a world. It is destroyed after the systems and the resources. */
+/* State that a higher layer keeps in a world, once the world uses that feature. */
+struct attachment_kind {
+    /* It is known by this and not by its address, as a plug-in may have a copy of the library. */
+    char name[16];
+    size_t size;
+    /* Frees what the state holds, after the systems and the resources have gone. */
+    void (*release)(weft_world *world, void *state);
+    /* For weft_world_trim. Optional. */
+    weft_status (*trim)(weft_world *world, void *state);
+};
+
 struct attachment {
-    void (*destroy)(weft_world *world, struct attachment *attachment);
-    struct attachment *next;
+    const struct attachment_kind *kind;
+    void *state;
 };
 
 struct weft_world {
@@ -19,6 +29,7 @@ struct weft_world {
     struct sync sync;
     struct thread_contexts contexts;
     struct observers observers;
+    struct sync_point sync_point;
     struct systems systems;
     struct runner runner;
 
@@ -27,10 +38,12 @@ struct weft_world {
     struct workers workers;
     bool owns_pool;
     const char *name;
-    struct attachment *attachments;
+    ARRAY(struct attachment) attachments;
 
     struct callback walk_callback; /* behind the chunks of weft_family_next */
     struct chunk_context walk_context;
+    uint32_t walks;        /* begun, ever, which numbers them */
+    uint32_t drawing_walk; /* the one that walk_callback's random stream is for */
 
     double banked; /* by weft_advance, in frames */
     uint64_t frames_dropped;
@@ -44,7 +57,7 @@ weft_status weft__world_admit_between_frames(const weft_world *world, const char
 
 /* For an immediate call. */
 static inline weft_status world_admit(const weft_world *world, const char *call) {
-    if (!UNLIKELY(!world || world->runner.in_callback)) return WEFT_OK;
+    if (!UNLIKELY(!world || *world->runner.in_callback)) return WEFT_OK;
     const weft_status status = weft__world_refuse(world, call);
     if (status == WEFT_OK) __builtin_unreachable();
     return status;
@@ -62,11 +75,22 @@ static inline weft_world *world_of_family(const weft_family *family) {
     return family ? CONTAINER_OF(family->families, weft_world, families) : NULL;
 }
 
-void weft__world_attach(weft_world *world, struct attachment *attachment);
-/* The attachment that has this `destroy`, or NULL. */
-struct attachment *weft__world_attachment(const weft_world *world,
-                                          void (*destroy)(weft_world *world,
-                                                          struct attachment *attachment));
+/* The state of this kind, which starts as zeros. NULL: no memory. */
+void *weft__world_attach(weft_world *world, const struct attachment_kind *kind);
+
+/* NULL until it is attached. Any thread may ask. */
+static inline void *world_attachment(const weft_world *world, const struct attachment_kind *kind) {
+    for (size_t i = 0; i < world->attachments.count; i++)
+        if (memcmp(world->attachments.items[i].kind->name, kind->name, sizeof kind->name) == 0)
+            return world->attachments.items[i].state;
+    return NULL;
+}
+
+/* The key of the random numbers for a chunk of weft_family_next. */
+uint64_t weft__world_walk_stream(weft_world *world, const weft_chunk *chunk);
+
+/* NULL, which has been logged, unless the call is allowed and the unit alive. */
+struct slot *weft__world_slot_to_change(weft_world *world, weft_unit unit, const char *call);
 
 /* NULL, with the last error set, unless the call is allowed and the unit alive. */
 const struct table *weft__world_table_to_read(const weft_world *world, weft_unit unit,

@@ -30,7 +30,7 @@ add_dependencies(unit unit_saver unit_plug_in)
 add_library(unit_plug_in MODULE support/plug_in.c)
 target_include_directories(unit_plug_in PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
-weft_private_code(unit) # for jobs/cpu_count.h alone
+weft_private_code(unit) # for the tests of CPU quotas and hidden columns
 weft_own_code(unit_village)
 weft_own_code(unit_saver)
 weft_own_code(unit_plug_in)

@@ -83,6 +83,11 @@ Test(damage, a_wild_byte_under_a_valid_checksum_loads_whole_or_not_at_all_and_in
 }
 
 Test(damage, a_later_version_is_called_one) {
-    file.data[8] = 2;
-    check_refused(load_resealed(file.size - CHECKSUM), WEFT_CORRUPT, "version 2", "newer");
+    file.data[8] = 3;
+    check_refused(load_resealed(file.size - CHECKSUM), WEFT_CORRUPT, "version 3", "newer");
+}
+
+Test(damage, a_section_of_a_later_release_is_not_dropped) {
+    memcpy(memmem(file.data, file.size, "systems", 7), "gadgets", 7);
+    check_refused(load_resealed(file.size - CHECKSUM), WEFT_CORRUPT, "gadgets", "newer");
 }

@@ -59,7 +59,7 @@ static uint64_t all_ones(size_t size) {
     return UINT64_MAX >> (64 - 8 * size);
 }
 
-static weft_status read_real(const struct scene_place *place, size_t size, void *item) {
+static weft_status weft__read_real(const struct scene_place *place, size_t size, void *item) {
     if (json_is_number(place->json)) {
         const double real = json_number_value(place->json);
         if (size == 4 && isinf((float)real))
@@ -130,7 +130,7 @@ weft_status weft__scene_read_item(const struct scene_place *place, weft_kind kin
         if (!json_is_boolean(place->json)) return weft__scene_expected(place, "true or false");
         return store_bits(item, sizeof(bool), json_is_true(place->json));
     case WEFT_KIND_F32:
-    case WEFT_KIND_F64: return read_real(place, weft_kind_size(kind), item);
+    case WEFT_KIND_F64: return weft__read_real(place, weft_kind_size(kind), item);
     default: return read_integer(place, kind, item);
     }
 }

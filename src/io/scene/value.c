@@ -1,5 +1,5 @@
 /* Decoding one module's value. */
-#include "storage/value.h"
+#include "types/value.h"
 #include "io/scene/item.h"
 #include "io/scene/plan.h"
 #include "world/extension.h"

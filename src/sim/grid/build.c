@@ -12,7 +12,7 @@ struct staged {
 struct building {
     const struct grid *grid;
     struct grid_contents *contents;
-    const struct grid_members *from;
+    enum grid_source source;
 };
 
 static const struct bounds no_bounds = {{INFINITY, INFINITY, INFINITY},
@@ -36,48 +36,51 @@ static void write_point(const struct shape *shape, char *to, const double *point
     }
 }
 
-static const char *item_at(struct strided items, size_t index) {
-    return items.bytes + index * items.stride;
-}
-
-/* Copies the members of `run` from `begin` to `end`. Its member 0 has the record `first`. */
-static void stage_run(const struct building *building, struct staged *staged, size_t first,
-                      struct grid_members run, size_t begin, size_t end) {
+static void copy_members(const struct building *building, size_t begin, size_t end) {
     const struct grid *grid = building->grid;
-    const size_t carry_size = grid_carry_size(grid);
-    for (size_t i = begin; i < end; i++) {
-        const struct grid_record record = grid_record(grid, building->contents, first + i);
-        double point[AXES] = {0};
-        if (!shape_read_point(&grid->shape, item_at(run.points, i), point) && !staged->lost)
-            memcpy(&staged->lost, item_at(run.units, i), sizeof(weft_unit));
-        memcpy(record.unit, item_at(run.units, i), sizeof(weft_unit));
-        write_point(&grid->shape, record.point, point);
-        if (run.carried.bytes && carry_size)
-            copy_bytes(record.carried, item_at(run.carried, i), carry_size);
-        widen(&staged->bounds, point, point);
+    const size_t point_size = grid_point_size(grid), carry_size = grid_carry_size(grid);
+    while (begin < end) {
+        const struct listed_table *listed = weft__table_list_at(&grid->members->list, begin);
+        const struct table *table = listed->table;
+        const size_t row = begin - listed->first;
+        const size_t count = table_run(table, row, min_size(end - listed->first, table->count));
+        const weft_unit *units = table_units(table, row);
+        const char *points = table_value(table, grid->position, row);
+        const char *carried = table_value(table, grid->carry, row);
+        for (size_t i = 0; i < count; i++) {
+            const struct grid_record record = grid_record(grid, building->contents, begin + i);
+            memcpy(record.unit, &units[i], sizeof(weft_unit));
+            copy_bytes(record.point, points + i * grid->position->size, point_size);
+            if (carry_size) copy_bytes(record.carried, carried + i * carry_size, carry_size);
+        }
+        begin += count;
     }
 }
 
-static struct grid_members run_in_family(const struct grid *grid, size_t begin, size_t end) {
-    const struct listed_table *listed = weft__table_list_at(&grid->members->list, begin);
-    const struct table *table = listed->table;
-    const size_t row = begin - listed->first;
-    return (struct grid_members){table_run(table, row, min_size(end - listed->first, table->count)),
-                                 {(const char *)table_units(table, row), sizeof(weft_unit)},
-                                 {table_value(table, grid->position, row), grid->position->size},
-                                 {table_value(table, grid->carry, row), grid_carry_size(grid)}};
-}
-
+/* Wraps their points, and finds their bounds. */
 static void stage_members(void *context, size_t begin, size_t end) {
     const struct building *building = context;
+    const struct grid *grid = building->grid;
     struct staged staged = {.bounds = no_bounds};
-    if (building->from) stage_run(building, &staged, 0, *building->from, begin, end);
-    for (size_t i = begin; !building->from && i < end;) {
-        const struct grid_members run = run_in_family(building->grid, i, end);
-        stage_run(building, &staged, i, run, 0, run.count);
-        i += run.count;
+    if (building->source == FROM_FAMILY) copy_members(building, begin, end);
+    for (size_t i = begin; i < end; i++) {
+        const struct grid_record record = grid_record(grid, building->contents, i);
+        double point[AXES] = {0};
+        if (shape_read_point(&grid->shape, record.point, point)) {
+            write_point(&grid->shape, record.point, point);
+            widen(&staged.bounds, point, point);
+        } else if (!staged.lost) {
+            memcpy(&staged.lost, record.unit, sizeof(weft_unit));
+        }
     }
     building->contents->staged.items[begin / MEMBERS_A_JOB] = staged;
+}
+
+bool weft__grid_reserve(const struct grid *grid, struct grid_contents *contents, size_t count) {
+    const bool reserved =
+        weft__value_array_reserve(grid->store->heap, &contents->records, &grid->record, 0, count);
+    contents->count = reserved ? count : 0;
+    return reserved;
 }
 
 static void key_members(void *context, size_t begin, size_t end) {
@@ -92,19 +95,20 @@ static void key_members(void *context, size_t begin, size_t end) {
 }
 
 weft_status weft__grid_sort_members(const struct grid *grid, struct grid_contents *contents,
-                                    const struct grid_members *from) {
+                                    enum grid_source source) {
     const struct store *store = grid->store;
     weft__table_list_update(&grid->members->list);
-    const size_t count = from ? from->count : grid->members->list.rows;
+    const size_t count = source == FROM_FAMILY ? grid->members->list.rows : contents->count;
+    if (count && source == FROM_FAMILY && !weft__grid_reserve(grid, contents, count))
+        return WEFT_NO_MEMORY;
     contents->count = contents->sort.starts.count = 0;
     if (count == 0) return WEFT_OK;
     /* Room for the most keys, so that members that spread out allocate nothing. */
-    if (!array_renew(store->heap, &contents->records, count * grid_record_size(grid)) ||
-        !array_renew(store->heap, &contents->staged, divide_up(count, MEMBERS_A_JOB)) ||
+    if (!array_renew(store->heap, &contents->staged, divide_up(count, MEMBERS_A_JOB)) ||
         !array_reserve(store->heap, &contents->sort.starts, weft__cells_most_keys(count) + 1))
         return WEFT_NO_MEMORY;
 
-    struct building building = {grid, contents, from};
+    struct building building = {grid, contents, source};
     weft__workers_split(store->workers, "copy members", count, MEMBERS_A_JOB, stage_members,
                         &building);
     struct bounds bounds = no_bounds;
@@ -115,7 +119,7 @@ weft_status weft__grid_sort_members(const struct grid *grid, struct grid_content
                 WEFT_INVALID,
                 "the %s of " UNIT
                 " is NaN or infinite, so grid %s cannot place it: find the system that wrote it",
-                grid->position->name, staged->lost, grid->tag->module->name);
+                grid->position->name, staged->lost, grid->name->tag->name);
         widen(&bounds, staged->bounds.low, staged->bounds.high);
     }
     contents->cells = weft__cells_choose(&grid->shape, &bounds, count);
@@ -162,20 +166,20 @@ static bool reserve_sorted(const struct grid *grid, struct grid_contents *conten
 }
 
 weft_status weft__grid_build(const struct grid *grid, struct grid_contents *contents,
-                             const struct grid_members *from) {
-    const weft_status status = weft__grid_sort_members(grid, contents, from);
+                             enum grid_source source) {
+    const weft_status status = weft__grid_sort_members(grid, contents, source);
     if (status != WEFT_OK || contents->count == 0) return status;
     if (!reserve_sorted(grid, contents)) {
         contents->count = 0;
         return WEFT_NO_MEMORY;
     }
     weft__workers_split(grid->store->workers, "gather members", contents->count, MEMBERS_A_JOB,
-                        gather_members, &(struct building){grid, contents, from});
+                        gather_members, &(struct building){grid, contents, source});
     return WEFT_OK;
 }
 
 void weft__grid_contents_free(struct heap *heap, struct grid_contents *contents) {
-    array_free(heap, &contents->records);
+    weft__value_array_free(heap, &contents->records);
     array_free(heap, &contents->staged);
     weft__bucket_sort_free(heap, &contents->sort);
     array_free(heap, &contents->units);

@@ -7,39 +7,70 @@
 
 static weft_status rebuild(void *context) {
     struct grid *grid = context;
-    grid->tag->searched = grid;
-    return weft__grid_build(grid, &grid->contents, NULL);
+    grid->name->built = grid;
+    return weft__grid_build(grid, &grid->contents, FROM_FAMILY);
 }
 
 /* Builds it again from its own records, in no more memory than they need. */
-static weft_status trim(void *context) {
-    struct grid *grid = context;
+static weft_status trim_grid(struct grid *grid) {
+    const size_t count = grid->contents.count;
     struct grid_contents smaller = {0};
-    weft_status status = WEFT_OK;
-    if (grid->contents.count) {
-        const struct grid_record first = grid_record(grid, &grid->contents, 0);
-        const size_t stride = grid_record_size(grid);
-        status = weft__grid_build(grid, &smaller,
-                                  &(struct grid_members){grid->contents.count,
-                                                         {first.unit, stride},
-                                                         {first.point, stride},
-                                                         {first.carried, stride}});
+    weft_status status =
+        !count || weft__grid_reserve(grid, &smaller, count) ? WEFT_OK : WEFT_NO_MEMORY;
+    if (status == WEFT_OK && count) {
+        memcpy(smaller.records.bytes, grid->contents.records.bytes, count * grid->record.size);
+        status = weft__grid_build(grid, &smaller, FROM_RECORDS);
     }
     if (status == WEFT_OK) SWAP(struct grid_contents, grid->contents, smaller);
     weft__grid_contents_free(grid->store->heap, &smaller);
     return status;
 }
 
-static const struct builder grid_builder = {rebuild, trim};
-
-struct grid *weft__grid_of_system(const struct system *system) {
-    return system && system->builder == &grid_builder ? system->desc.context : NULL;
+static weft_status trim_grids(weft_world *world, void *state) {
+    (void)world;
+    const struct map *names = state;
+    for (size_t i = 0; i < names->capacity; i++) {
+        const struct grid_name *name = (const struct grid_name *)names->entries[i].value;
+        if (name && name->added && trim_grid(name->added) != WEFT_OK) return WEFT_NO_MEMORY;
+    }
+    return WEFT_OK;
 }
+
+static void release_names(weft_world *world, void *state) {
+    struct map *names = state;
+    for (size_t i = 0; i < names->capacity; i++)
+        weft__heap_release(&world->heap, (void *)names->entries[i].value, sizeof(struct grid_name));
+    weft__map_free(&world->heap, names);
+}
+
+/* From each tag to its grid_name. */
+static const struct attachment_kind kind = {"grids", sizeof(struct map), release_names,
+                                            .trim = trim_grids};
+
+struct grid_name *weft__grid_name_find(const weft_world *world, const weft_module *tag) {
+    const struct map *names = world_attachment(world, &kind);
+    return names ? (struct grid_name *)map_get(names, (uintptr_t)tag) : NULL;
+}
+
+/* NULL: no memory. */
+static struct grid_name *get_name(weft_world *world, const weft_module *tag) {
+    struct grid_name *name = weft__grid_name_find(world, tag);
+    if (name) return name;
+    struct map *names = weft__world_attach(world, &kind);
+    if (!names || !weft__map_reserve(&world->heap, names, 1)) return NULL;
+    name = weft__heap_allocate(&world->heap, sizeof *name);
+    if (!name) return NULL;
+    name->tag = tag;
+    weft__map_insert(names, (uintptr_t)tag, (uintptr_t)name);
+    return name;
+}
+
+static const struct builder grid_builder = {rebuild, weft_last_error};
 
 static void release_grid(void *context) {
     struct grid *grid = context;
-    if (grid->tag->grid == grid) grid->tag->grid = NULL;
-    if (grid->tag->searched == grid) grid->tag->searched = NULL;
+    if (grid->name->added == grid) grid->name->added = NULL;
+    if (grid->name->built == grid) grid->name->built = NULL;
     weft__grid_contents_free(grid->store->heap, &grid->contents);
     weft__heap_release(grid->store->heap, grid, sizeof *grid);
 }
@@ -114,13 +145,22 @@ static weft_status describe_system(const weft_grid_desc *desc, weft_system_desc 
     return status;
 }
 
+/* A carried value is aligned, since a save hook may be given it. */
+static void lay_out_record(struct grid *grid) {
+    grid->record.align = grid->carry ? module_align(grid->carry) : 1;
+    grid->carry_offset = align_up(sizeof(weft_unit) + grid_point_size(grid), grid->record.align);
+    grid->record.size = grid->carry_offset + grid_carry_size(grid);
+}
+
 static weft_status add_grid(weft_world *world, const weft_grid_desc *desc) {
     if (!desc || !desc->grid)
         return error_null("weft_grid_add", desc ? "the grid's tag" : "the description");
     weft_system_desc system_desc;
     const weft_status status = describe_system(desc, &system_desc);
     if (status != WEFT_OK) return status;
-    struct grid *grid = system_desc.context = weft__heap_allocate(&world->heap, sizeof *grid);
+    struct grid_name *name = get_name(world, desc->grid);
+    struct grid *grid = name ? weft__heap_allocate(&world->heap, sizeof *grid) : NULL;
+    system_desc.context = grid;
     const struct system *system =
         grid ? weft__systems_add(&world->systems, &system_desc, &grid_builder) : NULL;
     if (!system) {
@@ -129,13 +169,14 @@ static weft_status add_grid(weft_world *world, const weft_grid_desc *desc) {
     }
     *grid =
         (struct grid){.store = &world->store,
-                      .tag = types_find(&world->store.types, desc->grid),
+                      .name = name,
                       .position = desc->position,
                       .carry = desc->carry,
                       .shape = {desc->dimensions, weft_kind_size(desc->kind), desc->radius, {0}},
                       .members = system->family};
     memcpy(grid->shape.period, desc->period, desc->dimensions * sizeof *desc->period);
-    grid->tag->grid = grid;
+    lay_out_record(grid);
+    name->added = grid;
     return WEFT_OK;
 }
 
@@ -144,41 +185,19 @@ weft_status weft_grid_add(weft_world *world, const weft_grid_desc *desc) {
     return status == WEFT_OK ? world_result(world, add_grid(world, desc)) : status;
 }
 
-/* Deals the NodeList's order out to its tables. The sort's keys are free to hold the result. */
-static weft_status reorder_tables(const struct grid *grid, const struct bucket_sort *sort) {
-    struct store *store = grid->store;
-    const struct table_list *list = &grid->members->list;
-    const size_t count_bytes = list->occupied.count * sizeof(size_t),
-                 bytes = count_bytes + weft__table_reorder_bytes(list);
-    size_t *dealt = weft__heap_allocate_aligned(store->heap, bytes, CACHE_LINE);
-    if (!dealt) return WEFT_NO_MEMORY;
-    memset(dealt, 0, count_bytes);
-
-    const uint32_t *rows = list->occupied.count == 1 ? sort->order.items : sort->keys.items;
-    for (size_t i = 0; list->occupied.count > 1 && i < list->rows; i++) {
-        const struct listed_table *listed = weft__table_list_at(list, sort->order.items[i]);
-        sort->keys.items[listed->first + dealt[listed - list->occupied.items]++] =
-            sort->order.items[i] - (uint32_t)listed->first;
-    }
-    for (size_t i = 0; i < list->occupied.count; i++)
-        weft__table_reorder(store, list->occupied.items[i].table,
-                            rows + list->occupied.items[i].first, (char *)dealt + count_bytes);
-    weft__heap_release(store->heap, dealt, bytes);
-    return WEFT_OK;
-}
-
 weft_status weft_grid_sort(weft_world *world, const weft_module *grid) {
     weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
     if (!grid) return world_null(world, "the grid's tag");
-    const struct type *tag = types_find(&world->store.types, grid);
-    if (!tag || !tag->grid) return world_result(world, grid_unknown(grid));
-
-    struct grid bare = *(struct grid *)tag->grid;
+    const struct grid_name *name = weft__grid_name_find(world, grid);
+    if (!name || !name->added) return world_result(world, grid_unknown(grid));
+    struct grid bare = *name->added;
     bare.carry = NULL;
+    lay_out_record(&bare);
     struct grid_contents now = {0};
-    status = weft__grid_sort_members(&bare, &now, NULL);
-    if (status == WEFT_OK && now.count) status = reorder_tables(&bare, &now.sort);
+    status = weft__grid_sort_members(&bare, &now, FROM_FAMILY);
+    if (status == WEFT_OK && now.count)
+        status = weft__table_list_reorder(&world->store, &bare.members->list, now.sort.order.items);
     weft__grid_contents_free(&world->heap, &now);
     return world_result(world, status);
 }

@@ -14,8 +14,7 @@ enum { SEARCH_WIDTH = 8 };
 /* Zeroed, it has no members. */
 struct grid_contents {
     size_t count;
-    /* In NodeList order: each member's id, wrapped point and carried value, packed. */
-    ARRAY(char) records;
+    struct value_array records; /* in NodeList order: see grid_record */
     ARRAY(struct staged) staged;
 
     struct cells cells;
@@ -28,37 +27,42 @@ struct grid_contents {
 
 struct grid {
     struct store *store;
-    struct type *tag;
+    struct grid_name *name;
     const weft_module *position, *carry;
+    weft_module record; /* the size and alignment of one */
+    size_t carry_offset;
     struct shape shape;
     weft_family *members;
     struct grid_contents contents;
 };
 
-struct strided {
-    const char *bytes;
-    size_t stride;
+/* What a tag stands for. A grid that is removed in a frame is still built until the frame ends. */
+struct grid_name {
+    const weft_module *tag;
+    struct grid *added; /* NULL once it is released */
+    struct grid *built; /* the one that was built last, which is the one to search */
+    uint32_t noticed;   /* a search of a grid that was never built; any thread sets it */
 };
 
-/* Members in NodeList order. */
-struct grid_members {
-    size_t count;
-    struct strided units, points, carried; /* the last is read only if the grid carries a value */
-};
-
-/* NULL if the name is not that of a grid's system. */
-struct grid *weft__grid_of_system(const struct system *system);
+/* NULL if the tag has never named a grid. */
+struct grid_name *weft__grid_name_find(const weft_world *world, const weft_module *tag);
 static inline weft_status grid_unknown(const weft_module *tag) {
     return error_set(WEFT_NOT_FOUND, "there is no grid %.255s: add it with weft_grid_add",
                      weft__module_name(tag));
 }
 
-/* Sorts `from`, or if that is NULL the family as it is now. On failure the contents are empty. */
+/* Makes room for the records of so many members. */
+bool weft__grid_reserve(const struct grid *grid, struct grid_contents *contents, size_t count);
+
+/* Where a build finds its members. */
+enum grid_source { FROM_FAMILY, FROM_RECORDS };
+
+/* On failure the contents are empty. */
 weft_status weft__grid_sort_members(const struct grid *grid, struct grid_contents *contents,
-                                    const struct grid_members *from);
+                                    enum grid_source source);
 /* The same, and makes the contents ready for searches. */
 weft_status weft__grid_build(const struct grid *grid, struct grid_contents *contents,
-                             const struct grid_members *from);
+                             enum grid_source source);
 void weft__grid_contents_free(struct heap *heap, struct grid_contents *contents);
 
 static inline size_t grid_point_size(const struct grid *grid) {
@@ -69,19 +73,15 @@ static inline size_t grid_carry_size(const struct grid *grid) {
     return grid->carry ? grid->carry->size : 0;
 }
 
-static inline size_t grid_record_size(const struct grid *grid) {
-    return sizeof(weft_unit) + grid_point_size(grid) + grid_carry_size(grid);
-}
-
+/* A member's id, its wrapped point, and the value that it carries. */
 struct grid_record {
     char *unit, *point, *carried;
 };
 
 static inline struct grid_record grid_record(const struct grid *grid,
                                              const struct grid_contents *contents, size_t index) {
-    char *unit = contents->records.items + index * grid_record_size(grid);
-    return (struct grid_record){unit, unit + sizeof(weft_unit),
-                                unit + sizeof(weft_unit) + grid_point_size(grid)};
+    char *unit = contents->records.bytes + index * grid->record.size;
+    return (struct grid_record){unit, unit + sizeof(weft_unit), unit + grid->carry_offset};
 }
 
 #endif

@@ -108,6 +108,15 @@ static bool make_room(const struct chunk_context *context, struct search *search
     return true;
 }
 
+static COLD void notice_unbuilt(const struct chunk_context *context, struct grid_name *name) {
+    if (atomic_load_32(&name->noticed) || !atomic_cas_32(&name->noticed, 0, 1)) return;
+    weft__log_notice(
+        context->contexts->log,
+        NAME " searches grid %s, which has never been built and so finds nothing: add the "
+             "grid before the systems that search it, or give it an earlier phase or priority",
+        context->callback->name, name->tag->name);
+}
+
 weft_neighbours weft_near(weft_chunk *chunk, const weft_module *grid, const void *point,
                           double radius, weft_unit except) {
     const weft_neighbours none = {0};
@@ -118,15 +127,16 @@ weft_neighbours weft_near(weft_chunk *chunk, const weft_module *grid, const void
         return none;
     }
 
-    const struct type *tag = types_find(&context->contexts->store->types, grid);
+    struct grid_name *name = weft__grid_name_find(context->contexts->world, grid);
     struct search search; /* too large to clear for each search */
-    search.grid = !tag ? NULL : tag->searched ? tag->searched : tag->grid;
+    search.grid = !name ? NULL : name->built ? name->built : name->added;
     search.radius = radius;
     search.except = except;
     if (begin_search(&search, grid, point) != WEFT_OK) {
         weft__chunk_fail(context);
         return none;
     }
+    if (UNLIKELY(!name->built)) notice_unbuilt(context, name);
     if (!search.grid->contents.count || !make_room(context, &search, find_candidates(&search)))
         return none;
 

@@ -1,0 +1,49 @@
+/* The state hash, and the first difference in what it covers. It holds nothing of the world's
+ * history, such as empty tables or known types. */
+#include "io/sections.h"
+#include "section/difference.h"
+#include "world/sections.h"
+
+#include <weft/inspect.h>
+
+static uint64_t hash_sections(const weft_world *world, size_t begin, size_t end) {
+    struct hash_writer hashing;
+    weft__hash_writer_init(&hashing, &world->store.types);
+    for (size_t i = begin; i < end; i++)
+        if (weft__sections[i]->hash) weft__sections[i]->hash(world, &hashing.writer);
+    return weft__hasher_result(&hashing.hasher);
+}
+
+uint64_t weft_world_hash(const weft_world *world) {
+    if (world_admit(world, __func__) != WEFT_OK) return 0;
+    weft__world_begin_callbacks(world);
+    const uint64_t hash = hash_sections(world, 0, weft__section_count);
+    weft__world_end_callbacks(world);
+    return hash;
+}
+
+static bool section_differs(const weft_world *a, const weft_world *b, size_t index, FILE *out) {
+    const struct section *section = weft__sections[index];
+    if (section->differs) return section->differs(a, b, out);
+    return hash_sections(a, index, index + 1) != hash_sections(b, index, index + 1) &&
+           weft__say(out, "the %s differ\n", section->tag);
+}
+
+/* It begins with the units and comes round to the time, since a unit says more of the cause. */
+static bool worlds_differ(const weft_world *a, const weft_world *b, FILE *out) {
+    size_t units = 0;
+    while (weft__sections[units] != &weft__units_section) units++;
+    for (size_t i = 0; i < weft__section_count; i++)
+        if (section_differs(a, b, (units + i) % weft__section_count, out)) return true;
+    return false;
+}
+
+bool weft_world_diff(const weft_world *a, const weft_world *b, FILE *out) {
+    if (world_admit(a, __func__) != WEFT_OK || world_admit(b, __func__) != WEFT_OK) return true;
+    weft__world_begin_callbacks(a);
+    weft__world_begin_callbacks(b);
+    const bool differ = worlds_differ(a, b, out);
+    weft__world_end_callbacks(a);
+    weft__world_end_callbacks(b);
+    return differ;
+}

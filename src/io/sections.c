@@ -1,0 +1,36 @@
+#include "io/sections.h"
+
+#include "world/sections.h"
+
+extern const struct section weft__world_state_section, weft__grids_section,
+    weft__grid_shapes_section;
+
+/* Add new ones at the end, since the order is the hash's. */
+const struct section *const weft__sections[] = {
+    &weft__time_section,  &weft__world_state_section, &weft__units_section,
+    &weft__names_section, &weft__resources_section,   &weft__systems_section,
+    &weft__mail_section,  &weft__grids_section,       &weft__grid_shapes_section,
+};
+
+enum { SECTIONS = sizeof weft__sections / sizeof *weft__sections };
+const size_t weft__section_count = SECTIONS;
+
+weft_status weft__sections_restore(weft_world *world, struct reader *reader, open_function *open) {
+    size_t offsets[SECTIONS + 1] = {0};
+    for (size_t i = 0; i < SECTIONS; i++)
+        offsets[i + 1] = offsets[i] + align_up(weft__sections[i]->staged_size, CACHE_LINE);
+    char *staged = weft__heap_allocate(&world->heap, offsets[SECTIONS]);
+    if (!staged) return WEFT_NO_MEMORY;
+
+    for (size_t i = 0; i < SECTIONS && reader_ok(reader); i++) {
+        open(reader, i);
+        weft__sections[i]->prepare(world, reader, staged + offsets[i]);
+        weft__reader_expect(reader, reader->left == 0, "bytes follow the end of a section");
+    }
+    for (size_t i = 0; i < SECTIONS && reader_ok(reader); i++)
+        if (weft__sections[i]->commit) weft__sections[i]->commit(world, staged + offsets[i]);
+    for (size_t i = 0; i < SECTIONS; i++)
+        if (weft__sections[i]->release) weft__sections[i]->release(world, staged + offsets[i]);
+    weft__heap_release(&world->heap, staged, offsets[SECTIONS]);
+    return reader->status;
+}

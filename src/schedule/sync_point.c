@@ -1,0 +1,68 @@
+#include "schedule/sync_point.h"
+
+#include "jobs/os/clock.h"
+
+/* All that can fail. */
+static weft_status prepare(const struct sync_point *point, const struct journal *journal) {
+    weft_status status = weft__sync_prepare(point->sync, journal);
+    if (status != WEFT_OK) return status;
+    status = weft__observers_find_changes(point->observers)
+                 ? weft__mail_reserve(&point->sync->mail, journal)
+                 : WEFT_NO_MEMORY;
+    if (status != WEFT_OK) weft__sync_abandon(point->sync);
+    return status;
+}
+
+static weft_status apply(const struct sync_point *point, struct journal *journal) {
+    if (prepare(point, journal) != WEFT_OK) {
+        weft__error_explain("the commands were discarded");
+        return weft__log_failure(point->contexts->log);
+    }
+    if (weft__observers_await_leavers(point->observers)) {
+        weft__sync_unlink(point->sync); /* they may look units up */
+        weft__observers_notify_changes(point->observers, LEAVING);
+    }
+    weft__sync_commit(point->sync);
+    weft__mail_deliver(&point->sync->mail);
+    *journal = (struct journal){0};
+    weft__observers_notify_changes(point->observers, ENTERING);
+    return weft__contexts_first_failure(point->contexts);
+}
+
+static weft_status refuse_round(const struct sync_point *point) {
+    weft__error_format(WEFT_LIMIT,
+                       "observer " NAME
+                       " still records commands after %d rounds, which is the limit: "
+                       "break the cycle that keeps triggering it",
+                       point->observers->first_recorder->callback.name, WEFT_MAX_ROUNDS);
+    return weft__log_failure(point->contexts->log);
+}
+
+static weft_status apply_rounds(const struct sync_point *point, struct journal *journal) {
+    struct observers *observers = point->observers;
+    weft_status status = weft__contexts_first_failure(point->contexts);
+    if (status == WEFT_OK && journal->first) status = apply(point, journal);
+    for (size_t round = 0; status == WEFT_OK && observers->journal; round++) {
+        weft__journal_join(journal, observers->journal);
+        observers->journal = NULL;
+        status = round < WEFT_MAX_ROUNDS ? apply(point, journal) : refuse_round(point);
+    }
+    return status;
+}
+
+void weft__sync_point_discard(const struct sync_point *point) {
+    if (point->observers->journal) weft__journal_discard(point->observers->journal);
+    point->observers->journal = NULL;
+    weft__contexts_clear(point->contexts);
+}
+
+weft_status weft__sync_point_run(const struct sync_point *point, struct journal journal) {
+    if (!point->contexts->used) return WEFT_OK;
+    struct timeline *timeline = point->contexts->store->workers->timeline;
+    const uint64_t begin = timeline ? weft__clock_now() : 0;
+    const weft_status status = apply_rounds(point, &journal);
+    weft__journal_discard(&journal);
+    weft__sync_point_discard(point);
+    if (timeline) weft__timeline_mark_sync(timeline, begin);
+    return status;
+}

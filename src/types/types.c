@@ -1,0 +1,95 @@
+#include "types/types.h"
+
+#include "support/search.h"
+
+static bool name_precedes(const void *type, const void *name) {
+    return strcmp((*(struct type *const *)type)->module->name, name) < 0;
+}
+
+/* The index in `by_name` that the name has, or would have. */
+static size_t position_of(const struct types *types, const char *name) {
+    return search_position(types->by_name.items, types->by_name.count, sizeof(struct type *),
+                           name_precedes, name);
+}
+
+struct type *weft__types_find_name(const struct types *types, const char *name) {
+    const size_t position = position_of(types, name);
+    if (position == types->by_name.count) return NULL;
+    struct type *type = types->by_name.items[position];
+    return strcmp(type->module->name, name) == 0 ? type : NULL;
+}
+
+static weft_status check_vacancy(const struct types *types, const char *name) {
+    if (weft__types_find_name(types, name))
+        return error_set(WEFT_DUPLICATE,
+                         "the world already has another module type named %s: define it once, and "
+                         "use WEFT_DECLARE elsewhere",
+                         name);
+    if (types->by_name.count == WEFT_MAX_MODULES)
+        return error_set(
+            WEFT_LIMIT,
+            "module %s is one too many: the limit is %d module types and states in a world", name,
+            WEFT_MAX_MODULES);
+    return WEFT_OK;
+}
+
+weft_status weft__types_check(const struct types *types, const weft_module *module) {
+    if (types_find(types, module)) return WEFT_OK;
+    const weft_status status = weft__module_check(module);
+    return status == WEFT_OK ? check_vacancy(types, module->name) : status;
+}
+
+static bool make_mask(struct heap *heap, struct type *type) {
+    const weft_module *module = type->module;
+    if (!module->size || (!module->fields && !module->save && !module->destroy)) return true;
+    uint8_t *mask = weft__heap_allocate(heap, module->size);
+    if (!mask) return false;
+    for (const weft_field *field = module->fields; field && field->name; field++)
+        memset(mask + field->offset, 0xff, field->size);
+    if (memchr(mask, 0, module->size))
+        type->mask = mask;
+    else
+        weft__heap_release(heap, mask, module->size);
+    return true;
+}
+
+struct type *weft__types_add(struct types *types, const weft_module *module) {
+    if (check_vacancy(types, module->name) != WEFT_OK ||
+        !array_make_room(types->heap, &types->by_name) ||
+        !weft__map_reserve(types->heap, &types->by_module, 1))
+        return NULL;
+    struct type *type = weft__heap_allocate(types->heap, sizeof *type);
+    if (!type) return NULL;
+    type->module = module;
+    type->index = (uint32_t)types->by_name.count;
+    if (!make_mask(types->heap, type)) {
+        weft__heap_release(types->heap, type, sizeof *type);
+        return NULL;
+    }
+    const size_t position = position_of(types, module->name);
+    array_insert(&types->by_name, position, type);
+    weft__map_insert(&types->by_module, (uintptr_t)module, (uintptr_t)type);
+    return type;
+}
+
+struct type *weft__types_learn(struct types *types, const weft_module *module) {
+    struct type *type = types_find(types, module);
+    if (!type && weft__module_check(module) == WEFT_OK) type = weft__types_add(types, module);
+    if (!type || type->announced) return type;
+    type->announced = true; /* the hook may learn it again */
+    const weft_status status = types->learned(types->context, module);
+    if (status == WEFT_OK) return type;
+    type->announced = false;
+    weft__error_format(status, "%s", types->last_error());
+    return NULL;
+}
+
+void weft__types_free(struct types *types) {
+    for (size_t i = 0; i < types->by_name.count; i++) {
+        struct type *type = types->by_name.items[i];
+        weft__heap_release(types->heap, type->mask, type->module->size);
+        weft__heap_release(types->heap, type, sizeof *type);
+    }
+    array_free(types->heap, &types->by_name);
+    weft__map_free(types->heap, &types->by_module);
+}

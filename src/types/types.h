@@ -1,0 +1,38 @@
+/* The module types of a world. Only the stepping thread changes them. */
+#ifndef WEFT_TYPES_TYPES_H
+#define WEFT_TYPES_TYPES_H
+
+#include "support/map.h"
+#include "types/value.h"
+
+struct type {
+    const weft_module *module;
+    uint32_t index; /* in the order in which the world met them, so no result may depend on it */
+    uint8_t *mask;  /* 0xff for each byte that is hashed and saved. NULL: all are */
+    bool announced; /* the `learned` hook has taken it, or is doing so */
+    bool is_state;  /* it is the tag of a unit state: see state.h */
+};
+
+struct types {
+    struct heap *heap;
+    ARRAY(struct type *) by_name;
+    struct map by_module;
+    /* Hears of each new type. If it fails, it hears again at the type's next use. */
+    weft_status (*learned)(void *context, const weft_module *module);
+    const char *(*last_error)(void); /* of the copy of the library that `learned` is in */
+    void *context;
+};
+
+static inline struct type *types_find(const struct types *types, const weft_module *module) {
+    return (struct type *)map_get(&types->by_module, (uintptr_t)module);
+}
+
+struct type *weft__types_find_name(const struct types *types, const char *name);
+/* Checks a module that the world may not have met, as weft__types_learn would. */
+weft_status weft__types_check(const struct types *types, const weft_module *module);
+/* These give NULL on failure. weft__types_add takes a new module as it is. */
+struct type *weft__types_learn(struct types *types, const weft_module *module);
+struct type *weft__types_add(struct types *types, const weft_module *module);
+void weft__types_free(struct types *types);
+
+#endif

@@ -1,0 +1,147 @@
+/* The unread messages, by system in order of effect, and then by term. */
+#include "section/difference.h"
+#include "world/sections.h"
+
+/* Zeroed, it is before the first mailbox. */
+struct mail_walk {
+    size_t position, use;
+    const struct system *system;
+    struct mailbox *mailbox;
+};
+
+struct staged_mailbox {
+    struct mailbox *target;
+    struct mailbox contents;
+};
+
+typedef ARRAY(struct staged_mailbox) staged_mail;
+
+static bool next_mailbox(const weft_world *world, struct mail_walk *walk) {
+    for (; walk->position < world->systems.all.count; walk->position++, walk->use = 0) {
+        walk->system = world->systems.all.items[walk->position];
+        while (walk->use < walk->system->callback.uses.count) {
+            walk->mailbox = walk->system->callback.mailboxes[walk->use++];
+            if (walk->mailbox) return true;
+        }
+    }
+    return false;
+}
+
+static bool next_with_messages(const weft_world *world, struct mail_walk *walk) {
+    while (next_mailbox(world, walk))
+        if (weft__mailbox_count(walk->mailbox)) return true;
+    return false;
+}
+
+/* Passes over the messages that were dropped. */
+static struct run next_kept(const struct sequence *sequence, size_t *cursor) {
+    const struct mailbox *mailbox = sequence->source;
+    const weft_unit *recipients = mailbox->recipients.items;
+    while (*cursor < mailbox->recipients.count && !recipients[*cursor]) ++*cursor;
+    const size_t first = *cursor;
+    while (*cursor < mailbox->recipients.count && recipients[*cursor]) ++*cursor;
+    return (struct run){sequence->bytes + first * sequence->module->size, *cursor - first};
+}
+
+static void write_one(const struct mail_walk *walk, struct writer *writer) {
+    const struct mailbox *mailbox = walk->mailbox;
+    const size_t count = weft__mailbox_count(mailbox);
+    write_text(writer, walk->system->desc.name);
+    write_module(writer, mailbox->type);
+    write_number(writer, count);
+    write_values(writer, (struct sequence){&weft__id_module, count, next_kept, mailbox,
+                                           .bytes = (char *)mailbox->recipients.items});
+    write_values(writer, (struct sequence){mailbox->type, count, next_kept, mailbox,
+                                           .bytes = mailbox->messages.bytes});
+}
+
+static void write(const weft_world *world, struct writer *writer) {
+    for (struct mail_walk walk = {0}; next_with_messages(world, &walk);) write_one(&walk, writer);
+}
+
+static uint64_t hash_one(const weft_world *world, const struct mail_walk *walk) {
+    struct hash_writer hashing;
+    weft__hash_writer_init(&hashing, &world->store.types);
+    write_one(walk, &hashing.writer);
+    return weft__hasher_result(&hashing.hasher);
+}
+
+static bool differs(const weft_world *a, const weft_world *b, FILE *out) {
+    for (struct mail_walk first = {0}, second = {0};;) {
+        const bool in_first = next_with_messages(a, &first);
+        const bool in_second = next_with_messages(b, &second);
+        if (!in_first && !in_second) return false;
+        const struct mail_walk *walk = in_first ? &first : &second;
+        if (in_first != in_second || hash_one(a, &first) != hash_one(b, &second))
+            return weft__say(out, "the messages of type %s that wait for system " NAME " differ\n",
+                             walk->mailbox->type->name, walk->system->desc.name);
+    }
+}
+
+/* NULL, with the last error set, if there is none. */
+static struct mailbox *find_mailbox(const weft_world *world, const char *name,
+                                    const weft_module *type) {
+    const struct system *system = weft__systems_find(&world->systems, name);
+    const struct uses *uses = system ? &system->callback.uses : NULL;
+    const struct use *use = uses ? uses_find(uses, type, ACCESS(RECEIVE)) : NULL;
+    if (use) return system->callback.mailboxes[use - uses->items];
+    weft__error_format(WEFT_NOT_FOUND,
+                       "messages of type %s wait for system " NAME
+                       ", which the world lacks or which does not receive them: add it first",
+                       type->name, name);
+    return NULL;
+}
+
+static void read_one(weft_world *world, struct reader *reader, struct staged_mailbox *staged) {
+    struct text system;
+    weft__read_name(reader, &system);
+    const struct saved_module saved = weft__read_plain_module(reader);
+    const size_t count = weft__read_count(reader, sizeof(weft_unit) + saved.size);
+    if (!weft__reader_expect(reader, count > 0, "a mailbox is empty")) return;
+    staged->target = find_mailbox(world, system.bytes, saved.module);
+
+    struct mailbox *contents = &staged->contents;
+    contents->type = saved.module;
+    if (!weft__reader_check(reader, staged->target
+                                        ? weft__mailbox_reserve(&world->heap, contents, count)
+                                        : WEFT_NOT_FOUND))
+        return;
+    contents->recipients.count = count;
+    weft__read_raw_values(reader, sequence_of(&weft__id_module, contents->recipients.items, count));
+    weft__read_values(reader, &saved, sequence_of(saved.module, contents->messages.bytes, count));
+    if (reader_ok(reader))
+        weft__reader_check(reader, weft__mailbox_reserve(&world->heap, staged->target, count));
+}
+
+static void prepare(weft_world *world, struct reader *reader, void *context) {
+    staged_mail *staged = context;
+    while (reader_has_more(reader) &&
+           weft__reader_need(reader, array_make_room(&world->heap, staged))) {
+        array_push(staged, (struct staged_mailbox){0});
+        read_one(world, reader, array_end(staged) - 1);
+    }
+}
+
+/* The mailboxes keep their memory, so that the frames after a rollback allocate nothing. */
+static void commit(weft_world *world, void *context) {
+    const staged_mail *staged = context;
+    for (struct mail_walk walk = {0}; next_mailbox(world, &walk);)
+        walk.mailbox->recipients.count = 0;
+    for (const struct staged_mailbox *one = staged->items; one < array_end(staged); one++) {
+        const size_t count = one->target->recipients.count = one->contents.recipients.count;
+        memcpy(one->target->recipients.items, one->contents.recipients.items,
+               count * sizeof(weft_unit));
+        memcpy(one->target->messages.bytes, one->contents.messages.bytes,
+               count * one->target->type->size);
+    }
+}
+
+static void release(weft_world *world, void *context) {
+    staged_mail *staged = context;
+    for (size_t i = 0; i < staged->count; i++)
+        weft__mailbox_free(&world->heap, &staged->items[i].contents);
+    array_free(&world->heap, staged);
+}
+
+const struct section weft__mail_section = {"mail",  write,  write,  differs, sizeof(staged_mail),
+                                           prepare, commit, release};
