@@ -1,11 +1,11 @@
 #include "jobs/os/cpu_count.h"
 
 #include "jobs/basics.h"
+#include "jobs/os/affinity.h"
 
 #include <weft/jobs.h>
 
 #include <limits.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,14 +36,25 @@ static size_t quota_of_folder(const char *folder) {
     return divide_up((size_t)quota_and_period[0], (size_t)quota_and_period[1]);
 }
 
+/* A container may have its own group mounted as the top, while /proc names groups as the host does:
+ * "/docker/abc/job" is then the folder "job". So names are dropped from the front until the rest
+ * exists. Gives that rest, within `folder`, or NULL. */
+static const char *find_folder(char folder[PATH_MAX], const char *root, const char *mount,
+                               const char *group) {
+    for (;; group = strchrnul(group + 1, '/')) {
+        const int length = snprintf(folder, PATH_MAX, "%s/sys/fs/cgroup/%s/%s", root, mount, group);
+        if (length > 0 && length < PATH_MAX && access(folder, F_OK) == 0)
+            return folder + (size_t)length - strlen(group);
+        if (!*group) return NULL;
+    }
+}
+
 /* Climbs to the mount point, which is all that a container may see of its group. */
 static size_t quota_of_group(const char *root, const char *mount, const char *group) {
     char folder[PATH_MAX];
-    const int length =
-        snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s/%s", root, mount, group);
-    if (length < 0 || (size_t)length >= sizeof folder) return UINT_MAX;
+    const char *top = find_folder(folder, root, mount, group);
+    if (!top) return UINT_MAX;
 
-    const char *top = folder + (size_t)length - strlen(group);
     size_t quota = quota_of_folder(folder);
     for (char *slash; (slash = strrchr(top, '/'));) {
         *slash = '\0';
@@ -79,10 +90,5 @@ unsigned weft__cpu_count_within(unsigned cpus, const char *root) {
 }
 
 unsigned weft_cpu_count(void) {
-    long cpus = sysconf(_SC_NPROCESSORS_ONLN);
-#ifdef CPU_COUNT_S
-    cpu_set_t mask[8]; /* 8192 CPUs, the most that Linux takes */
-    if (sched_getaffinity(0, sizeof mask, mask) == 0) cpus = CPU_COUNT_S(sizeof mask, mask);
-#endif
-    return weft__cpu_count_within(cpus > 0 ? (unsigned)cpus : 1, "");
+    return weft__cpu_count_within(weft__os_cpus_given(), "");
 }

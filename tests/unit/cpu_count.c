@@ -48,6 +48,23 @@ Test(cpu_count, version_one_is_read_where_a_container_mounts_it) {
     check_eq(threads_on(96), 96);
 }
 
+Test(cpu_count, a_subgroup_is_found_where_a_container_mounts_only_its_own_group) {
+    put("proc/self/cgroup", "4:cpu,cpuacct:/docker/abc/jobs/one\n");
+    put("sys/fs/cgroup/cpu/jobs/cpu.cfs_quota_us", "300000\n");
+    put("sys/fs/cgroup/cpu/jobs/cpu.cfs_period_us", "100000\n");
+    put("sys/fs/cgroup/cpu/jobs/one/cpu.cfs_period_us", "100000\n");
+    check_eq(threads_on(96), 3);
+    put("sys/fs/cgroup/cpu/jobs/one/cpu.cfs_quota_us", "200000\n");
+    check_eq(threads_on(96), 2);
+}
+
+Test(cpu_count, a_containers_subgroup_is_not_taken_for_the_hosts_group_of_that_name) {
+    put("proc/self/cgroup", "0::/docker/abc\n");
+    put("sys/fs/cgroup/cpu.max", "400000 100000\n");
+    put("sys/fs/cgroup/docker/cpu.max", "100000 100000\n");
+    check_eq(threads_on(96), 4);
+}
+
 Test(cpu_count, missing_and_garbled_files_set_no_quota) {
     check_eq(threads_on(96), 96);
     put("proc/self/cgroup", "nonsense\n\n0::/\n");

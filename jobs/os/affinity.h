@@ -1,0 +1,16 @@
+/* The CPUs that the process was given.
+ *
+ * They are the calling thread's affinity mask, with one exception. Under OMP_PROC_BIND or
+ * OMP_PLACES, OpenMP binds the main thread to one of its "places", even before main begins. It cut
+ * those places from the mask that the process had, so together they give that mask back. */
+#ifndef WEFT_JOBS_OS_AFFINITY_H
+#define WEFT_JOBS_OS_AFFINITY_H
+
+#include "jobs/os/thread.h"
+
+/* At least 1. */
+unsigned weft__os_cpus_given(void);
+/* Frees a thread that the caller has started from the OpenMP place that it inherited, if any. */
+void weft__os_thread_unbind(os_thread thread);
+
+#endif
