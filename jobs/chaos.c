@@ -21,11 +21,16 @@ struct chaos *weft__chaos_init(struct chaos *chaos, weft_pool *pool, size_t jobs
     return chaos;
 }
 
+static void spin_for(uint64_t nanoseconds) {
+    const uint64_t deadline = weft__clock_now() + nanoseconds;
+    while (weft__clock_now() < deadline) atomic_pause();
+}
+
 size_t weft__chaos_begin_job(struct chaos *chaos, size_t job, unsigned thread) {
     if (thread) atomic_add_64(&chaos->begun_by_workers, 1);
     const uint64_t dice = mix64(chaos->seed + job);
     if (dice % 64 == 0) weft__clock_sleep_until(weft__clock_now() + 1000);
-    for (uint64_t turns = dice % 4 ? 0 : dice >> 57; turns; turns--) atomic_pause();
+    if (dice % 4 == 0) spin_for(dice >> 52); /* up to 4 microseconds */
     return (job * chaos->stride + (uint32_t)chaos->seed) % chaos->jobs;
 }
 

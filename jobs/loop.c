@@ -2,6 +2,7 @@
 #include "jobs/loop.h"
 
 #include "jobs/chaos.h"
+#include "jobs/os/floats.h"
 #include "jobs/pool.h"
 #include "jobs/sanitizers.h"
 
@@ -77,8 +78,11 @@ static void help_with(weft_pool *pool, struct pool_slot *slot, unsigned thread) 
         run_job(offer, job, thread);
         done++;
     } while (claim(&claimer, &job));
+    const uint32_t float_flags = os_float_flags();
+    if (float_flags) atomic_or_32(&slot->float_flags, float_flags);
     tsan_release(&offer->ended);
     if (finish_jobs(slot, done)) weft__event_signal(&slot->finished);
+    if (float_flags) os_float_flags_clear(); /* last, so that the caller does not wait for it */
 }
 
 void weft__pool_help(weft_pool *pool, unsigned thread) {
@@ -129,6 +133,7 @@ static void run_in_slot(weft_pool *pool, struct pool_slot *slot, struct offer *o
     struct claimer claimer = claimer_at(pool, slot, 0);
     const size_t kept = offer->chaos ? offer->chaos->kept : 0;
     atomic_store_32(&slot->unfinished, (uint32_t)(offer->loop.jobs - kept));
+    atomic_store_32(&slot->float_flags, 0);
     tsan_release(&offer->begun);
     deal_jobs(&claimer, pool->active_threads, offer, kept);
     weft__event_signal(&pool->offered);
@@ -142,6 +147,7 @@ static void run_in_slot(weft_pool *pool, struct pool_slot *slot, struct offer *o
     if (done) finish_jobs(slot, done);
     join(pool, slot);
     tsan_acquire(&offer->ended);
+    os_float_flags_add(atomic_load_32(&slot->float_flags));
 }
 
 void weft__loop_run_alone(const struct loop *loop) {
@@ -149,10 +155,16 @@ void weft__loop_run_alone(const struct loop *loop) {
     for (size_t job = 0; job < loop->jobs; job++) loop->run(loop->context, job, 0);
 }
 
+/* A child of fork has no workers. An ordinary loop need not ask, since its caller takes every job
+ * that nobody else does. But chaos waits for the workers, and one of them may have held a lock. */
+static bool would_hang_after_fork(const weft_pool *pool) {
+    return (pool->chaos || OS_WAKING_TAKES_A_LOCK) && pool_is_inherited(pool);
+}
+
 void weft__loop_run(weft_pool *pool, const struct loop *loop) {
     ASSERT(loop->jobs <= UINT32_MAX);
     const bool shareable = pool->threads > 1 && loop->jobs + (loop->lead != NULL) > 1;
-    struct pool_slot *slot = shareable ? take_slot(pool) : NULL;
+    struct pool_slot *slot = shareable && !would_hang_after_fork(pool) ? take_slot(pool) : NULL;
     if (!slot) {
         weft__loop_run_alone(loop);
         return;

@@ -2,7 +2,9 @@
 #include "jobs/pool.h"
 
 #include "jobs/loop.h"
+#include "jobs/os/affinity.h"
 #include "jobs/os/clock.h"
+#include "jobs/os/floats.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -37,6 +39,7 @@ static void *work(void *argument) {
     const struct pool_worker *worker = argument;
     weft_pool *pool = worker->pool;
     const bool spare = worker->thread >= pool->active_threads;
+    os_float_flags_clear(); /* a thread starts with its creator's */
     for (;;) {
         const uint32_t seen = event_read(&pool->offered);
         if (atomic_load_32(&pool->stopping)) return NULL;
@@ -69,20 +72,22 @@ static weft_status resolve(weft_pool_desc *desc, unsigned cpus) {
                          desc->threads ? "the description" : "$WEFT_THREADS", (size_t)threads,
                          WEFT_MAX_THREADS);
     desc->threads = (unsigned)(threads ? threads : min_size(cpus, WEFT_MAX_THREADS));
+    if (!desc->stack) desc->stack = weft__os_default_stack();
     return WEFT_OK;
 }
 
 /* Gives how many threads the pool then has, with the caller. */
-static unsigned start_workers(weft_pool *pool) {
+static unsigned start_workers(weft_pool *pool, size_t stack) {
     for (unsigned thread = 1; thread < pool->threads; thread++) {
         struct pool_worker *worker = &pool->workers[thread];
         *worker = (struct pool_worker){.pool = pool, .thread = thread};
-        if (!weft__os_thread_start(&worker->handle, work, worker)) return thread;
+        if (!weft__os_thread_start(&worker->handle, stack, work, worker)) return thread;
+        weft__os_thread_unbind(worker->handle);
     }
     return pool->threads;
 }
 
-static void dismantle(weft_pool *pool, unsigned threads_started) {
+static void stop_workers(weft_pool *pool, unsigned threads_started) {
     atomic_store_32(&pool->stopping, 1);
     weft__event_signal(&pool->offered);
     for (unsigned thread = 1; thread < threads_started; thread++)
@@ -90,6 +95,10 @@ static void dismantle(weft_pool *pool, unsigned threads_started) {
 
     weft__event_destroy(&pool->offered);
     for (size_t i = 0; i < POOL_SLOTS; i++) weft__event_destroy(&pool->slots[i].finished);
+}
+
+static void dismantle(weft_pool *pool, unsigned threads_started) {
+    if (!pool_is_inherited(pool)) stop_workers(pool, threads_started);
     weft__heap_release(&pool->heap, pool->ranges,
                        sizeof(struct job_range) * pool->threads * POOL_SLOTS);
     weft__heap_release(&pool->heap, pool->workers, sizeof(struct pool_worker) * pool->threads);
@@ -112,17 +121,22 @@ weft_pool *weft_pool_create(const weft_pool_desc *desc) {
         resolved.chaos ? resolved.threads : (unsigned)min_size(resolved.threads, cpus);
     pool->crowded = pool->active_threads > cpus;
     pool->chaos = resolved.chaos;
+    pool->process = os_process_id();
     weft__event_init(&pool->offered);
     for (size_t i = 0; i < POOL_SLOTS; i++) weft__event_init(&pool->slots[i].finished);
     pool->ranges =
         weft__heap_allocate(&pool->heap, sizeof(struct job_range) * pool->threads * POOL_SLOTS);
     pool->workers = weft__heap_allocate(&pool->heap, sizeof(struct pool_worker) * pool->threads);
 
-    const unsigned started = pool->ranges && pool->workers ? start_workers(pool) : 0;
+    const unsigned started =
+        pool->ranges && pool->workers ? start_workers(pool, resolved.stack) : 0;
     if (started == pool->threads) return pool;
     if (started)
-        weft__error_format(WEFT_NO_MEMORY, "only %u of %u threads could be started: ask for fewer",
-                           started, pool->threads);
+        weft__error_format(
+            WEFT_NO_MEMORY,
+            "only %u of %u threads could be started, with stacks of %zu KiB: ask for "
+            "fewer, or for a smaller weft_pool_desc.stack",
+            started, pool->threads, resolved.stack / 1024);
     dismantle(pool, started);
     return NULL;
 }

@@ -22,7 +22,8 @@ struct job_range {
 struct pool_slot {
     alignas(CACHE_LINE) uint32_t taken;      /* callers only */
     alignas(CACHE_LINE) uint32_t unfinished; /* jobs. Each thread takes off its own as it leaves. */
-    struct event finished;                   /* signalled by the worker that takes off the last */
+    uint32_t float_flags;  /* those that workers raised, added before they leave */
+    struct event finished; /* signalled by the worker that takes off the last */
 };
 
 struct pool_worker {
@@ -37,6 +38,7 @@ struct weft_pool {
         active_threads; /* threads that are dealt jobs: no more than the CPUs, except in chaos */
     bool crowded;       /* more active_threads than CPUs */
     uint64_t chaos;
+    os_process process;          /* the one that has the workers */
     struct pool_worker *workers; /* by thread. Thread 0 is the caller, and has none. */
     struct job_range *ranges;    /* `threads` for each slot */
     uint32_t slots_used; /* only rises, so that workers pass over slots that never held a loop */
@@ -49,6 +51,11 @@ struct weft_pool {
     };
     struct pool_slot slots[POOL_SLOTS];
 };
+
+/* Whether this process is a child of fork, which has the pool but none of its workers. */
+static inline bool pool_is_inherited(const weft_pool *pool) {
+    return os_process_id() != pool->process;
+}
 
 /* A worker runs jobs of the loops on offer until none is left to claim. */
 void weft__pool_help(weft_pool *pool, unsigned thread);

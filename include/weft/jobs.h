@@ -22,12 +22,17 @@ typedef struct weft_pool_desc {
     /** For tests. Not 0 (or $WEFT_CHAOS): spread even tiny work over the threads, shuffled and with
      * random pauses, so that a sanitizer or a hash exposes a race. */
     uint64_t chaos;
+    /** Bytes of stack for each worker, raised to 128 KiB if less. 0: what `ulimit -s` gives, but at
+     * least 8 MiB. The caller's share of a loop runs on the caller's own stack. */
+    size_t stack;
 } weft_pool_desc;
 
-/** The CPUs that this process may use: its affinity mask, capped by its cgroup quota. */
+/** The CPUs that this process may use: its affinity mask, as it was before OpenMP bound any
+ * thread, capped by its cgroup quota. */
 unsigned weft_cpu_count(void);
 
-/** `desc` may be NULL. */
+/** `desc` may be NULL. A child of fork may use and destroy the pool, but has none of its workers.
+ */
 weft_pool *weft_pool_create(const weft_pool_desc *desc);
 /** No loop may be running on it. NULL is fine. */
 void weft_pool_destroy(weft_pool *pool);
@@ -35,7 +40,9 @@ unsigned weft_pool_threads(const weft_pool *pool);
 
 /** Calls `run` once for each range [k * grain, min((k + 1) * grain, count)) and returns when all
  * are done. Grain 0 is chosen from `count` alone. Loops may be nested, and started from several
- * threads at once. Ranges run with the caller's rounding and denormal modes. */
+ * threads at once. Ranges run with the caller's rounding, denormal and trap modes, and the
+ * floating-point exception flags that they raise reach the caller. `run` must return: it may not
+ * leave by longjmp or an exception. */
 weft_status weft_parallel_for(weft_pool *pool, size_t count, size_t grain,
                               void (*run)(size_t begin, size_t end, void *context), void *context);
 

@@ -7,6 +7,12 @@
 
 #include <ck_pr.h>
 
+/* ck_md.h says how strongly one architecture orders memory, and ck leaves out the fences that this
+ * makes needless. A cross compiler finds the host's, unless it is given another. */
+#if !defined(CK_MD_RMO) && !defined(__x86_64__) && !defined(__s390x__) && !defined(__sparc__)
+#error "ck_md.h is another CPU's, so Weft would have no fences: give the target's with -isystem"
+#endif
+
 #define atomic_load_32 ck_pr_load_32
 #define atomic_load_64 ck_pr_load_64
 #define atomic_load_ptr ck_pr_load_ptr
@@ -19,6 +25,7 @@
 #define atomic_add_64 ck_pr_add_64
 #define atomic_sub_32 ck_pr_sub_32
 #define atomic_sub_64 ck_pr_sub_64
+#define atomic_or_32 ck_pr_or_32
 #define atomic_or_64 ck_pr_or_64
 
 /* These give the value before. */
@@ -36,7 +43,7 @@
 
 #define atomic_fence_acquire ck_pr_fence_acquire
 #define atomic_fence_release ck_pr_fence_release
-/* For each turn of a spinning loop. */
+/* For each turn of a spinning loop. It takes no time at all on some CPUs, so never count turns. */
 #define atomic_pause ck_pr_stall
 
 #endif

@@ -33,20 +33,36 @@ static int read_clock(const struct ck_ec_ops *ops, struct timespec *now) {
     return 0;
 }
 
-/* 1000 turns are some tens of microseconds: longer than the gaps within a frame. */
-static const struct ck_ec_ops spin_first = {
-    .gettime = read_clock, .wait32 = sleep_on, .wake32 = wake_all, .busy_loop_iter = 1000};
-static const struct ck_ec_ops sleep_soon = {
-    .gettime = read_clock, .wait32 = sleep_on, .wake32 = wake_all, .busy_loop_iter = 20};
+/* ck spins for a count of turns, whose length depends on the CPU. So it gets the least count, and
+ * the spinning is done here, by the clock. */
+static const struct ck_ec_ops operations = {
+    .gettime = read_clock, .wait32 = sleep_on, .wake32 = wake_all, .busy_loop_iter = 1};
+static const struct ck_ec_mode mode = {.ops = &operations, .single_producer = false};
+
+enum {
+    SPIN = 40000, /* nanoseconds: longer than the gaps within a frame */
+    CROWDED_SPIN = 500,
+    TURNS_A_READING = 16 /* of the clock */
+};
 
 void weft__event_signal(struct event *event) {
-    const struct ck_ec_mode mode = {.ops = &spin_first, .single_producer = false};
     atomic_fence_release(); /* partner: event_read */
     ck_ec32_inc(&event->count, &mode);
 }
 
+/* Whether the count moved on in that time. */
+static bool spin(const struct event *event, uint32_t seen, uint64_t nanoseconds) {
+    const uint64_t deadline = weft__clock_now() + nanoseconds;
+    do {
+        for (int turn = 0; turn < TURNS_A_READING; turn++) {
+            if (event_read(event) != seen) return true;
+            atomic_pause();
+        }
+    } while (weft__clock_now() < deadline);
+    return false;
+}
+
 void weft__event_wait(struct event *event, uint32_t seen, bool crowded) {
-    const struct ck_ec_mode mode = {.ops = crowded ? &sleep_soon : &spin_first,
-                                    .single_producer = false};
-    ck_ec32_wait(&event->count, &mode, seen, NULL);
+    if (!spin(event, seen, crowded ? CROWDED_SPIN : SPIN))
+        ck_ec32_wait(&event->count, &mode, seen, NULL);
 }

@@ -18,7 +18,7 @@ steps_in_code() {
                     call ~ /^pthread_(join|(mutex|cond)_(lock|unlock|wait|broadcast|signal))/)
                     steps = steps " " call (field ? "(" field ")" : "")
                 else if (call ~ /^(claim|claim_from|run_job|finish_jobs|help_with|pool_help|deal_jobs)$/ ||
-                         call ~ /^(take_slot|free_slot|run_in_slot|join)$/)
+                         call ~ /^(take_slot|free_slot|run_in_slot|join|spin|stop_workers)$/)
                     steps = steps " " call
             }
         }'

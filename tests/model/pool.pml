@@ -4,7 +4,8 @@
  * whose caller has returned, and that nothing hangs. A caller may refuse to work until the workers
  * have claimed every job, so a lost wake-up is a hang too.
  *
- * It assumes sequential consistency: the fences are argued in the code. Chaos mode is left out.
+ * It assumes sequential consistency: the fences are argued in the code. Chaos mode is left out,
+ * and so is a child of fork, which has no workers.
  *
  * Each line that begins " * C " lists the synchronising calls of a function in jobs/, in order.
  * in_step.sh fails when the code's differ: change the model to match, and then the line. */
@@ -18,7 +19,7 @@
 
 typedef Event { byte count; bool flagged; byte sleepers }
 typedef Lane { byte begin; byte end; byte offer }
-typedef Slot { bool taken; byte unfinished; Event finished }
+typedef Slot { bool taken; byte unfinished; byte float_flags; Event finished }
 
 byte threads, regulars;
 Lane lanes[SLOTS * MAX_THREADS];
@@ -47,7 +48,9 @@ inline event_signal(event) {
 
 /* ck_ec's wait: it raises the flag, and sleeps if the word is still as it left it. The futex makes
  * that test and the sleep one step, and so does the mutex where there is no futex.
- * C event_wait: ck_ec32_wait(count)
+ * Spinning first only reads the count, as the first branch here does.
+ * C spin: event_read(event) atomic_pause
+ * C event_wait: spin ck_ec32_wait(count)
  * C os_sleep_on: pthread_mutex_lock(mutex) atomic_load_32(word) pthread_cond_wait(changed) pthread_mutex_unlock(mutex)
  * C os_wake_all: pthread_mutex_lock(mutex) pthread_cond_broadcast(changed) pthread_mutex_unlock(mutex)
  * C os_sleep_on: syscall(SYS_futex)
@@ -103,6 +106,7 @@ inline run_job() {
         :: else
         fi;
         ended[loop] = ended[loop] | (1 << job);
+        raised = raised | (1 << job);
         job = 0;
         done++
     }
@@ -121,7 +125,7 @@ inline finish_jobs() {
 }
 
 /*
- * C help_with: claim atomic_load_ptr(offer) run_job claim finish_jobs event_signal(finished)
+ * C help_with: claim atomic_load_ptr(offer) run_job claim atomic_or_32(float_flags) finish_jobs event_signal(finished)
  */
 inline help_with() {
     victim = lane;
@@ -133,6 +137,7 @@ inline help_with() {
        :: claimed -> run_job(); claim(lane)
        :: else -> break
        od;
+       atomic { slots[slot].float_flags = slots[slot].float_flags | raised; raised = 0 }
        finish_jobs();
        if
        :: last -> event_signal(slots[slot].finished)
@@ -149,7 +154,7 @@ inline help_with() {
  * C pool_help: atomic_load_32(slots_used) help_with
  */
 proctype worker(byte lane) {
-    byte seen, used, slot, victim, loop, job, done;
+    byte seen, used, slot, victim, loop, job, done, raised;
     bool claimed, last;
     do
     :: seen = offered.count;
@@ -210,10 +215,11 @@ inline join() {
 }
 
 /*
- * C run_in_slot: atomic_store_32(unfinished) deal_jobs event_signal(offered) run_job claim run_job finish_jobs join
+ * C run_in_slot: atomic_store_32(unfinished) atomic_store_32(float_flags) deal_jobs event_signal(offered) run_job claim run_job finish_jobs join atomic_load_32(float_flags)
  */
 inline run_in_slot() {
     slots[slot].unfinished = jobs;
+    slots[slot].float_flags = 0;
     deal_jobs();
     event_signal(offered);
     if
@@ -231,7 +237,8 @@ inline run_in_slot() {
     :: done -> finish_jobs(); last = false
     :: else
     fi;
-    join()
+    join();
+    assert((raised | slots[slot].float_flags) == (1 << jobs) - 1) /* each job raises its own flag */
 }
 
 /*
@@ -239,7 +246,7 @@ inline run_in_slot() {
  * C free_slot: atomic_fence_release atomic_store_32(taken)
  */
 proctype caller(byte loop; byte jobs) {
-    byte seen, slot, victim, job, done;
+    byte seen, slot, victim, job, done, raised;
     bool claimed, last;
     live[loop] = true;
     take_slot();
@@ -267,7 +274,8 @@ inline start_workers(count) {
 }
 
 /*
- * C dismantle: atomic_store_32(stopping) event_signal(offered) os_thread_join(handle)
+ * C dismantle: stop_workers
+ * C stop_workers: atomic_store_32(stopping) event_signal(offered) os_thread_join(handle)
  */
 inline dismantle() {
     stopping = true;

@@ -3,6 +3,8 @@
 #include "support/threads.h"
 
 #include <fenv.h>
+#include <float.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -160,6 +162,76 @@ Test(pool, ranges_round_as_the_caller_does) {
     }
 }
 
+/* The context is the count of calls to wait for. Only the second loop overflows. */
+static void overflow_on_a_worker(size_t begin, size_t end, void *context) {
+    (void)begin, (void)end;
+    const unsigned arrivals = *(const unsigned *)context;
+    meet(arrivals);
+    volatile double large = DBL_MAX;
+    if (on_test_thread() || arrivals != 4) return;
+    large = large * 2;
+    check(large > DBL_MAX);
+}
+
+Test(pool, the_caller_gets_the_exception_flags_of_its_own_loop_and_no_other) {
+    feraiseexcept(FE_OVERFLOW); /* for the worker to inherit */
+    open_pool(2, 0);
+    for (unsigned arrivals = 2; arrivals <= 6; arrivals += 2) {
+        feclearexcept(FE_ALL_EXCEPT);
+        feraiseexcept(FE_DIVBYZERO);
+        check_ok(weft_parallel_for(pool, 2, 1, overflow_on_a_worker, &arrivals));
+        check_eq(fetestexcept(FE_OVERFLOW | FE_DIVBYZERO),
+                 arrivals == 4 ? FE_OVERFLOW | FE_DIVBYZERO : FE_DIVBYZERO);
+    }
+}
+
+static _Thread_local volatile char large_thread_local[65536];
+
+static void measure_workers_stack(size_t begin, size_t end, void *context) {
+    (void)end;
+    large_thread_local[begin] = 1;
+    meet(2);
+    if (on_test_thread()) return;
+    pthread_attr_t attributes;
+    void *lowest;
+    size_t size;
+    check_eq(pthread_getattr_np(pthread_self(), &attributes), 0);
+    check_eq(pthread_attr_getstack(&attributes, &lowest, &size), 0);
+    pthread_attr_destroy(&attributes);
+    *(size_t *)context = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)lowest;
+}
+
+/* `usual` stands for what `ulimit -s` gives. */
+static void check_stack(size_t usual, size_t asked, size_t expected) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, usual);
+    check_eq(pthread_setattr_default_np(&attributes), 0);
+    pthread_attr_destroy(&attributes);
+    pool = weft_pool_create(&(weft_pool_desc){.threads = 2, .stack = asked});
+    size_t room = 0;
+    check_ok(weft_parallel_for(pool, 2, 1, measure_workers_stack, &room));
+    check(room > expected - 32768 && room < expected + (2 << 20));
+}
+
+Test(pool, a_worker_has_eight_mebibytes_of_stack_beside_its_thread_locals) {
+    check_stack(2 << 20, 0, 8 << 20);
+}
+
+Test(pool, a_worker_has_more_stack_if_that_is_usual) {
+    check_stack(32 << 20, 0, 32 << 20);
+}
+
+Test(pool, a_worker_has_the_stack_that_is_asked_for) {
+    check_stack(8 << 20, 20000001, 20000001);
+}
+
+Test(pool, a_tiny_stack_is_raised_and_an_impossible_one_refused) {
+    check_stack(8 << 20, 1, 128 << 10);
+    check_fails(weft_pool_create(&(weft_pool_desc){.threads = 2, .stack = SIZE_MAX}),
+                WEFT_NO_MEMORY, "weft_pool_desc.stack");
+}
+
 static void check_signal_mask(size_t begin, size_t end, void *context) {
     (void)begin, (void)end, (void)context;
     meet(2);
@@ -167,7 +239,7 @@ static void check_signal_mask(size_t begin, size_t end, void *context) {
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
     check_eq(sigismember(&blocked, SIGINT), !on_test_thread());
     check_eq(sigismember(&blocked, SIGTERM), !on_test_thread());
-    const int needed[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGPROF};
+    const int needed[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT, SIGPROF};
     for (size_t i = 0; i < LENGTH(needed); i++) check(!sigismember(&blocked, needed[i]));
 }
 

@@ -1,0 +1,38 @@
+/* The floating-point state that each thread has. */
+#ifndef WEFT_JOBS_OS_FLOATS_H
+#define WEFT_JOBS_OS_FLOATS_H
+
+#include <fenv.h>
+#include <stdint.h>
+
+/* Rounding, denormals and traps. */
+typedef femode_t os_float_mode;
+#define os_float_mode_get fegetmode
+#define os_float_mode_set fesetmode
+
+/* The exception flags that are up. Reading them is much cheaper than changing them. */
+static inline uint32_t os_float_flags(void) {
+    return (uint32_t)fetestexcept(FE_ALL_EXCEPT);
+}
+
+static inline void os_float_flags_clear(void) {
+    feclearexcept(FE_ALL_EXCEPT);
+}
+
+/* Puts flags up, and springs no trap. */
+static inline void os_float_flags_add(uint32_t flags) {
+    if (flags & ~os_float_flags()) fesetexcept((int)flags);
+}
+
+/* The mode and the flags together. */
+typedef fenv_t os_float_state;
+
+/* Until the state is restored, the thread rounds to nearest, keeps denormals and has no traps. */
+static inline void os_float_state_reset(os_float_state *saved) {
+    fegetenv(saved);
+    fesetenv(FE_DFL_ENV);
+}
+
+#define os_float_state_restore fesetenv
+
+#endif
