@@ -2,32 +2,77 @@
 
 #include "jobs/error.h"
 #include "jobs/os/clock.h"
+#include "jobs/os/file_access.h"
+#include "jobs/os/file_target.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 };
+struct saving {
+    const char *path; /* as the caller gave it */
+    struct file_target target;
+    weft_status (*write)(FILE *file, void *context);
+    void *context;
+};
 
-static weft_status cannot_write(const char *path) {
-    return error_set(WEFT_IO, "cannot write \"%.900s\": %s", path, strerror(errno));
+/* The cause is in errno. */
+static weft_status cannot_write(const struct saving *saving, const char *advice) {
+    const weft_status status = errno == ENOMEM ? WEFT_NO_MEMORY : WEFT_IO;
+    return error_set(status, "cannot write \"%.900s\": %s%s", saving->path, strerror(errno),
+                     status == WEFT_IO ? advice : "");
 }
 
-static weft_status write_and_close(FILE *file, const char *path,
-                                   weft_status (*write)(FILE *file, void *context), void *context) {
-    weft_status status = write(file, context);
+/* It takes the descriptor, and closes it. */
+static weft_status write_and_close(const struct saving *saving, int descriptor) {
+    FILE *file = fdopen(descriptor, "wb");
+    if (!file) {
+        const weft_status status = cannot_write(saving, ": it must be open for writing");
+        close(descriptor);
+        return status;
+    }
+    weft_status status = saving->write(file, saving->context);
     /* EINVAL: a device or pipe, which has nothing to flush. */
     if (status == WEFT_OK &&
-        (fflush(file) != 0 || ferror(file) || (fsync(fileno(file)) != 0 && errno != EINVAL)))
-        status = cannot_write(path);
-    if (fclose(file) != 0 && status == WEFT_OK) status = cannot_write(path);
+        (fflush(file) != 0 || ferror(file) || (fsync(descriptor) != 0 && errno != EINVAL)))
+        status = cannot_write(saving, "");
+    if (fclose(file) != 0 && status == WEFT_OK) status = cannot_write(saving, "");
     return status;
+}
+
+/* After a rewind, the end of an earlier and longer save would spoil this one. */
+static bool cut_at_position(int descriptor) {
+    struct stat facts;
+    if (fstat(descriptor, &facts) != 0) return false;
+    if (!S_ISREG(facts.st_mode) || (fcntl(descriptor, F_GETFL) & O_APPEND)) return true;
+    const off_t position = lseek(descriptor, 0, SEEK_CUR);
+    return position >= facts.st_size || ftruncate(descriptor, position) == 0;
+}
+
+/* A copy of the descriptor shares its position, so the program's own output goes on after this. */
+static weft_status write_to_descriptor(const struct saving *saving) {
+    const int copy = fcntl(saving->target.descriptor, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0) return cannot_write(saving, "");
+    const weft_status status = write_and_close(saving, copy);
+    if (status != WEFT_OK || cut_at_position(saving->target.descriptor)) return status;
+    return cannot_write(saving, "");
+}
+
+static weft_status write_in_place(const struct saving *saving) {
+    const struct file_target *target = &saving->target;
+    if (target->descriptor == STDOUT_FILENO) fflush(stdout);
+    if (target->descriptor == STDERR_FILENO) fflush(stderr);
+    /* A pipe or terminal is opened afresh, since the program's descriptor may be non-blocking. */
+    const bool regular = S_ISREG(target->facts.st_mode);
+    if (target->descriptor >= 0 && (regular || S_ISSOCK(target->facts.st_mode)))
+        return write_to_descriptor(saving);
+    const int file = open(saving->path, O_WRONLY | O_CLOEXEC | O_NOCTTY | (regular ? O_APPEND : 0));
+    return file >= 0 ? write_and_close(saving, file) : cannot_write(saving, "");
 }
 
 /* The new name is on the disk only once its folder is. */
@@ -38,21 +83,6 @@ static void flush_folder_of(char *path) {
     close(folder);
 }
 
-/* Where the path's links lead, even if no file is there yet. False, with errno, for a loop. */
-static bool follow_links(const char *path, char target[PATH_MAX]) {
-    size_t length = (size_t)snprintf(target, PATH_MAX, "%s", path);
-    for (int hops = 0; hops < MOST_LINKS && length < PATH_MAX; hops++) {
-        char next[PATH_MAX];
-        const ssize_t size = readlink(target, next, sizeof next);
-        if (size <= 0) return true;
-        const char *slash = *next == '/' ? NULL : strrchr(target, '/');
-        const size_t kept = slash ? (size_t)(slash + 1 - target) : 0;
-        length = kept + (size_t)snprintf(target + kept, PATH_MAX - kept, "%.*s", (int)size, next);
-    }
-    errno = length < PATH_MAX ? ELOOP : ENAMETOOLONG;
-    return false;
-}
-
 /* Beside the target. A long name is cut, so that the ending does not take it past NAME_MAX. */
 static void name_temporary(char *temporary, size_t size, const char *target) {
     const char *slash = strrchr(target, '/'), *name = slash ? slash + 1 : target;
@@ -60,32 +90,61 @@ static void name_temporary(char *temporary, size_t size, const char *target) {
              (unsigned)getpid(), weft__clock_now());
 }
 
-weft_status weft__file_replace(const char *path, weft_status (*write)(FILE *file, void *context),
-                               void *context) {
-    if (!path || !*path)
-        return error_set(WEFT_INVALID, "the path is %s: name the file to write",
-                         path ? "empty" : "NULL");
-    struct stat old;
-    const bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) { /* a rename would replace the device or pipe itself */
-        FILE *stream = fopen(path, "wbe");
-        return stream ? write_and_close(stream, path, write, context) : cannot_write(path);
-    }
+/* A rename asks only the folder, so the file is asked here. Its mode binds root too. */
+static bool may_replace(const struct file_target *target) {
+    if (faccessat(AT_FDCWD, target->path, W_OK, AT_EACCESS) != 0) return false;
+    errno = EACCES;
+    return (target->facts.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) != 0;
+}
 
-    char target[PATH_MAX], temporary[PATH_MAX + 64];
-    if (!follow_links(path, target)) return cannot_write(path);
-    name_temporary(temporary, sizeof temporary, target);
-    FILE *file = fopen(temporary, "wbxe");
-    if (!file) return cannot_write(path);
-    if (exists) fchmod(fileno(file), old.st_mode & 0777);
+/* It takes the descriptor, and closes it. */
+static weft_status fill_temporary(const struct saving *saving, int file) {
+    const struct file_target *target = &saving->target;
+    if (!target->exists || weft__file_copy_access(file, target->path, &target->facts))
+        return write_and_close(saving, file);
+    const weft_status status =
+        cannot_write(saving, ": its owner, group or permissions would be lost: "
+                             "remove it first, or save under another name");
+    close(file);
+    return status;
+}
 
-    weft_status status = write_and_close(file, path, write, context);
-    if (status == WEFT_OK && rename(temporary, target) != 0) status = cannot_write(path);
+static weft_status write_and_rename(const struct saving *saving) {
+    const struct file_target *target = &saving->target;
+    if (target->exists && !may_replace(target))
+        return cannot_write(saving,
+                            ": it is read-only: make it writable, or save under another name");
+
+    char temporary[PATH_MAX + 64];
+    name_temporary(temporary, sizeof temporary, target->path);
+    /* Nobody else may open it before it has the old file's permissions. */
+    const mode_t mode = target->exists ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+    const int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (file < 0)
+        return cannot_write(saving, errno == EACCES ? ": its folder must be writable" : "");
+
+    weft_status status = fill_temporary(saving, file);
+    if (status == WEFT_OK && rename(temporary, target->path) != 0)
+        status = cannot_write(saving, "");
     if (status == WEFT_OK)
         flush_folder_of(temporary);
     else
         unlink(temporary);
     return status;
+}
+
+weft_status weft__file_replace(const char *path, weft_status (*write)(FILE *file, void *context),
+                               void *context) {
+    if (!path || !*path)
+        return error_set(WEFT_INVALID, "the path is %s: name the file to write",
+                         path ? "empty" : "NULL");
+    struct saving saving = {.path = path, .write = write, .context = context};
+    const struct file_target *target = &saving.target;
+    if (!weft__file_target_find(&saving.target, path)) return cannot_write(&saving, "");
+    /* A rename would replace a device or pipe itself, and leave a descriptor with the old file. */
+    const bool in_place =
+        target->is_open_file || (target->exists && !S_ISREG(target->facts.st_mode));
+    return in_place ? write_in_place(&saving) : write_and_rename(&saving);
 }
 
 FILE *weft__file_open(const char *path, size_t *size) {

@@ -9,7 +9,9 @@
 WEFT_BEGIN_ /* exported for optional libraries, such as weft::json */
 
 /* Writes a new file beside `path`, flushes it to the disk, and renames it over `path`. If
- * `write` or the disk fails, the old file stays. Sets the last error and logs nothing. */
+ * `write` or the disk fails, the old file stays. So it does if it is read-only, or if the new one
+ * cannot be given its owner and permissions. A device, a pipe, or a descriptor such as /dev/stdout
+ * is written in place. Sets the last error and logs nothing. */
 weft_status weft__file_replace(const char *path, weft_status (*write)(FILE *file, void *context),
                                void *context);
 
