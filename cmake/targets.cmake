@@ -1,13 +1,30 @@
+# Flags that come after a parent project's, and undo its -ffast-math, -Ofast and their parts, which
+# would remove Weft's checks for NaN and change its results.
+function(weft_exact_arithmetic target)
+  # SHELL: keeps CMake from dropping a flag that the parent has too. clang warns if -fno-fast-math
+  # finds contraction on, and may turn it on itself, so that flag is on both sides.
+  target_compile_options(${target} PRIVATE "SHELL:-ffp-contract=off -fno-fast-math -ffp-contract=off")
+  # These undo what is left of -Ofast.
+  if(CMAKE_C_COMPILER_ID MATCHES Clang)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:C>:-fdenormal-fp-math=ieee>)
+  elseif(CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 10)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:C>:-fno-allow-store-data-races>)
+  endif()
+  # A library that is linked with one of the three makes its whole process flush denormals to zero.
+  # Only a later -O undoes -Ofast.
+  target_link_options(${target} PRIVATE "SHELL:-O3 -fno-fast-math -fno-unsafe-math-optimizations")
+endfunction()
+
 # The flags for all of the project's own code. None of them reaches a user's targets.
 function(weft_own_code target)
   set_target_properties(${target} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wpedantic -Wconversion -Wshadow -ffp-contract=off
+    -Wall -Wextra -Wpedantic -Wconversion -Wshadow
     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
     $<$<BOOL:${WEFT_STRICT}>:-Werror>)
+  weft_exact_arithmetic(${target})
 endfunction()
-
 
 # For a target that includes the private headers.
 function(weft_private_code target)

@@ -8,6 +8,11 @@
 
 _Static_assert(sizeof(void *) == 8, "Weft needs a 64-bit target");
 
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) || \
+    defined(__RECIPROCAL_MATH__) || defined(__NO_SIGNED_ZEROS__)
+#error "Fast math would remove Weft's checks for NaN: end the flags for Weft with -fno-fast-math"
+#endif
+
 #define CACHE_LINE ((size_t)64)
 
 #define COLD __attribute__((cold, noinline))

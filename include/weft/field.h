@@ -63,9 +63,17 @@ WEFT_END_
     WEFT_KIND_CASE_(float, WEFT_KIND_F32), WEFT_KIND_CASE_(double, WEFT_KIND_F64))
 /* clang-format on */
 
+#elif __cplusplus < 201703L
+
+#error "Weft's headers need C++20: compile with -std=c++20"
+
 #else
 
+#if __cplusplus > 201703L
 #define WEFT_FIELDS_(...) (::weft_::keep([] { return ::weft_::end_fields({__VA_ARGS__}); }))
+#else
+#define WEFT_FIELDS_(...) (::weft_::needs_cpp20<weft_field>())
+#endif
 #define WEFT_KIND_OF_(member) (::weft_::kind_of<std::remove_reference_t<decltype(member)>>())
 
 extern "C++" {
@@ -105,6 +113,11 @@ template <class Lambda> struct kept { static constexpr auto list = Lambda{}(); }
 
 template <class Lambda> constexpr const weft_field *keep(Lambda) {
     return kept<Lambda>::list.items;
+}
+
+template <class Field> constexpr const Field *needs_cpp20() {
+    static_assert(sizeof(Field) == 0, "WEFT_FIELDS needs C++20: compile with -std=c++20");
+    return nullptr;
 }
 
 } // namespace weft_

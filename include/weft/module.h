@@ -57,8 +57,9 @@ typedef struct weft_value {
 
 WEFT_END_
 
-/** In a header, or before a start function that names its own module. */
-#define WEFT_DECLARE(T) extern const weft_module T##_module
+/** In a header, or before a start function that names its own module. The module is shared
+ * between a program and its shared libraries, even under -fvisibility=hidden. */
+#define WEFT_DECLARE(T) extern __attribute__((visibility("default"))) const weft_module T##_module
 /** At file scope: `WEFT_MODULE(Position);` or `WEFT_MODULE(Mesh, .destroy = free_mesh);`
  * In C++, T must be trivially copyable, the members come in weft_module's order, and `initial`
  * is `T{}` unless it is given. */

@@ -4,5 +4,8 @@
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+#if XXH_VERSION_NUMBER < 800
+#error "Weft needs xxHash 0.8 or later: earlier ones give other hashes and checksums"
+#endif
 
 #endif

@@ -28,5 +28,6 @@ int main(void) {
         weft_peek(world, first + 49999, weft_transform)->position[0] == 6;
     const bool one_last_error = !weft_find(world, "nobody") && strstr(weft_last_error(), "nobody");
     weft_world_destroy(world);
-    return moved && one_last_error && WEFT_VERSION >= 10000 ? 0 : 1;
+    return moved && one_last_error && WEFT_VERSION >= 10100 && weft_version() == WEFT_VERSION ? 0
+                                                                                              : 1;
 }
