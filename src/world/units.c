@@ -146,6 +146,10 @@ const void *weft__world_value_in_state(const weft_world *world, weft_unit unit, 
     return held || !given ? held : given->value.data;
 }
 
+const weft_module *weft__world_state_tag(const weft_world *world, const char *state) {
+    return &weft__state_find(&world->store.types, state)->tag;
+}
+
 size_t weft_modules(const weft_world *world, weft_unit unit, const weft_module **out,
                     size_t capacity) {
     const struct table *table = weft__world_table_to_read(world, unit, __func__);
