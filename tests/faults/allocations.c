@@ -106,8 +106,7 @@ int main(int argc, char **argv) {
     snprintf(path, sizeof path, "allocations-%s-%s.tmp", argv[1], argv[2]);
     note_may_allocate = ask_the_ledger;
     const bool once = strcmp(argv[2], "once") == 0;
-    /* If just one of its allocations fails, jansson's lexer drops a character and carries on. */
-    if (!once) json_set_alloc_funcs(allocate_for_jansson, free);
+    json_set_alloc_funcs(allocate_for_jansson, free);
     const struct rig start = {.desc = {.name = "sample",
                                        .threads = (unsigned)strtoul(argv[1], NULL, 10),
                                        .allocator = ledger_allocator(&ledger),

@@ -53,6 +53,54 @@ Test(load, a_reference_may_point_down_the_file_or_into_the_world) {
     cr_expect(spring->ends[0] == old && spring->ends[1] == weft_find(world, "b"));
 }
 
+Test(load, an_id_may_be_in_quotes_unless_that_is_a_name) {
+    add("{'units': [{'name': 'a', 'modules': {'Spring': {'ends': ['18446744073709551615', '7']}}},"
+        " {'name': 'b', 'id': '18446744073709551615'}, {'name': '7'}, {'id': 7}]}");
+    const Spring *spring = weft_peek(world, weft_find(world, "a"), Spring);
+    cr_expect(spring->ends[0] == weft_find(world, "b") && spring->ends[1] == weft_find(world, "7"));
+}
+
+Test(load, a_new_unit_may_differ_from_its_state_and_refer_to_others) {
+    add("{'units': ["
+        "{'name': 'a', 'state': 'resting', 'modules': {'Raw': {}, 'Spring': {'ends': ['b', 'a']},"
+        " 'Note': {'@saved': '7800'}, 'Asleep': null}},"
+        "{'modules': {'Asleep': null, 'Note': {}, 'Spot': {'x': 5}, 'Spring': {}, 'Raw': {}},"
+        " 'state': 'resting', 'name': 'b'}]}");
+    expect_spot(world, "a", 1, 2);
+    expect_spot(world, "b", 5, 2);
+    const weft_unit a = weft_find(world, "a");
+    cr_expect_str_eq(weft_state(world, a), "resting");
+    cr_expect_eq(weft_peek(world, a, Spring)->ends[0], weft_find(world, "b"));
+    cr_expect_eq(weft_world_validate(world), WEFT_OK);
+}
+
+Test(load, a_new_unit_gets_its_own_copy_of_what_its_state_owns) {
+    Note note = note_of(1, "text");
+    cr_assert_eq(weft_state_add(world, "reading", WEFT_VALUE(Note, note)), WEFT_OK);
+    WEFT_TYPE(Note)->destroy(&note);
+    add("{'units': [{'name': 'a', 'state': 'reading'}]}");
+    cr_expect_str_eq(weft_peek(world, weft_find(world, "a"), Note)->text, "text");
+    cr_expect_eq(live_notes, 2);
+}
+
+Test(load, a_scene_that_version_one_wrote_still_loads) {
+    const weft_json_desc desc = all_modules(false);
+    cr_assert_eq(weft_json_load(world, DATA_FOLDER "/version-1.json", &desc), WEFT_OK, "%s",
+                 weft_last_error());
+    const weft_unit unit = weft_find(world, "caf\xc3\xa9");
+    const Numbers *numbers = weft_resource(world, Numbers);
+    const weft_unit *ends = weft_peek(world, unit, Spring)->ends;
+    cr_expect(numbers->f64 == 1.3271244e20 && numbers->u64 == UINT64_MAX && isnan(numbers->f32));
+    cr_expect(numbers->i64 == INT64_MIN && numbers->i16[1] == -2 && numbers->flag);
+    cr_expect(ends[0] == unit && weft_peek(world, ends[1], Raw)->bytes[1] == 0xab);
+    cr_expect_str_eq(weft_peek(world, ends[1], Note)->text, "hi");
+    cr_expect_str_eq(weft_peek(world, ends[1], Label)->text, "a\"\n");
+    cr_expect_str_eq(weft_state(world, unit), "resting");
+    cr_expect_str_eq(weft_world_state(world), "paused");
+    cr_expect(!weft_has(world, unit, WEFT_TYPE(Asleep)));
+    expect_spot(world, "caf\xc3\xa9", 0.1F, 2);
+}
+
 Test(load, an_overlay_changes_only_what_it_gives) {
     add("{'resources': {'Spot': {'x': 5, 'y': 6}}, 'units': [{'name': 'a', 'modules':"
         " {'Spot': {'x': 1, 'y': 2}, 'Label': {'text': 'kept'}, 'Asleep': {}}}]}");

@@ -17,6 +17,13 @@ static const struct refusal {
     {"{'units': [\n  {},\n]}", WEFT_CORRUPT, "scene:3:1: "},
     {"\xff\xfe{", WEFT_CORRUPT, "save the scene as UTF-8"},
     {"{'units': [], 'units': []}", WEFT_CORRUPT, "duplicate object key"},
+    {"{'comment': 'C:\\data'}", WEFT_CORRUPT, "write a backslash as"},
+    {"{'comment': 'caf\xe9'}", WEFT_CORRUPT, "scene:1:13: a string is not UTF-8"},
+    {"{'comment': 1e999}", WEFT_CORRUPT, "too large for a double"},
+    {"{} {}", WEFT_CORRUPT, "scene:1:4: expected the end of the scene"},
+    {"{'comm\\u0065nt': {'a': '}\\\\'}, 'st\\u0061te': 1}", WEFT_INVALID, "scene:1:46: state: "},
+    {UNIT("{'id': '18446744073709551616'}"), WEFT_INVALID, "at most 64 bits"},
+    {MODULE("'Spring': {'ends': [null, '4']}"), WEFT_NOT_FOUND, "id 4, and no unit has that name"},
     {"{'version': 2}", WEFT_CORRUPT, "scene:1:13: version: "},
     {"[]", WEFT_INVALID, "scene:1:1: expected an object, not an array"},
     {"{'unit': []}", WEFT_NOT_FOUND, "unknown key 'unit' (known: version, state, resources, units"},
@@ -53,7 +60,7 @@ static const struct refusal {
     {MODULE("'Numbers': {'i8': -129}"), WEFT_INVALID, "from -128 to 127"},
     {MODULE("'Numbers': {'u64': -1}"), WEFT_INVALID, "from 0 to 18446744073709551615"},
     {MODULE("'Numbers': {'u64': '18446744073709551616'}"), WEFT_INVALID, "from 0 to"},
-    {MODULE("'Numbers': {'u64': 18446744073709551615}"), WEFT_CORRUPT, "large integer in quotes"},
+    {MODULE("'Numbers': {'u64': 18446744073709551615}"), WEFT_INVALID, "large integer in quotes"},
     {MODULE("'Numbers': {'u64': 1e19}"), WEFT_INVALID, "may have been rounded"},
     {MODULE("'Numbers': {'i64': '12x'}"), WEFT_INVALID, "expected a whole number"},
     {MODULE("'Numbers': {'i16': 1}"), WEFT_INVALID, "expected an array"},
@@ -147,6 +154,15 @@ Test(refusal, files_that_cannot_be_scenes) {
     expect_refusal(weft_json_load(world, path, NULL), WEFT_LIMIT, "at most 536870912 bytes");
     close(file);
     unlink(path);
+}
+
+Test(refusal, a_pipe_is_read_no_further_than_the_limit) {
+    /* The exit status tells whether all of it could be written. */
+    FILE *spaces = popen("yes ' ' | head -c 540000000", "r");
+    char path[32];
+    snprintf(path, sizeof path, "/dev/fd/%d", fileno(spaces));
+    expect_refusal(weft_json_load(world, path, NULL), WEFT_LIMIT, "at most 536870912 bytes");
+    cr_expect_neq(pclose(spaces), 0);
 }
 
 static void load_in_a_frame(weft_world *running, void *context) {

@@ -1,6 +1,7 @@
 /* Carrying out a plan. Units change through the commands of one run, which apply whole or not at
  * all. Resources change places with the plan's values, so that this can be undone. */
 #include "io/scene/plan.h"
+#include "world/extension.h"
 
 #include <weft/commands.h>
 #include <weft/states.h>
@@ -48,12 +49,30 @@ static void exchange_resources(struct scene_plan *plan) {
     }
 }
 
+/* With all its modules at once, so that no table is made on the way. A value that refers to units
+ * must wait for their ids, so the default holds its place. */
+static void spawn_unit(struct scene_plan *plan, weft_chunk *chunk, struct scene_unit *unit,
+                       size_t first_value) {
+    plan->spawned.count = 0;
+    for (size_t i = first_value; i < unit->values_end; i++) {
+        const struct scene_value *value = &plan->values.items[i];
+        if (value->remove) continue;
+        array_push(&plan->spawned,
+                   ((weft_value){value->module, value->linked ? NULL : value->data}));
+    }
+    if (unit->state)
+        array_push(&plan->spawned,
+                   ((weft_value){weft__world_state_tag(plan->world, unit->state), NULL}));
+    unit->unit = weft_cmd_spawn_values(chunk, plan->spawned.items, plan->spawned.count);
+    if (unit->name) weft_cmd_rename(chunk, unit->unit, unit->name);
+}
+
 static void record_units(struct scene_plan *plan, weft_chunk *chunk) {
+    size_t first_value = plan->resource_count;
     for (size_t i = 0; i < plan->units.count; i++) {
         struct scene_unit *unit = &plan->units.items[i];
-        if (unit->unit != WEFT_NO_UNIT) continue;
-        unit->unit = weft_cmd_spawn_values(chunk, NULL, 0);
-        if (unit->name) weft_cmd_rename(chunk, unit->unit, unit->name);
+        if (unit->is_new) spawn_unit(plan, chunk, unit, first_value);
+        first_value = unit->values_end;
     }
     for (size_t i = 0; i < plan->links.count; i++) {
         const struct scene_link *link = &plan->links.items[i];
@@ -65,14 +84,15 @@ static void record_values(struct scene_plan *plan, weft_chunk *chunk) {
     size_t next = plan->resource_count;
     for (size_t i = 0; i < plan->units.count; i++) {
         const struct scene_unit *unit = &plan->units.items[i];
-        if (unit->sets_state) weft_cmd_state(chunk, unit->unit, unit->state);
+        if (unit->sets_state && !unit->is_new) weft_cmd_state(chunk, unit->unit, unit->state);
         for (; next < unit->values_end; next++) {
             struct scene_value *value = &plan->values.items[next];
+            value->owns = false;
+            if (unit->is_new && !value->linked) continue; /* the spawn has seen to it */
             if (value->remove)
                 weft_cmd_remove(chunk, unit->unit, value->module);
             else
                 weft_cmd_set(chunk, unit->unit, (weft_value){value->module, value->data});
-            value->owns = false;
         }
     }
 }

@@ -1,5 +1,7 @@
 #include "io/scene/item.h"
 
+#include "io/scene/numerals.h"
+
 #include <errno.h>
 #include <float.h>
 #include <inttypes.h>
@@ -76,6 +78,11 @@ static weft_status read_real(const struct scene_place *place, size_t size, void 
     return weft__scene_expected(place, "a number");
 }
 
+bool weft__scene_is_whole(const char *text) {
+    text += *text == '-';
+    return *text && !text[strspn(text, "0123456789")];
+}
+
 struct whole {
     bool negative, overflows;
     uint64_t magnitude;
@@ -93,18 +100,18 @@ static weft_status read_whole(const struct scene_place *place, size_t size, stru
         whole->negative = real < 0;
         whole->overflows = fabs(real) >= (double)EXACT_IN_DOUBLE;
         if (whole->overflows && size == 8)
-            return scene_fail(place, WEFT_INVALID,
-                              "%g may have been rounded: write all of its digits, in quotes", real);
+            return scene_fail(
+                place, WEFT_INVALID,
+                "%g may have been rounded: put a large integer in quotes, with all of its digits",
+                real);
         if (!whole->overflows) whole->magnitude = (uint64_t)fabs(real);
     } else {
         const char *word =
             size == 8 && json_is_string(place->json) ? json_string_value(place->json) : "";
+        if (!weft__scene_is_whole(word)) return weft__scene_expected(place, "a whole number");
         whole->negative = *word == '-';
-        word += whole->negative;
-        if (!*word || word[strspn(word, "0123456789")])
-            return weft__scene_expected(place, "a whole number");
         errno = 0;
-        whole->magnitude = strtoull(word, NULL, 10);
+        whole->magnitude = strtoull(word + whole->negative, NULL, 10);
         whole->overflows = errno == ERANGE;
     }
     return WEFT_OK;
@@ -124,7 +131,7 @@ static weft_status read_integer(const struct scene_place *place, weft_kind kind,
     return store_bits(item, size, whole.negative ? -whole.magnitude : whole.magnitude);
 }
 
-weft_status weft__scene_read_item(const struct scene_place *place, weft_kind kind, void *item) {
+static weft_status read_item(const struct scene_place *place, weft_kind kind, void *item) {
     switch (kind) {
     case WEFT_KIND_BOOL:
         if (!json_is_boolean(place->json)) return weft__scene_expected(place, "true or false");
@@ -135,13 +142,25 @@ weft_status weft__scene_read_item(const struct scene_place *place, weft_kind kin
     }
 }
 
-locale_t weft__scene_enter_c_locale(void) {
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    return plain ? uselocale(plain) : (locale_t)0;
+weft_status weft__scene_read_item(const struct scene_place *place, weft_kind kind, void *item) {
+    struct scene_numerals saved;
+    weft__scene_numerals_begin(&saved);
+    const weft_status status = read_item(place, kind, item);
+    weft__scene_numerals_end(&saved);
+    return status;
 }
 
-void weft__scene_leave_c_locale(locale_t own) {
-    if (own) freelocale(uselocale(own));
+weft_status weft__scene_read_id(const struct scene_place *place, char id[SCENE_ID_CAPACITY]) {
+    struct whole whole = {0};
+    struct scene_numerals saved;
+    weft__scene_numerals_begin(&saved);
+    const weft_status status = read_whole(place, sizeof whole.magnitude, &whole);
+    weft__scene_numerals_end(&saved);
+    if (status != WEFT_OK) return status;
+    if (whole.overflows) return scene_fail(place, WEFT_INVALID, "an id may have at most 64 bits");
+    snprintf(id, SCENE_ID_CAPACITY, "%s%" PRIu64, whole.negative && whole.magnitude ? "-" : "",
+             whole.magnitude);
+    return WEFT_OK;
 }
 
 /* How many digits read back as the same bits, or 0. Few come first, so that 0.1 stays 0.1. */
@@ -156,41 +175,41 @@ static int digits_needed(double real, uint64_t bits, size_t size) {
     return 0;
 }
 
-static weft_status print_real(FILE *out, uint64_t bits, size_t size) {
+static void print_real(struct scene_output *out, uint64_t bits, size_t size) {
     const double real =
         size == 4 ? (union item){.u32 = (uint32_t)bits}.f32 : (union item){.u64 = bits}.f64;
     const int digits = digits_needed(real, bits, size);
     if (digits) {
-        json_t *json = json_real(real);
-        if (!json) return weft__scene_no_memory();
-        const locale_t own = weft__scene_enter_c_locale();
-        json_dumpf(json, out, JSON_ENCODE_ANY | (size_t)JSON_REAL_PRECISION(digits));
-        weft__scene_leave_c_locale(own);
-        json_decref(json);
-        return WEFT_OK;
+        weft__scene_put_json(out, json_real(real), (size_t)JSON_REAL_PRECISION(digits));
+        return;
     }
     size_t special = 0;
     while (special < SPECIALS && specials[special].bits[size == 8] != bits) special++;
     if (special < SPECIALS)
-        fprintf(out, "\"%s\"", specials[special].word);
+        weft__scene_put_format(out, "\"%s\"", specials[special].word);
     else
-        fprintf(out, "\"bits:%0*" PRIx64 "\"", (int)(2 * size), bits);
-    return WEFT_OK;
+        weft__scene_put_format(out, "\"bits:%0*" PRIx64 "\"", (int)(2 * size), bits);
 }
 
-weft_status weft__scene_print_item(FILE *out, weft_kind kind, const void *item) {
-    const size_t size = weft_kind_size(kind);
-    const uint64_t bits = load_bits(item, size);
-    if (kind == WEFT_KIND_F32 || kind == WEFT_KIND_F64) return print_real(out, bits, size);
-    if (kind == WEFT_KIND_BOOL) {
-        fputs(bits ? "true" : "false", out);
-        return WEFT_OK;
-    }
+static void print_integer(struct scene_output *out, weft_kind kind, uint64_t bits, size_t size) {
     const bool negative = is_signed(kind) && bits > all_ones(size) / 2;
     const uint64_t magnitude = negative ? -bits & all_ones(size) : bits;
     const char *quote = magnitude > EXACT_IN_DOUBLE ? "\"" : "";
-    fprintf(out, "%s%s%" PRIu64 "%s", quote, negative ? "-" : "", magnitude, quote);
-    return WEFT_OK;
+    weft__scene_put_format(out, "%s%s%" PRIu64 "%s", quote, negative ? "-" : "", magnitude, quote);
+}
+
+void weft__scene_print_item(struct scene_output *out, weft_kind kind, const void *item) {
+    const size_t size = weft_kind_size(kind);
+    if (kind == WEFT_KIND_F32 || kind == WEFT_KIND_F64) {
+        struct scene_numerals saved;
+        weft__scene_numerals_begin(&saved);
+        print_real(out, load_bits(item, size), size);
+        weft__scene_numerals_end(&saved);
+    } else if (kind == WEFT_KIND_BOOL) {
+        weft__scene_put(out, load_bits(item, size) ? "true" : "false");
+    } else {
+        print_integer(out, kind, load_bits(item, size), size);
+    }
 }
 
 weft_status weft__scene_read_hex(const struct scene_place *place, void *bytes, size_t size) {
@@ -206,9 +225,7 @@ weft_status weft__scene_read_hex(const struct scene_place *place, void *bytes, s
     return WEFT_OK;
 }
 
-void weft__scene_print_hex(FILE *out, const void *bytes, size_t size) {
-    for (const uint8_t *byte = bytes; size--; byte++) {
-        putc(hex_digits[*byte >> 4], out);
-        putc(hex_digits[*byte & 15], out);
-    }
+void weft__scene_print_hex(struct scene_output *out, const void *bytes, size_t size) {
+    for (const uint8_t *byte = bytes; size--; byte++)
+        weft__scene_put(out, (const char[]){hex_digits[*byte >> 4], hex_digits[*byte & 15], '\0'});
 }

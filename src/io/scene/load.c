@@ -1,5 +1,5 @@
 /* From a file or a text to a change in the world. */
-#include "io/scene/item.h"
+#include "io/scene/parse.h"
 #include "io/scene/plan.h"
 #include "world/extension.h"
 
@@ -7,39 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { READ_BLOCK = 65536 };
+
 static weft_status check_size(const char *path, size_t size) {
     if (size <= WEFT_MAX_SCENE_SIZE) return WEFT_OK;
     return error_set(WEFT_LIMIT,
                      "%.255s: a scene may have at most %d bytes: keep large worlds with weft_save",
                      path, WEFT_MAX_SCENE_SIZE);
-}
-
-static const char *advice(const json_error_t *error) {
-    switch (json_error_code(error)) {
-    case json_error_numeric_overflow:
-        return ": put a large integer in quotes, and write a large real with an exponent";
-    case json_error_invalid_utf8: return ": save the scene as UTF-8 text";
-    case json_error_premature_end_of_input: return ": the scene is empty, cut short or not UTF-8";
-    case json_error_invalid_syntax:
-        return ": JSON has no comments or trailing commas, and words such as \"nan\" need double "
-               "quotes";
-    case json_error_null_character: return ": write such a text as an array of its bytes";
-    default: return "";
-    }
-}
-
-static weft_status parse(const struct scene_text *text, json_t **json) {
-    json_error_t error = {0};
-    const locale_t own = weft__scene_enter_c_locale();
-    errno = 0;
-    *json = json_loadb(text->bytes, text->size, JSON_REJECT_DUPLICATES, &error);
-    weft__scene_leave_c_locale(own);
-    if (*json) return WEFT_OK;
-    /* jansson reports most failures to allocate as syntax errors, which only errno tells apart. */
-    if (errno == ENOMEM || !*error.text || json_error_code(&error) == json_error_out_of_memory)
-        return weft__scene_no_memory();
-    return error_set(WEFT_CORRUPT, "%.255s:%d:%d: %s%s", text->path, error.line, error.column,
-                     error.text, advice(&error));
 }
 
 static weft_status load_text(weft_world *world, struct scene_text text,
@@ -51,8 +25,8 @@ static weft_status load_text(weft_world *world, struct scene_text text,
         text.size -= sizeof byte_order_mark;
     }
     struct scene_place top = {.text = &text};
-    if (check_size(text.path, text.size) != WEFT_OK || parse(&text, &top.json) != WEFT_OK)
-        return weft__world_report(world);
+    if (check_size(text.path, text.size) == WEFT_OK) top.json = weft__scene_parse(&text);
+    if (!top.json) return weft__world_report(world);
 
     struct scene_plan plan = {.world = world};
     weft_status status =
@@ -77,18 +51,32 @@ static weft_status refuse_file(const char *path) {
                      "cannot read the scene " NAME ": %s", path, strerror(errno));
 }
 
-/* A zero byte ends the reading, since JSON has none: a binary file is refused at once. */
+/* A pipe may never end, so the limit is checked as it is read. A zero byte ends the reading too,
+ * since JSON has none: a binary file is refused at once. */
+static weft_status read_stream(FILE *file, const char *path, char **bytes, size_t *size) {
+    for (size_t capacity = 0; *size <= WEFT_MAX_SCENE_SIZE;) {
+        if (*size + READ_BLOCK > capacity) {
+            capacity = min_size(*size + *size / 2, WEFT_MAX_SCENE_SIZE) + READ_BLOCK;
+            char *grown = realloc(*bytes, capacity);
+            if (!grown) return weft__scene_no_memory();
+            *bytes = grown;
+        }
+        char *block = *bytes + *size;
+        const size_t length =
+            fread(block, 1, min_size(READ_BLOCK, WEFT_MAX_SCENE_SIZE + 1 - *size), file);
+        *size += length;
+        if (ferror(file)) return refuse_file(path);
+        if (feof(file) || memchr(block, '\0', length)) break;
+    }
+    return check_size(path, *size);
+}
+
 static weft_status read_file(const char *path, char **bytes, size_t *size) {
     size_t file_size;
     FILE *file = weft__file_open(path, &file_size);
     if (!file) return refuse_file(path);
     weft_status status = file_size == SIZE_MAX ? WEFT_OK : check_size(path, file_size);
-    if (status == WEFT_OK) {
-        size_t capacity = 0;
-        const ssize_t length = getdelim(bytes, &capacity, '\0', file);
-        if (length >= 0) *size = (size_t)length;
-        if (ferror(file) || (length < 0 && !feof(file))) status = refuse_file(path);
-    }
+    if (status == WEFT_OK) status = read_stream(file, path, bytes, size);
     fclose(file);
     return status;
 }

@@ -12,32 +12,50 @@ struct scene_place weft__scene_element(const struct scene_place *array, size_t i
                                 index};
 }
 
-/* jansson keeps no positions, so a failure finds its own by reading the text again. That text has
- * parsed, and every offset here is inside its outermost brackets. */
+size_t weft__scene_string_end(const struct scene_text *text, size_t offset) {
+    for (offset++; offset < text->size && text->bytes[offset] != '"'; offset++)
+        offset += text->bytes[offset] == '\\';
+    return min_size(offset + 1, text->size);
+}
+
+/* The tree keeps no positions, so a failure finds its own by reading the text again. That text has
+ * parsed, so brackets match. */
 static size_t skip_separators(const struct scene_text *text, size_t offset) {
     while (offset < text->size && strchr(" \t\r\n,:", text->bytes[offset])) offset++;
     return offset;
 }
 
-/* Moves past one key or value, and tells whether it was the string `key`. */
-static bool skip_value(const struct scene_text *text, size_t *offset, const char *key) {
-    json_error_t end;
-    json_t *json = json_loadb(text->bytes + *offset, text->size - *offset,
-                              JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &end);
-    const bool same = key && json_is_string(json) && strcmp(json_string_value(json), key) == 0;
-    *offset = json ? skip_separators(text, *offset + (size_t)end.position) : text->size;
-    json_decref(json);
-    return same;
+/* From the start of one key or value to the start of the next. */
+static size_t skip_value(const struct scene_text *text, size_t offset) {
+    for (size_t depth = 0; offset < text->size;) {
+        const char byte = text->bytes[offset];
+        if (depth == 0 && strchr(",:]}", byte)) break;
+        depth += byte == '[' || byte == '{';
+        depth -= byte == ']' || byte == '}';
+        offset = byte == '"' ? weft__scene_string_end(text, offset) : offset + 1;
+    }
+    return skip_separators(text, offset);
 }
 
-/* Where an element, or the value of a member, starts. The text's size if memory runs out. */
+/* The keys and values before it in its parent. An object keeps its keys in the text's order. */
+static size_t count_before(const struct scene_place *place) {
+    if (!place->key) return place->index;
+    size_t count = 1;
+    const char *key;
+    json_t *unused;
+    json_object_foreach(place->parent->json, key, unused) {
+        if (strcmp(key, place->key) == 0) break;
+        count += 2;
+    }
+    return count;
+}
+
+/* Where an element, or the value of a member, starts. */
 static size_t locate(const struct scene_place *place) {
     const struct scene_text *text = place->text;
     if (!place->parent) return skip_separators(text, 0);
     size_t offset = skip_separators(text, min_size(locate(place->parent) + 1, text->size));
-    for (size_t i = 0; i < place->index; i++) skip_value(text, &offset, NULL);
-    while (place->key && offset < text->size && !skip_value(text, &offset, place->key))
-        skip_value(text, &offset, NULL);
+    for (size_t left = count_before(place); left; left--) offset = skip_value(text, offset);
     return offset;
 }
 
@@ -55,17 +73,19 @@ static size_t describe(const struct scene_place *place, char *buffer) {
     return append(buffer, used, "", index);
 }
 
+void weft__scene_blame_offset(const struct scene_text *text, size_t offset) {
+    size_t line = 1, column = 1;
+    for (const char *byte = text->bytes; byte < text->bytes + offset; byte++) {
+        column += (*byte & 0xc0) != 0x80; /* in characters, not bytes */
+        if (*byte == '\n') line++, column = 1;
+    }
+    weft__error_explain("%.255s:%zu:%zu", text->path, line, column);
+}
+
 weft_status weft__scene_blame(const struct scene_place *place) {
     char way[ERROR_CAPACITY];
     if (describe(place, way)) weft__error_explain("%s", way);
-
-    size_t line = 1, column = 1;
-    const char *end = place->text->bytes + locate(place);
-    for (const char *byte = place->text->bytes; byte < end; byte++) {
-        column += (*byte & 0xc0) != 0x80; /* in characters, as jansson counts */
-        if (*byte == '\n') line++, column = 1;
-    }
-    weft__error_explain("%.255s:%zu:%zu", place->text->path, line, column);
+    weft__scene_blame_offset(place->text, locate(place));
     return weft_last_status();
 }
 
@@ -121,6 +141,14 @@ weft_status weft__scene_match(const struct scene_place *member, const struct sce
                               names->noun, key);
     }
     return WEFT_OK;
+}
+
+bool weft__scene_make_string(const char *text, json_t **string) {
+    *string = json_string(text);
+    if (*string) return true;
+    json_error_t error = {0}; /* only this slower call tells the two failures apart */
+    *string = json_pack_ex(&error, 0, "s", text);
+    return json_error_code(&error) != json_error_invalid_utf8;
 }
 
 weft_status weft__scene_no_memory(void) {

@@ -24,6 +24,11 @@ struct scene_place {
 struct scene_place weft__scene_member(const struct scene_place *object, const char *key);
 struct scene_place weft__scene_element(const struct scene_place *array, size_t index);
 
+/* The offset after the string whose opening quote is at `offset`, or the text's size. */
+size_t weft__scene_string_end(const struct scene_text *text, size_t offset);
+
+/* Puts "file:line:column: " before the last error. */
+void weft__scene_blame_offset(const struct scene_text *text, size_t offset);
 /* Puts "file:line:column: units[2].name: " before the last error, and gives its status. */
 weft_status weft__scene_blame(const struct scene_place *place);
 #define scene_fail(place, status, ...) \
@@ -43,6 +48,8 @@ struct scene_names {
 weft_status weft__scene_match(const struct scene_place *member, const struct scene_names *names,
                               size_t *index);
 
+/* False if the text is not UTF-8. Otherwise `*string` is NULL only for lack of memory. */
+bool weft__scene_make_string(const char *text, json_t **string);
 /* For a call of jansson's that gave nothing. */
 weft_status weft__scene_no_memory(void);
 

@@ -102,8 +102,8 @@ static weft_status read_state(const struct scene_plan *plan, const struct scene_
                       "unknown state " NAME ": add it before loading the scene", *state);
 }
 
-static weft_status weft__read_name(struct scene_plan *plan, const struct scene_place *place,
-                                   size_t index) {
+static weft_status read_name(struct scene_plan *plan, const struct scene_place *place,
+                             size_t index) {
     struct scene_unit *unit = &plan->units.items[index];
     unit->name = json_string_value(place->json);
     if (!unit->name || !*unit->name) return weft__scene_expected(place, "a name");
@@ -136,9 +136,10 @@ static weft_status introduce_unit(struct scene_plan *plan, const struct scene_pl
     *unit = (struct scene_unit){.sets_state = members[UNIT_STATE].json != NULL};
     weft_status status = read_state(plan, &members[UNIT_STATE], weft_state_exists, &unit->state);
     if (status == WEFT_OK && is_given(&members[UNIT_NAME]))
-        status = weft__read_name(plan, &members[UNIT_NAME], index);
+        status = read_name(plan, &members[UNIT_NAME], index);
     if (status == WEFT_OK && is_given(&members[UNIT_ID]))
         status = read_id(plan, &members[UNIT_ID], index);
+    unit->is_new = unit->unit == WEFT_NO_UNIT;
     return status;
 }
 
@@ -173,12 +174,47 @@ static weft_status read_modules(struct scene_plan *plan, const struct scene_plac
     return WEFT_OK;
 }
 
+static bool gives_module(const struct scene_plan *plan, size_t begin, size_t end,
+                         const weft_module *module) {
+    while (begin < end && plan->values.items[begin].module != module) begin++;
+    return begin < end;
+}
+
+/* Adds what the state gives, except where the unit's values, from `begin` on, say otherwise. */
+static weft_status add_state_values(struct scene_plan *plan, const char *state, size_t begin) {
+    const size_t end = plan->values.count, count = weft_state_values(plan->world, state, NULL, 0);
+    if (!array_renew(plan->heap, &plan->state_values, count)) return WEFT_NO_MEMORY;
+    weft_state_values(plan->world, state, plan->state_values.items, count);
+    weft_status status = WEFT_OK;
+    for (size_t i = 0; i < count && status == WEFT_OK; i++) {
+        const weft_value value = plan->state_values.items[i];
+        if (!gives_module(plan, begin, end, value.module))
+            status = weft__scene_plan_copy(plan, value);
+    }
+    return status;
+}
+
+static int compare_module_names(const void *a, const void *b) {
+    const struct scene_value *first = a, *second = b;
+    return strcmp(first->module->name, second->module->name);
+}
+
 static weft_status fill_unit(struct scene_plan *plan, const struct scene_place *members,
                              size_t index) {
     struct scene_unit *unit = &plan->units.items[index];
-    const weft_status status = read_modules(plan, &members[UNIT_MODULES], unit);
+    const size_t begin = plan->values.count;
+    weft_status status = read_modules(plan, &members[UNIT_MODULES], unit);
+    if (status == WEFT_OK && unit->is_new && unit->state)
+        status = add_state_values(plan, unit->state, begin);
+    if (status != WEFT_OK) return status;
+
     unit->values_end = plan->values.count;
-    return status;
+    const size_t count = unit->values_end - begin;
+    /* In one order, alike changes to old units pass through the same tables. */
+    if (count > 1)
+        qsort(&plan->values.items[begin], count, sizeof(struct scene_value), compare_module_names);
+    const size_t with_state_tag = count + 1;
+    return array_reserve(plan->heap, &plan->spawned, with_state_tag) ? WEFT_OK : WEFT_NO_MEMORY;
 }
 
 static weft_status each_unit(struct scene_plan *plan, const struct scene_place *array,
@@ -237,6 +273,8 @@ void weft__scene_plan_free(struct scene_plan *plan) {
                                        value->module->align);
     }
     array_free(plan->heap, &plan->modules);
+    array_free(plan->heap, &plan->state_values);
+    array_free(plan->heap, &plan->spawned);
     array_free(plan->heap, &plan->units);
     array_free(plan->heap, &plan->values);
     array_free(plan->heap, &plan->links);

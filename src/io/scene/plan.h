@@ -21,6 +21,7 @@ struct scene_value {
     void *data;     /* NULL for a tag or a removal */
     void *resource; /* where the world keeps it, if it is one */
     bool remove;    /* the scene gives null */
+    bool linked;    /* it refers to a unit of the scene */
     bool owns;      /* the plan must call the destroy hook */
 };
 
@@ -28,7 +29,10 @@ struct scene_unit {
     weft_unit unit; /* for a new one, WEFT_NO_UNIT until the plan is applied */
     const char *name, *state;
     bool sets_state;
-    size_t values_end; /* its values start where the unit before it ends */
+    bool is_new;
+    /* Its values start where the unit before it ends. A new unit has all of them, those of its
+     * state too, so that it is spawned straight into its table. */
+    size_t values_end;
 };
 
 /* A reference to a unit of the scene, whose id may not be known yet. */
@@ -45,11 +49,13 @@ struct scene_plan {
 
     /* For the check alone. */
     ARRAY(struct scene_module) modules;
+    ARRAY(weft_value) state_values;
     json_t *module_indices, *named_units, *numbered_units; /* maps from text to an index */
 
     ARRAY(struct scene_unit) units;
     ARRAY(struct scene_value) values; /* the resources', then the units' */
     ARRAY(struct scene_link) links;
+    ARRAY(weft_value) spawned; /* room for the values of any one unit */
     size_t resource_count;
     const char *world_state;
     bool sets_world_state;
@@ -63,10 +69,8 @@ void weft__scene_plan_free(struct scene_plan *plan);
 /* Adds a value to the plan: `base`, or the default if that is NULL, changed as the place says. */
 weft_status weft__scene_plan_value(struct scene_plan *plan, const struct scene_place *place,
                                    const weft_module *module, const void *base);
-
-enum { SCENE_ID_CAPACITY = 24 };
-/* A unit's "id", as its key in numbered_units. */
-weft_status weft__scene_read_id(const struct scene_place *place, char key[SCENE_ID_CAPACITY]);
+/* Adds a copy of one of a state's values. */
+weft_status weft__scene_plan_copy(struct scene_plan *plan, weft_value original);
 
 /* Makes only public calls, which log their own failures. */
 weft_status weft__scene_plan_apply(struct scene_plan *plan);

@@ -20,7 +20,8 @@ struct target {
 
 struct printer {
     weft_sink sink;
-    FILE *out;
+    struct scene_output out;
+    const char *path; /* for messages. NULL: the stream is the caller's */
     weft_world *world;
     struct heap *heap;
     weft_family *everyone;
@@ -46,12 +47,20 @@ static weft_status outcome(const struct printer *printer) {
     return printer->status;
 }
 
+static bool has_failed(const struct printer *printer) {
+    return printer->status != WEFT_OK || printer->out.error;
+}
+
+static void put(struct printer *printer, const char *text) {
+    weft__scene_put(&printer->out, text);
+}
+
 static void each_unit(struct printer *printer, unit_action *act) {
     for (weft_chunk chunk = {0};
-         printer->status == WEFT_OK && weft_family_next(printer->everyone, &chunk);) {
+         !has_failed(printer) && weft_family_next(printer->everyone, &chunk);) {
         printer->modules.count = weft_modules(printer->world, chunk.units[0],
                                               printer->modules.items, printer->modules.capacity);
-        for (size_t row = 0; row < chunk.count && printer->status == WEFT_OK; row++)
+        for (size_t row = 0; row < chunk.count && !has_failed(printer); row++)
             act(printer, chunk.units[row]);
     }
 }
@@ -119,14 +128,9 @@ static void number_target(struct printer *printer, weft_unit unit) {
 
 /* False, with nothing printed, if it is not UTF-8. */
 static bool print_string(struct printer *printer, const char *text) {
-    json_error_t error;
-    json_t *json = json_pack_ex(&error, 0, "s", text);
-    if (!json && json_error_code(&error) == json_error_invalid_utf8) return false;
-    if (json)
-        json_dumpf(json, printer->out, JSON_ENCODE_ANY);
-    else
-        note(printer, weft__scene_no_memory());
-    json_decref(json);
+    json_t *string;
+    if (!weft__scene_make_string(text, &string)) return false;
+    weft__scene_put_json(&printer->out, string, 0);
     return true;
 }
 
@@ -138,20 +142,20 @@ static void print_name(struct printer *printer, const char *name) {
 
 /* `*members` counts those of the object so far. */
 static void print_key(struct printer *printer, size_t *members, const char *key) {
-    if ((*members)++) fputs(", ", printer->out);
+    if ((*members)++) put(printer, ", ");
     print_name(printer, key);
-    fputs(": ", printer->out);
+    put(printer, ": ");
 }
 
 static void print_reference(struct printer *printer, const char *item) {
     const weft_unit unit = living_unit(printer, item);
     const struct target *target = find_target(printer, unit);
     if (target)
-        fprintf(printer->out, "%zu", target->id);
+        weft__scene_put_format(&printer->out, "%zu", target->id);
     else if (unit)
         print_name(printer, weft_name(printer->world, unit));
     else
-        fputs("null", printer->out);
+        put(printer, "null");
 }
 
 static void print_field(struct printer *printer, const weft_field *field, const char *items) {
@@ -160,44 +164,44 @@ static void print_field(struct printer *printer, const weft_field *field, const 
 
     const size_t item_size = weft_kind_size(field->kind);
     const bool array = text || field->size > item_size;
-    if (array) putc('[', printer->out);
+    if (array) put(printer, "[");
     for (size_t offset = 0; offset < field->size; offset += item_size) {
-        if (offset) fputs(", ", printer->out);
+        if (offset) put(printer, ", ");
         if (field->kind == WEFT_KIND_UNIT)
             print_reference(printer, items + offset);
         else
-            note(printer, weft__scene_print_item(printer->out, text ? WEFT_KIND_U8 : field->kind,
-                                                 items + offset));
+            weft__scene_print_item(&printer->out, text ? WEFT_KIND_U8 : field->kind,
+                                   items + offset);
     }
-    if (array) putc(']', printer->out);
+    if (array) put(printer, "]");
 }
 
 static void print_saved_bytes(weft_sink *sink, const void *bytes, size_t size) {
-    weft__scene_print_hex(CONTAINER_OF(sink, struct printer, sink)->out, bytes, size);
+    weft__scene_print_hex(&CONTAINER_OF(sink, struct printer, sink)->out, bytes, size);
 }
 
 static void print_value(struct printer *printer, const weft_module *module, const char *value) {
     if (module->size && !module->fields && !module->save) {
-        putc('"', printer->out);
-        weft__scene_print_hex(printer->out, value, module->size);
-        putc('"', printer->out);
+        put(printer, "\"");
+        weft__scene_print_hex(&printer->out, value, module->size);
+        put(printer, "\"");
         return;
     }
     size_t members = 0;
-    putc('{', printer->out);
+    put(printer, "{");
     for (const weft_field *field = module->fields; field && field->name; field++) {
         print_key(printer, &members, field->name);
         print_field(printer, field, value + field->offset);
     }
     if (module->size && module->save && module->load) {
         print_key(printer, &members, SCENE_SAVED_KEY);
-        putc('"', printer->out);
+        put(printer, "\"");
         weft__world_begin_callbacks(printer->world);
         module->save(value, &printer->sink);
         weft__world_end_callbacks(printer->world);
-        putc('"', printer->out);
+        put(printer, "\"");
     }
-    putc('}', printer->out);
+    put(printer, "}");
 }
 
 /* Those of its state's modules that a unit has lost, and that loading must not give back. */
@@ -213,7 +217,7 @@ static void print_removals(struct printer *printer, weft_unit unit, const char *
         const weft_module *module = printer->state_values.items[i].module;
         if (weft_has(printer->world, unit, module)) continue;
         print_key(printer, members, module->name);
-        fputs("null", printer->out);
+        put(printer, "null");
     }
 }
 
@@ -221,61 +225,64 @@ static void print_unit(struct printer *printer, weft_unit unit) {
     const char *name = weft_name(printer->world, unit), *state = weft_state(printer->world, unit);
     const struct target *target = find_target(printer, unit);
     size_t members = 0, modules = 0;
-    fputs(printer->printed++ ? ",\n    {" : "\n    {", printer->out);
+    put(printer, printer->printed++ ? ",\n    {" : "\n    {");
     if (name) {
         print_key(printer, &members, "name");
         print_name(printer, name);
     } else if (target) {
         print_key(printer, &members, "id");
-        fprintf(printer->out, "%zu", target->id);
+        weft__scene_put_format(&printer->out, "%zu", target->id);
     }
     if (state) {
         print_key(printer, &members, "state");
         print_name(printer, state);
     }
     print_key(printer, &members, "modules");
-    putc('{', printer->out);
+    put(printer, "{");
     for (size_t i = 0; i < printer->modules.count; i++) {
         const weft_module *module = printer->modules.items[i];
         print_key(printer, &modules, module->name);
         print_value(printer, module, value_of(printer, unit, module));
     }
     if (state) print_removals(printer, unit, state, &modules);
-    fputs("}}", printer->out);
+    put(printer, "}}");
 }
 
 static void print_resources(struct printer *printer) {
     list_resources(printer);
     for (size_t i = 0; i < printer->modules.count; i++) {
         const weft_module *module = printer->modules.items[i];
-        fputs(i ? ",\n    " : "\n    ", printer->out);
+        put(printer, i ? ",\n    " : "\n    ");
         print_name(printer, module->name);
-        fputs(": ", printer->out);
+        put(printer, ": ");
         print_value(printer, module, value_of(printer, WEFT_NO_UNIT, module));
     }
 }
 
-static weft_status print_scene(FILE *out, void *context) {
-    struct printer *printer = context;
-    printer->out = out;
-    fprintf(out, "{\n  \"version\": %d,\n", SCENE_VERSION);
-    if (weft_world_state(printer->world)) {
-        fputs("  \"state\": ", out);
-        print_name(printer, weft_world_state(printer->world));
-        fputs(",\n", out);
-    }
-    fputs("  \"resources\": {", out);
-    print_resources(printer);
-    fputs("\n  },\n  \"units\": [", out);
-    each_unit(printer, print_unit);
-    fputs("\n  ]\n}\n", out);
-    return outcome(printer);
+static weft_status cannot_write(const struct printer *printer) {
+    if (printer->out.error == ENOMEM) return weft__scene_no_memory();
+    const char *cause = strerror(printer->out.error);
+    if (!printer->path) return error_set(WEFT_IO, "cannot write the scene: %s", cause);
+    return error_set(WEFT_IO, "cannot write \"%.900s\": %s", printer->path, cause);
 }
 
-static weft_status print_to_stream(struct printer *printer, FILE *out) {
-    const weft_status status = print_scene(out, printer);
-    if (status != WEFT_OK || (fflush(out) == 0 && !ferror(out))) return status;
-    return error_set(WEFT_IO, "cannot write the scene: %s", strerror(errno));
+static weft_status print_scene(FILE *out, void *context) {
+    struct printer *printer = context;
+    printer->out.file = out;
+    weft__scene_put_format(&printer->out, "{\n  \"version\": %d,\n", SCENE_VERSION);
+    if (weft_world_state(printer->world)) {
+        put(printer, "  \"state\": ");
+        print_name(printer, weft_world_state(printer->world));
+        put(printer, ",\n");
+    }
+    put(printer, "  \"resources\": {");
+    print_resources(printer);
+    put(printer, "\n  },\n  \"units\": [");
+    each_unit(printer, print_unit);
+    put(printer, "\n  ]\n}\n");
+    weft__scene_flush(&printer->out);
+    if (printer->out.error) note(printer, cannot_write(printer));
+    return outcome(printer);
 }
 
 static weft_status prepare(struct printer *printer) {
@@ -300,6 +307,7 @@ static weft_status write_scene(weft_world *world, const char *call, const char *
     if (status != WEFT_OK) return weft__world_report(world);
 
     struct printer printer = {.sink = {print_saved_bytes},
+                              .path = path,
                               .world = world,
                               .heap = weft__world_heap(world),
                               .everyone = weft_family_get(world, NULL)};
@@ -307,7 +315,7 @@ static weft_status write_scene(weft_world *world, const char *call, const char *
     status = prepare(&printer);
     if (status == WEFT_OK)
         status =
-            path ? weft__file_replace(path, print_scene, &printer) : print_to_stream(&printer, out);
+            path ? weft__file_replace(path, print_scene, &printer) : print_scene(out, &printer);
     array_free(printer.heap, &printer.modules);
     array_free(printer.heap, &printer.state_values);
     array_free(printer.heap, &printer.targets);

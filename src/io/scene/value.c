@@ -6,46 +6,44 @@
 
 #include <weft/unit.h>
 
-#include <inttypes.h>
 #include <string.h>
 
-weft_status weft__scene_read_id(const struct scene_place *place, char key[SCENE_ID_CAPACITY]) {
-    int64_t id = 0;
-    const weft_status status = weft__scene_read_item(place, WEFT_KIND_I64, &id);
-    snprintf(key, SCENE_ID_CAPACITY, "%" PRId64, id);
-    return status;
-}
-
+/* The item is in the value that is being read, which is the plan's last. */
 static weft_status link_unit(struct scene_plan *plan, const json_t *target, void *item) {
     if (!array_make_room(plan->heap, &plan->links)) return WEFT_NO_MEMORY;
     array_push(&plan->links, ((struct scene_link){item, (size_t)json_integer_value(target)}));
+    plan->values.items[plan->values.count - 1].linked = true;
     return WEFT_OK;
 }
 
+static weft_status link_by_id(struct scene_plan *plan, const struct scene_place *place,
+                              void *item) {
+    char id[SCENE_ID_CAPACITY];
+    const weft_status status = weft__scene_read_id(place, id);
+    if (status != WEFT_OK) return status;
+    const json_t *target = json_object_get(plan->numbered_units, id);
+    if (target) return link_unit(plan, target, item);
+    return scene_fail(place, WEFT_NOT_FOUND, "no unit of the scene has the id %s%s", id,
+                      json_is_string(place->json) ? ", and no unit has that name" : "");
+}
+
+/* A string is a name if any unit has that name, and otherwise may be an id in quotes. */
 static weft_status read_reference(struct scene_plan *plan, const struct scene_place *place,
                                   void *item) {
     memset(item, 0, sizeof(weft_unit));
     if (json_is_null(place->json)) return WEFT_OK;
-    if (json_is_number(place->json)) {
-        char id[SCENE_ID_CAPACITY];
-        const weft_status status = weft__scene_read_id(place, id);
-        if (status != WEFT_OK) return status;
-        const json_t *target = json_object_get(plan->numbered_units, id);
-        if (!target)
-            return scene_fail(place, WEFT_NOT_FOUND, "no unit of the scene has the id %s", id);
-        return link_unit(plan, target, item);
-    }
+    if (json_is_number(place->json)) return link_by_id(plan, place, item);
     const char *name = json_string_value(place->json);
     if (!name) return weft__scene_expected(place, "a unit's name or id, or null");
     const json_t *target = json_object_get(plan->named_units, name);
     if (target) return link_unit(plan, target, item);
 
     const weft_unit unit = *name ? weft_find(plan->world, name) : WEFT_NO_UNIT;
-    if (unit == WEFT_NO_UNIT)
-        return scene_fail(place, WEFT_NOT_FOUND, "no unit of the scene or the world is named " NAME,
-                          name);
     memcpy(item, &unit, sizeof unit);
-    return WEFT_OK;
+    if (unit != WEFT_NO_UNIT) return WEFT_OK;
+    if (weft__scene_is_whole(name)) return link_by_id(plan, place, item);
+    return scene_fail(place, WEFT_NOT_FOUND, "no unit of the scene or the world is named " NAME,
+                      name);
 }
 
 static weft_status read_one(struct scene_plan *plan, const struct scene_place *place,
@@ -71,8 +69,8 @@ static weft_status read_items(struct scene_plan *plan, const struct scene_place 
     return status;
 }
 
-static weft_status weft__read_text(struct scene_plan *plan, const struct scene_place *place,
-                                   char *text, size_t size) {
+static weft_status read_text(struct scene_plan *plan, const struct scene_place *place, char *text,
+                             size_t size) {
     if (json_is_array(place->json)) return read_items(plan, place, WEFT_KIND_U8, text, size);
     if (!json_is_string(place->json)) return weft__scene_expected(place, "a string");
     const size_t length = json_string_length(place->json);
@@ -104,7 +102,7 @@ static weft_status read_fields(struct scene_plan *plan, const struct scene_place
         const weft_field *field = &fields[index];
         char *items = (char *)value->data + field->offset;
         status = field->kind == WEFT_KIND_TEXT
-                     ? weft__read_text(plan, &member, items, field->size)
+                     ? read_text(plan, &member, items, field->size)
                      : read_items(plan, &member, field->kind, items, field->size);
         if (status != WEFT_OK) return status;
     }
@@ -134,6 +132,18 @@ static void copy_fields(const struct scene_value *value, const char *base) {
         memcpy((char *)value->data + field->offset, base + field->offset, field->size);
 }
 
+static weft_status copy_value(struct scene_plan *plan, struct scene_value *value,
+                              const void *base) {
+    const weft_module *module = value->module;
+    memcpy(value->data, base, module->size);
+    if (!module->copy) return WEFT_OK;
+    weft__world_begin_callbacks(plan->world);
+    value->owns = module->copy(value->data, base);
+    weft__world_end_callbacks(plan->world);
+    if (value->owns) return WEFT_OK;
+    return error_set(WEFT_NO_MEMORY, "out of memory to copy module " NAME, module->name);
+}
+
 static weft_status start_value(struct scene_plan *plan, const struct scene_place *place,
                                struct scene_value *value, const void *base, bool fields_only) {
     const weft_module *module = value->module;
@@ -151,14 +161,8 @@ static weft_status start_value(struct scene_plan *plan, const struct scene_place
                           "module " NAME
                           " has a destroy hook, so changing part of it needs a copy hook",
                           module->name);
-    } else {
-        memcpy(value->data, base, module->size);
-        weft__world_begin_callbacks(plan->world);
-        value->owns = module->copy(value->data, base);
-        weft__world_end_callbacks(plan->world);
-        if (!value->owns)
-            return scene_fail(place, WEFT_NO_MEMORY, "out of memory to copy module " NAME,
-                              module->name);
+    } else if (copy_value(plan, value, base) != WEFT_OK) {
+        return weft__scene_blame(place);
     }
     return WEFT_OK;
 }
@@ -181,4 +185,14 @@ weft_status weft__scene_plan_value(struct scene_plan *plan, const struct scene_p
     if (!json_is_object(place->json)) return weft__scene_expected(place, "an object");
     status = read_fields(plan, place, value);
     return status == WEFT_OK && loads ? call_load_hook(plan, &saved, value) : status;
+}
+
+weft_status weft__scene_plan_copy(struct scene_plan *plan, weft_value original) {
+    const weft_module *module = original.module;
+    if (!array_make_room(plan->heap, &plan->values)) return WEFT_NO_MEMORY;
+    struct scene_value *value = &plan->values.items[plan->values.count++];
+    *value = (struct scene_value){.module = module};
+    if (!module->size) return WEFT_OK;
+    value->data = weft__heap_allocate_aligned(plan->heap, module->size, module->align);
+    return value->data ? copy_value(plan, value, original.data) : WEFT_NO_MEMORY;
 }
