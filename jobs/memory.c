@@ -20,17 +20,35 @@ size_t weft__heap_bytes(const struct heap *heap) {
     return atomic_load_64(&heap->bytes);
 }
 
-void *weft__heap_allocate_aligned(struct heap *heap, size_t size, size_t align) {
+void *weft__heap_try_allocate(struct heap *heap, size_t size, size_t align) {
     const size_t beyond_any_machine = (size_t)1 << 48;
     size = max_size(size, 1);
-    void *memory = size < beyond_any_machine
-                       ? heap->allocator.allocate(heap->allocator.context, size, align)
-                       : NULL;
-    if (memory)
-        atomic_add_64(&heap->bytes, size);
-    else
+    if (size >= beyond_any_machine) return NULL;
+    void *memory = heap->allocator.allocate(heap->allocator.context, size, align);
+    if (memory) atomic_add_64(&heap->bytes, size);
+    return memory;
+}
+
+void *weft__heap_allocate_aligned(struct heap *heap, size_t size, size_t align) {
+    void *memory = weft__heap_try_allocate(heap, size, align);
+    if (!memory && heap->give_back) {
+        const size_t held = weft__heap_bytes(heap);
+        heap->give_back(heap);
+        if (weft__heap_bytes(heap) != held) memory = weft__heap_try_allocate(heap, size, align);
+    }
+    if (!memory)
         weft__error_format(WEFT_NO_MEMORY, "out of memory: %zu more bytes could not be had", size);
     return memory;
+}
+
+void *weft__heap_allocate_with_slack(struct heap *heap, size_t *size, size_t least, size_t align) {
+    const size_t trifle = 4096;
+    if (*size - least > trifle) {
+        void *memory = weft__heap_try_allocate(heap, *size, align);
+        if (memory) return memory;
+        *size = least;
+    }
+    return weft__heap_allocate_aligned(heap, *size, align);
 }
 
 void weft__heap_release_aligned(struct heap *heap, void *memory, size_t size, size_t align) {
@@ -66,8 +84,10 @@ bool weft__array_grow(struct heap *heap, void *items_address, size_t *capacity, 
     /* The slack lets a load that wavers from frame to frame settle without allocating. */
     const size_t grown =
         max_size(max_size(wanted, wanted + wanted / 8 + 2), *capacity + *capacity / 2);
-    void *items = weft__heap_allocate_aligned(
-        heap, grown > SIZE_MAX / item_size ? SIZE_MAX : grown * item_size, CACHE_LINE);
+    const bool overflows = grown > SIZE_MAX / item_size;
+    size_t size = overflows ? SIZE_MAX : grown * item_size;
+    void *items = weft__heap_allocate_with_slack(heap, &size, overflows ? size : wanted * item_size,
+                                                 CACHE_LINE);
     if (!items) return false;
 
     void *old;
@@ -75,7 +95,7 @@ bool weft__array_grow(struct heap *heap, void *items_address, size_t *capacity, 
     if (kept) memcpy(items, old, kept * item_size);
     weft__heap_release(heap, old, *capacity * item_size);
     memcpy(items_address, &items, sizeof items);
-    *capacity = grown;
+    *capacity = size / item_size;
     return true;
 }
 

@@ -8,6 +8,8 @@
 
 struct heap {
     weft_allocator allocator;
+    /* Frees what is kept only to save time, before a failed allocation is tried again. Optional. */
+    void (*give_back)(struct heap *heap);
     uint64_t bytes; /* held now; any thread adds to it, atomically */
 };
 
@@ -17,6 +19,10 @@ size_t weft__heap_bytes(const struct heap *heap);
 /* On failure these give NULL or false, and set the last error to WEFT_NO_MEMORY. */
 void *weft__heap_allocate_aligned(struct heap *heap, size_t size, size_t align);
 void weft__heap_release_aligned(struct heap *heap, void *memory, size_t size, size_t align);
+/* For memory that can be done without: it takes back nothing else, and sets no error. */
+void *weft__heap_try_allocate(struct heap *heap, size_t size, size_t align);
+/* `*size` bytes, or else, if those are many and cannot be had, `least`. Sets `*size`. */
+void *weft__heap_allocate_with_slack(struct heap *heap, size_t *size, size_t least, size_t align);
 /* Zeroed, and aligned to a cache line. */
 void *weft__heap_allocate(struct heap *heap, size_t size);
 /* NULL is fine. */

@@ -39,6 +39,8 @@ typedef struct weft_stats {
     size_t units, bytes;
     uint64_t commands_applied, commands_skipped; /**< since the world was made */
     uint64_t frames_dropped;                     /**< by the catch-up limit */
+    uint64_t
+        messages_unmatched; /**< to living units that no enabled receiver of their type selects */
 } weft_stats;
 
 weft_stats weft_world_stats(const weft_world *world);

@@ -1,5 +1,6 @@
 /* Reading and writing through a chunk. */
 #include "chunk/chunk_context.h"
+#include "types/notices.h"
 #include "types/state.h"
 
 #include <weft/messages.h>
@@ -17,6 +18,13 @@ static const struct table *table_of(const weft_chunk *chunk, const struct chunk_
     return NULL;
 }
 
+/* Passes on what a callback that declares nothing has looked for. */
+static void *found_or_noticed(const struct chunk_context *context, const weft_module *module,
+                              void *found) {
+    if (!found) weft__notice_twin(&context->contexts->store->types, module);
+    return found;
+}
+
 /* A column that is optional and absent, or undeclared, or of a chunk that has no accesses. */
 static __attribute__((noinline)) void *find_column(const weft_chunk *chunk,
                                                    const weft_module *module, bool writing) {
@@ -28,8 +36,9 @@ static __attribute__((noinline)) void *find_column(const weft_chunk *chunk,
                                   writing ? WEFT_ACCESS_WRITE : WEFT_ACCESS_READ);
     const struct table *table =
         context->callback->role == ROLE_SYSTEM ? NULL : table_of(chunk, context);
-    return table ? table_value(table, module, (uint32_t)(uintptr_t)chunk->internal[CHUNK_ROW])
-                 : NULL;
+    if (!table) return NULL;
+    const uint32_t row = (uint32_t)(uintptr_t)chunk->internal[CHUNK_ROW];
+    return found_or_noticed(context, module, table_value(table, module, row));
 }
 
 static ALWAYS_INLINE void *column_of(const weft_chunk *chunk, const weft_module *module,
@@ -56,7 +65,9 @@ const void *weft_look_up_raw(const weft_chunk *chunk, weft_unit unit, const weft
     if (!context) return NULL;
     if (!chunk_may(context, module, ACCESS(LOOK_UP)))
         return weft__chunk_refuse(context, "looks up", module, WEFT_ACCESS_LOOK_UP);
-    return store_value(context->contexts->store, unit, module);
+    void *value = store_value(context->contexts->store, unit, module);
+    return context->callback->role == ROLE_SYSTEM ? value
+                                                  : found_or_noticed(context, module, value);
 }
 
 static void *resource_of(const struct chunk_context *context, const weft_module *module,
@@ -66,7 +77,9 @@ static void *resource_of(const struct chunk_context *context, const weft_module 
     if (use) return use->resource->value;
     if (!chunk_may(context, module, accesses))
         return weft__chunk_refuse(context, verb, module, cure);
-    return weft__resources_value(&context->contexts->store->resources, module);
+    struct resource *resource = resources_find(&context->contexts->store->resources, module);
+    if (resource) resource->unread_in = 0;
+    return found_or_noticed(context, module, resource && resource->held ? resource->value : NULL);
 }
 
 const void *weft_read_resource_raw(const weft_chunk *chunk, const weft_module *module) {
@@ -114,7 +127,9 @@ bool weft_chunk_has(const weft_chunk *chunk, const weft_module *module) {
     const struct chunk_context *context = chunk_context(chunk, __func__);
     if (context && !module && weft__module_check(module) != WEFT_OK) weft__chunk_fail(context);
     const struct table *table = context ? table_of(chunk, context) : NULL;
-    return table && table_column(table, module);
+    if (!table || table_column(table, module)) return table != NULL;
+    weft__notice_twin(&context->contexts->store->types, module);
+    return false;
 }
 
 bool weft_exists(const weft_chunk *chunk, weft_unit unit) {

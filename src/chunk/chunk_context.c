@@ -39,7 +39,7 @@ static void record_failure(const struct chunk_context *context) {
         return;
     }
     contexts_note_use(context->contexts);
-    const uint64_t position = (uint64_t)context->callback->order << 32 | context->ordinal;
+    const uint64_t position = chunk_position(context);
     if (thread->status == WEFT_OK || position < thread->failed_at) {
         thread->status = weft_last_status();
         thread->failed_at = position;

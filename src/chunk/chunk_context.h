@@ -75,7 +75,7 @@ struct frame_time {
     uint64_t frame;
 };
 
-/* A chunk for an callback that need declare nothing. The rows lie in one block. */
+/* A chunk for a callback that need declare nothing. The rows lie in one block. */
 weft_chunk weft__chunk_open(struct chunk_context *context, const struct frame_time *now,
                             const struct listed_table *listed, size_t row, size_t count);
 /* Whether a loop's chunk was made before a structural change. */
@@ -96,7 +96,12 @@ static inline struct chunk_context *chunk_context(const weft_chunk *chunk, const
                                                    : weft__chunk_missing(call);
 }
 
-/* The key of an callback's random numbers, when it has already run `runs` times in the frame. */
+/* Orders the chunks of a sync point. */
+static inline uint64_t chunk_position(const struct chunk_context *context) {
+    return (uint64_t)context->callback->order << 32 | context->ordinal;
+}
+
+/* The key of a callback's random numbers, when it has already run `runs` times in the frame. */
 static inline uint64_t stream_key(uint64_t seed, uint64_t frame, uint64_t name_key, uint64_t runs) {
     return mix64(mix64(mix64(seed + GOLDEN_RATIO) + frame) + name_key) + runs * GOLDEN_RATIO;
 }

@@ -22,15 +22,25 @@ static __attribute__((noinline)) bool open_journal(const struct chunk_context *c
     contexts_note_use(context->contexts);
     struct journal *journal = arena_take(&context->thread->records, &context->contexts->pages,
                                          sizeof *journal, alignof(struct journal));
-    if (journal) *journal = (struct journal){0};
+    if (!journal) return false;
+    *journal = (struct journal){.position = chunk_position(context)};
     *context->journal = journal;
-    return journal != NULL;
+    if (context->callback->role != ROLE_SYSTEM) return true;
+    journal->next = context->thread->journals;
+    context->thread->journals = journal;
+    return true;
+}
+
+/* Systems of one pass may share the place where a journal is kept. */
+static ALWAYS_INLINE bool has_journal(const struct chunk_context *context) {
+    return context->thread && *context->journal &&
+           (*context->journal)->position >> 32 == context->callback->order;
 }
 
 static ALWAYS_INLINE bool draft_begin(struct draft *draft, const struct chunk_context *context,
                                       const weft_module *message_type, enum command_kind kind,
                                       weft_unit unit, size_t extra) {
-    if (UNLIKELY(!context->thread || !*context->journal) && !open_journal(context)) return false;
+    if (UNLIKELY(!has_journal(context)) && !open_journal(context)) return false;
     draft->recorder =
         (struct recorder){*context->journal, &context->thread->records, &context->contexts->pages};
     draft->segment = journal_segment(&draft->recorder, message_type);

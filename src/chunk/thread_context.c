@@ -12,7 +12,7 @@ bool weft__contexts_init(struct thread_contexts *contexts, struct store *store,
 }
 
 void weft__contexts_free(struct thread_contexts *contexts) {
-    weft__page_pool_free(&contexts->pages);
+    weft__page_pool_free_spare(&contexts->pages);
     weft__heap_release(contexts->store->heap, contexts->items,
                        contexts->count * sizeof *contexts->items);
     os_mutex_destroy(&contexts->hook_lock);
@@ -32,6 +32,40 @@ weft_unit weft__contexts_last_spawned(const struct thread_contexts *contexts) {
     for (size_t i = 0; contexts->used && i < contexts->count; i++)
         last = max_size(last, contexts->items[i].last_spawned);
     return last;
+}
+
+static struct journal *merge_journals(struct journal *a, struct journal *b) {
+    struct journal *head = NULL, **end = &head;
+    while (a && b) {
+        struct journal **earlier = a->position < b->position ? &a : &b;
+        *end = *earlier;
+        end = &(*earlier)->next;
+        *earlier = *end;
+    }
+    *end = a ? a : b;
+    return head;
+}
+
+/* A merge sort. Like a binary counter, `runs[k]` is empty or holds 2^k journals. */
+struct journal weft__contexts_join_journals(struct thread_contexts *contexts) {
+    struct journal *runs[64] = {0}, *sorted = NULL, all = {0};
+    for (size_t i = 0; i < contexts->count; i++)
+        for (struct journal *run; (run = contexts->items[i].journals);) {
+            contexts->items[i].journals = run->next;
+            run->next = NULL;
+            size_t k = 0;
+            for (; runs[k]; k++) {
+                run = merge_journals(runs[k], run);
+                runs[k] = NULL;
+            }
+            runs[k] = run;
+        }
+    for (size_t k = 0; k < 64; k++) sorted = merge_journals(runs[k], sorted);
+    for (struct journal *next; sorted; sorted = next) {
+        next = sorted->next;
+        weft__journal_join(&all, sorted);
+    }
+    return all;
 }
 
 void weft__contexts_clear(struct thread_contexts *contexts) {

@@ -6,12 +6,13 @@
 #include "jobs/os/thread.h"
 #include "storage/store.h"
 
-/* One thread's at a time. */
+/* What one thread needs while it runs callbacks. */
 struct thread_context {
     alignas(CACHE_LINE) struct arena records; /* until the sync point ends */
     struct arena scratch;                     /* until the callback returns */
     void *search;                             /* in `scratch`, for weft_near to use again */
     size_t search_bytes;
+    struct journal *journals; /* that it has opened, the latest first */
     weft_unit last_spawned;
 
     weft_status status; /* of its earliest failure, which the next two describe */
@@ -26,6 +27,8 @@ struct thread_contexts {
     const struct log *log;
     struct thread_context *items;
     unsigned count;
+    uint64_t
+        epoch; /* rises whenever the program itself may have run, and so may have read anything */
     uint32_t used; /* some thread holds something, so an idle frame need not look at any */
     struct page_pool pages;
     os_mutex hook_lock; /* for destroy hooks that cannot wait for the stepping thread */
@@ -39,6 +42,8 @@ void weft__contexts_free(struct thread_contexts *contexts);
 weft_status weft__contexts_first_failure(const struct thread_contexts *contexts);
 /* The highest id that a system has spawned, or WEFT_NO_UNIT. */
 weft_unit weft__contexts_last_spawned(const struct thread_contexts *contexts);
+/* All the systems' commands and messages, in order of system, chunk and recording. */
+struct journal weft__contexts_join_journals(struct thread_contexts *contexts);
 /* Forgets all records and failures. */
 void weft__contexts_clear(struct thread_contexts *contexts);
 

@@ -1,9 +1,18 @@
-/* Following each unit's commands from table to table. Workers only find tables. A part that needs
- * a new one is folded again on the stepping thread, so folding twice must do no harm. */
+/* Working out the table that each unit ends in. Only that one is made, and none on the way to it.
+ * Workers only find tables. A part that needs a new one is folded again on the stepping thread, so
+ * folding twice must do no harm. */
 #include "commands/sync.h"
-#include "types/state.h"
+#include "types/notices.h"
 
-enum { AHEAD = 16 };
+enum { AHEAD = 16, MOST_TOGGLED = 64 };
+
+/* What a unit has, partway through its commands. */
+struct module_set {
+    const struct table *table; /* NULL: it is not alive */
+    const struct state *state;
+    size_t count;
+    const weft_module *toggled[MOST_TOGGLED]; /* in which it differs from the table */
+};
 
 /* What became of a unit that had only this command. */
 struct outcome {
@@ -19,85 +28,119 @@ struct fold_state {
     bool may_make_tables;
     bool stuck; /* on a table that could not be had */
 
-    /* Neighbouring commands tend to be alike, so it keeps the last answer of each kind. */
+    /* Neighbouring commands tend to be alike, so it keeps the last outcome of each kind. */
     struct outcome cached[COMMAND_REMOVE + 1];
-    const struct table *toggled_from, *toggled_to;
-    const weft_module *toggled;
 
     size_t delta_mask;
     uint16_t delta_slots[4 * SEGMENT_COMMANDS]; /* by table: 1 + the index of its delta */
 };
 
-static const struct table *toggle(struct fold_state *state, const struct table *table,
-                                  const weft_module *module) {
-    if (table == state->toggled_from && module == state->toggled) return state->toggled_to;
-    struct store *store = state->sync->store;
-    const struct table *other = state->stuck ? NULL
-                                : state->may_make_tables
-                                    ? weft__store_toggled(store, table, module)
-                                    : weft__store_find_toggled(store, table, module);
-    state->stuck = !other;
-    state->toggled_from = table;
-    state->toggled = module;
-    return state->toggled_to = other ? other : table;
-}
-
-static const struct table *having(struct fold_state *state, const struct table *table,
-                                  const weft_module *module, bool wanted) {
-    return (table_column(table, module) != NULL) == wanted ? table : toggle(state, table, module);
-}
-
-static const struct table *spawn(struct fold_state *state, const struct command *command) {
+/* Finds the set's own table. */
+static void settle(struct fold_state *state, struct module_set *set) {
+    if (!set->table || !set->count || state->stuck) return;
     struct store *store = state->sync->store;
     const struct table *table =
-        state->may_make_tables ? weft__store_table(store, command->values, command->count)
-                               : weft__store_find_table(store, command->values, command->count);
+        state->may_make_tables
+            ? weft__store_toggled(store, set->table, set->toggled, set->count)
+            : weft__store_find_toggled(store, set->table, set->toggled, set->count);
     state->stuck = !table;
-    return table;
+    if (table) set->table = table;
+    set->count = 0;
 }
 
-/* The values that are to be left alone lose their modules. */
-static const struct table *change_state(struct fold_state *state, const struct table *table,
-                                        struct command *command) {
-    const struct state *from = table->state, *to = command_argument(command);
+static size_t index_of(const struct module_set *set, const weft_module *module) {
+    size_t index = 0;
+    while (index < set->count && set->toggled[index] != module) index++;
+    return index;
+}
+
+/* A module that comes and goes again is in no table, but must be checked and known all the same. */
+static void learn(struct fold_state *state, const weft_module *module) {
+    struct types *types = &state->sync->store->types;
+    const struct type *type = types_find(types, module);
+    if (!state->stuck && !(type && type->announced))
+        state->stuck = !state->may_make_tables || !weft__types_learn(types, module);
+}
+
+/* Gives the set the module, or takes it away. False if it was so already. */
+static bool change_set(struct fold_state *state, struct module_set *set, const weft_module *module,
+                       bool wanted) {
+    const size_t index = index_of(set, module);
+    const bool toggled = index < set->count;
+    if (((table_column(set->table, module) != NULL) != toggled) == wanted) return false;
+    if (toggled) {
+        learn(state, module);
+        set->toggled[index] = set->toggled[--set->count];
+        return true;
+    }
+    if (set->count == MOST_TOGGLED) settle(state, set);
+    if (!state->stuck) set->toggled[set->count++] = module;
+    return true;
+}
+
+static void spawn(struct fold_state *state, struct module_set *set, const struct command *command) {
+    struct store *store = state->sync->store;
+    set->table = state->may_make_tables
+                     ? weft__store_table(store, command->values, command->count)
+                     : weft__store_find_table(store, command->values, command->count);
+    set->state = set->table ? set->table->state : NULL;
+    state->stuck = !set->table;
+}
+
+static void destroy(struct fold_state *state, struct module_set *set, weft_unit unit) {
+    state->part->destroys_named |= names_of(&state->sync->store->names, unit) != NULL;
+    while (set->count) learn(state, set->toggled[--set->count]);
+    set->table = NULL;
+}
+
+/* A value that the old state gives too is left alone, and so is struck from the command. */
+static void change_state(struct fold_state *state, struct module_set *set,
+                         struct command *command) {
+    const struct state *from = set->state, *to = command_argument(command);
     for (size_t i = 0; from && i < from->values.count; i++) {
         const weft_module *module = from->values.items[i].value.module;
-        if (!weft__state_value_of(to, module)) table = having(state, table, module, false);
+        if (!weft__state_value_of(to, module)) change_set(state, set, module, false);
     }
     for (weft_value *value = command->values; value < command->values + command->count; value++) {
         if (weft__states_agree(from, to, value->module)) value->module = NULL;
-        if (value->module) table = having(state, table, value->module, true);
+        if (value->module) change_set(state, set, value->module, true);
     }
-    if (from && from != to) table = toggle(state, table, &from->tag);
-    return to && from != to ? toggle(state, table, &to->tag) : table;
+    if (from) change_set(state, set, &from->tag, false);
+    if (to) change_set(state, set, &to->tag, true);
+    set->state = to;
 }
 
-static const struct table *skip(struct command *command, const struct table *table) {
-    command->skipped = true;
-    return table;
-}
-
-/* The table after the command. NULL is not being alive. */
-static const struct table *follow(struct fold_state *state, const struct table *table,
-                                  struct command *command) {
-    if (command->kind == COMMAND_SPAWN) return spawn(state, command);
-    if (!table) return skip(command, table);
+/* False if the command is to be skipped. */
+static bool follow(struct fold_state *state, struct module_set *set, struct command *command) {
+    if (!set->table && command->kind != COMMAND_SPAWN) return false;
     switch ((enum command_kind)command->kind) {
-    case COMMAND_DESTROY:
-        state->part->destroys_named |= names_of(&state->sync->store->names, command->unit) != NULL;
-        return NULL;
-    case COMMAND_ADD:
-        return table_column(table, command->values[0].module)
-                   ? skip(command, table)
-                   : toggle(state, table, command->values[0].module);
+    case COMMAND_SPAWN: spawn(state, set, command); break;
+    case COMMAND_DESTROY: destroy(state, set, command->unit); break;
+    case COMMAND_ADD: return change_set(state, set, command->values[0].module, true);
+    case COMMAND_SET: change_set(state, set, command->values[0].module, true); break;
+    case COMMAND_STATE: change_state(state, set, command); break;
     case COMMAND_REMOVE:
-        return table_column(table, command_argument(command))
-                   ? toggle(state, table, command_argument(command))
-                   : skip(command, table);
-    case COMMAND_SET: return having(state, table, command->values[0].module, true);
-    case COMMAND_STATE: return change_state(state, table, command);
-    default: return table;
+        if (change_set(state, set, command_argument(command), false)) break;
+        weft__notice_twin(&state->sync->store->types, command_argument(command));
+        return false;
+    default: break;
     }
+    return true;
+}
+
+/* The table that the unit ends in. NULL is not being alive, unless the fold is stuck. */
+static const struct table *follow_chain(struct fold_state *state, const struct entry *head) {
+    struct module_set set; /* its array is not cleared */
+    set.table = sync_source(state->sync, head);
+    set.state = set.table ? set.table->state : NULL;
+    set.count = 0;
+    for (const struct entry *entry = head; entry && !state->stuck;
+         entry = sync_next(state->sync, entry)) {
+        entry->command->skipped = !follow(state, &set, entry->command);
+        state->part->applied += !entry->command->skipped;
+    }
+    settle(state, &set);
+    return set.table;
 }
 
 static struct table_delta *delta_of(struct fold_state *state, const struct table *table) {
@@ -124,12 +167,8 @@ static bool is_cacheable(const struct entry *head) {
 
 static void fold_unit(struct fold_state *state, struct entry *head) {
     struct part *part = state->part;
-    const struct table *from = sync_source(state->sync, head), *to = from;
-    for (const struct entry *entry = head; entry; entry = sync_next(state->sync, entry)) {
-        to = follow(state, to, entry->command);
-        if (state->stuck) return;
-        part->applied += !entry->command->skipped;
-    }
+    const struct table *from = sync_source(state->sync, head), *to = follow_chain(state, head);
+    if (state->stuck) return;
     part->owning |= from && from->owning;
 
     struct table_delta *home = to ? delta_of(state, to) : NULL;

@@ -1,5 +1,5 @@
-/* Commands and messages as they are recorded: one journal for each system and job, so that the
- * journals in order of (system, job) give the order of (system, chunk, recording). */
+/* Commands and messages as they are recorded: a journal holds those of some consecutive chunks of
+ * one system, so the journals in order of position give the order of (system, chunk, recording). */
 #ifndef WEFT_COMMANDS_JOURNAL_H
 #define WEFT_COMMANDS_JOURNAL_H
 
@@ -52,6 +52,8 @@ struct segment {
 struct journal {
     struct segment *first, *last;
     struct segment *open; /* the latest of each type */
+    uint64_t position;    /* its system's order:32 | its first chunk:32 */
+    struct journal *next; /* among its thread's */
 };
 
 struct recorder {

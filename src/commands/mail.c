@@ -2,7 +2,7 @@
 
 #include <weft/messages.h>
 
-enum { AHEAD = 16, WORTH_SHARING = 2048 };
+enum { WORTH_SHARING = 2048 };
 
 bool weft__mail_add_mailbox(struct mail *mail, struct mailbox *mailbox) {
     if (!weft__map_reserve(mail->store->heap, &mail->mailboxes, 1)) return false;
@@ -27,8 +27,34 @@ static struct mailbox *next_open(const struct mail *mail, const weft_module *typ
     }
 }
 
-static bool can_receive(const struct store *store, weft_unit unit) {
-    return unit == WEFT_EVERYONE || directory_find(&store->directory, unit);
+/* Whether a receiver of the type selects the table's units. NULL stands for WEFT_EVERYONE. */
+static bool is_matched(const struct mail *mail, const weft_module *type,
+                       const struct table *table) {
+    const struct mailbox *mailbox;
+    for (size_t probes = 0; (mailbox = next_open(mail, type, &probes));)
+        if (!table || !mailbox->readers || weft__family_matches(mailbox->readers, table))
+            return true;
+    return false;
+}
+
+/* Checks recipients one after another. Neighbours tend to share a table. */
+struct address_check {
+    const struct mail *mail;
+    const weft_module *type;
+    bool known, matched; /* of `table` */
+    const struct table *table;
+    uint64_t unmatched;
+};
+
+static bool can_receive(struct address_check *check, weft_unit unit) {
+    const struct table *table = store_table_of(check->mail->store, unit);
+    if (!table && unit != WEFT_EVERYONE) return false;
+    if (!check->known || table != check->table)
+        check->matched = is_matched(check->mail, check->type, table);
+    check->known = true;
+    check->table = table;
+    check->unmatched += !check->matched;
+    return true;
 }
 
 weft_status weft__message_check(const weft_module *type) {
@@ -43,7 +69,8 @@ weft_status weft__message_check(const weft_module *type) {
 weft_status weft__mail_post(struct mail *mail, weft_unit to, weft_value message) {
     weft_status status = weft__message_check(message.module);
     if (status == WEFT_OK) status = weft__types_check(&mail->store->types, message.module);
-    if (status != WEFT_OK || !can_receive(mail->store, to)) return status;
+    struct address_check check = {.mail = mail, .type = message.module};
+    if (status != WEFT_OK || !can_receive(&check, to)) return status;
 
     struct mailbox *mailbox;
     for (size_t probes = 0;
@@ -54,6 +81,7 @@ weft_status weft__mail_post(struct mail *mail, weft_unit to, weft_value message)
         value_write(mailbox_message(mailbox, mailbox->recipients.count), message);
         array_push(&mailbox->recipients, to);
     }
+    if (status == WEFT_OK) mail->unmatched += check.unmatched;
     return status;
 }
 
@@ -62,7 +90,8 @@ static weft_status expect(struct mail *mail, struct segment *segment) {
     struct heap *heap = mail->store->heap;
     size_t probes = 0;
     struct mailbox *mailbox = next_open(mail, segment->message_type, &probes);
-    if (!mailbox) return weft__types_check(&mail->store->types, segment->message_type);
+    if (!mailbox && weft__types_check(&mail->store->types, segment->message_type) != WEFT_OK)
+        return weft_last_status();
     if (!array_make_room(heap, &mail->segments)) return WEFT_NO_MEMORY;
     array_push(&mail->segments, segment);
     mail->message_count += segment->count;
@@ -98,28 +127,33 @@ weft_status weft__mail_reserve(struct mail *mail, const struct journal *journal)
     return status;
 }
 
-static void deliver_to(const struct store *store, const struct mailbox *mailbox,
-                       const struct segment *segment) {
-    const size_t begin = mailbox->recipients.count + segment->base, end = begin + segment->count;
-    weft_unit *recipients = mailbox->recipients.items;
+static void deliver_to(const struct mailbox *mailbox, const struct segment *segment,
+                       const weft_unit *recipients) {
+    const size_t begin = mailbox->recipients.count + segment->base;
     const struct command *message = segment->first;
-    for (size_t i = begin; i < end; i++, message = message->next) {
-        recipients[i] = message->unit;
-        copy_bytes(mailbox_message(mailbox, i), message->values, mailbox->type->size);
-    }
-    for (size_t i = begin; i < end; i++) {
-        directory_prefetch(&store->directory, recipients[min_size(i + AHEAD, end - 1)]);
-        if (!can_receive(store, recipients[i])) recipients[i] = WEFT_NO_UNIT;
-    }
+    memcpy(mailbox->recipients.items + begin, recipients, segment->count * sizeof *recipients);
+    for (size_t i = 0; i < segment->count; i++, message = message->next)
+        copy_bytes(mailbox_message(mailbox, begin + i), message->values, mailbox->type->size);
 }
 
 static void deliver_segment(void *context, size_t job, unsigned thread) {
     (void)thread;
-    const struct mail *mail = context;
+    struct mail *mail = context;
     const struct segment *segment = mail->segments.items[job];
+    weft_unit recipients[SEGMENT_COMMANDS];
+    size_t count = 0;
+    for (const struct command *message = segment->first; message; message = message->next) {
+        directory_prefetch(&mail->store->directory, message->unit);
+        recipients[count++] = message->unit;
+    }
+    struct address_check check = {.mail = mail, .type = segment->message_type};
+    for (size_t i = 0; i < count; i++)
+        if (!can_receive(&check, recipients[i])) recipients[i] = WEFT_NO_UNIT;
+    if (check.unmatched) atomic_add_64(&mail->unmatched, check.unmatched);
+
     const struct mailbox *mailbox;
     for (size_t probes = 0; (mailbox = next_open(mail, segment->message_type, &probes));)
-        deliver_to(mail->store, mailbox, segment);
+        deliver_to(mailbox, segment, recipients);
 }
 
 void weft__mail_deliver(struct mail *mail) {

@@ -11,6 +11,7 @@ struct mail {
     struct map mailboxes;             /* by the address of their type */
     ARRAY(struct segment *) segments; /* of the delivery that is reserved */
     size_t message_count;
+    uint64_t unmatched; /* see weft_stats. Any thread adds to it. */
 };
 
 bool weft__mail_add_mailbox(struct mail *mail, struct mailbox *mailbox);

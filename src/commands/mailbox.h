@@ -2,17 +2,19 @@
 #ifndef WEFT_COMMANDS_MAILBOX_H
 #define WEFT_COMMANDS_MAILBOX_H
 
+#include "family/family.h"
 #include "support/bucket_sort.h"
-#include "types/value.h"
 
 struct mailbox {
     const weft_module *type;
     const bool *open; /* its system is enabled */
+    const weft_family
+        *readers; /* its system's units. NULL: the system has none, and may read any */
 
     /* Oldest first. A message that was dropped keeps its place, addressed to WEFT_NO_UNIT. */
     ARRAY(weft_unit) recipients;
     struct value_array messages;
-    size_t incoming; /* scratch, for a sync point */
+    size_t incoming; /* messages that there is room for, and that a sync point has yet to deliver */
 
     /* The index, good while the system runs. A recipient's slot in `addresses` is its sort key. */
     ARRAY(weft_unit) addresses;

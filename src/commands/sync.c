@@ -98,11 +98,12 @@ static weft_status reserve_rows(struct sync *sync) {
         const struct traffic traffic = sync->traffic.items[table->index];
         const size_t rows = table->count + traffic.arrivals;
         /* The slack lets a load that wavers settle without allocating. */
-        if (rows > table->capacity &&
-            weft__store_grow_table(sync->store, table,
-                                   rows + min_size(traffic.arrivals, traffic.departures) / 8) !=
-                WEFT_OK)
-            return WEFT_NO_MEMORY;
+        const size_t slack = min_size(traffic.arrivals, traffic.departures) / 8;
+        const bool grown =
+            rows <= table->capacity ||
+            (slack && weft__store_grow_table(sync->store, table, rows + slack) == WEFT_OK) ||
+            store_reserve_rows(sync->store, table, rows) == WEFT_OK;
+        if (!grown) return WEFT_NO_MEMORY;
         blocks += table->blocks.count;
     }
     return array_renew(sync->store->heap, &sync->refills, blocks) ? WEFT_OK : WEFT_NO_MEMORY;

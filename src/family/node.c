@@ -84,7 +84,7 @@ weft_status weft__uses_read(struct uses *uses, const weft_node *node, struct typ
         if (status != WEFT_OK) return status;
     }
     for (size_t i = 0; i < uses->count; i++) {
-        uses->items[i].type = weft__types_learn(types, uses->items[i].module);
+        uses->items[i].type = weft__types_declare(types, uses->items[i].module);
         if (!uses->items[i].type) return weft_last_status();
     }
     return WEFT_OK;

@@ -11,6 +11,7 @@ struct latest_user {
 
 struct placement {
     struct task *tasks;
+    unsigned threads;
     size_t first_wave;         /* since the last sync point */
     const struct task *serial; /* the latest since then */
     ARRAY(struct latest_user) latest_users;
@@ -34,13 +35,22 @@ static enum conflict conflict_of_writer(const struct system *writing, unsigned w
     return other & TOUCHES_ROWS ? CONFLICT_OWN_ROWS : CONFLICT_NONE;
 }
 
-static enum conflict conflict_with(const struct latest_user *user, const struct system *system,
+/* A pass is shared out in pieces of its largest chunk, which would undo another system's finer one.
+ */
+static bool run_alike(const struct placement *placement, const struct system *a,
+                      const struct system *b) {
+    return a->mode == b->mode &&
+           weft__system_cut(a, placement->threads) == weft__system_cut(b, placement->threads);
+}
+
+static enum conflict conflict_with(const struct placement *placement,
+                                   const struct latest_user *user, const struct system *system,
                                    unsigned accesses) {
     const struct system *earlier = user->task->system;
     const enum conflict conflict =
         (enum conflict)max_size(conflict_of_writer(earlier, user->accesses, accesses),
                                 conflict_of_writer(system, accesses, user->accesses));
-    const bool fusable = earlier->mode == RUN_PARALLEL && system->mode == RUN_PARALLEL;
+    const bool fusable = system->mode == RUN_PARALLEL && run_alike(placement, earlier, system);
     return conflict == CONFLICT_OWN_ROWS && !fusable ? CONFLICT_BARRIER : conflict;
 }
 
@@ -63,7 +73,8 @@ static void choose_wave(struct placement *placement, struct task *task) {
     for (const struct use *use = uses->items; use < uses->items + uses->count; use++) {
         const struct latest_user *user;
         for (size_t probes = 0; (user = next_user(placement, use->module, &probes));) {
-            const enum conflict conflict = conflict_with(user, task->system, use->accesses);
+            const enum conflict conflict =
+                conflict_with(placement, user, task->system, use->accesses);
             if (conflict != CONFLICT_NONE)
                 wait_for(task, user->task, conflict == CONFLICT_BARRIER, use->module);
         }
@@ -76,12 +87,12 @@ static void choose_wave(struct placement *placement, struct task *task) {
 static void note_use(struct placement *placement, const struct task *task, const struct use *use) {
     struct latest_user *user;
     for (size_t probes = 0; (user = next_user(placement, use->module, &probes));) {
-        if (user->accesses != use->accesses || user->task->system->mode != task->system->mode)
+        if (user->accesses != use->accesses ||
+            !run_alike(placement, user->task->system, task->system))
             continue;
         if (user->task->wave < task->wave) user->task = task;
         return;
     }
-    if (!placement->latest_users.items) __builtin_unreachable(); /* there is room for every use */
     array_push(&placement->latest_users, ((struct latest_user){use->accesses, task}));
     weft__map_insert(&placement->by_module, key_of(use->module, placement->first_wave),
                      placement->latest_users.count);
@@ -134,11 +145,12 @@ static void choose_passes(const struct placement *placement, size_t count) {
     for (size_t i = 0; i < count; i++) tasks[i].pass = pass_of(tasks, i);
 }
 
-bool weft__conflicts_place(struct heap *heap, struct task *tasks, size_t count,
+bool weft__conflicts_place(const struct store *store, struct task *tasks, size_t count,
                            size_t *wave_count) {
+    struct heap *heap = store->heap;
     size_t uses = 0;
     for (size_t i = 0; i < count; i++) uses += tasks[i].system->callback.uses.count;
-    struct placement placement = {.tasks = tasks};
+    struct placement placement = {.tasks = tasks, .threads = store->workers->threads};
     const bool reserved = array_reserve(heap, &placement.latest_users, uses) &&
                           weft__map_reserve(heap, &placement.by_module, uses) &&
                           weft__map_reserve(heap, &placement.writers, uses);

@@ -6,6 +6,7 @@
 
 /* The tasks are in order of effect. No wave reaches over the end of a phase, or over an exclusive
  * system. The time is linear in the number of terms. False: no memory. */
-bool weft__conflicts_place(struct heap *heap, struct task *tasks, size_t count, size_t *wave_count);
+bool weft__conflicts_place(const struct store *store, struct task *tasks, size_t count,
+                           size_t *wave_count);
 
 #endif

@@ -51,7 +51,6 @@ struct job_context {
     const struct frame_time *now;
     struct timeline *timeline;
     unsigned thread;
-    size_t job; /* whose journals take the commands */
 };
 
 /* Brings it up to date with the tables, and sets each member's `chunk_count`. */

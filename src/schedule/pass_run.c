@@ -5,7 +5,9 @@
 #include "support/search.h"
 
 enum {
-    SLICES_AHEAD = 2,  /* how far ahead columns are fetched */
+    SLICES_AHEAD = 2, /* how far ahead columns are fetched */
+    OPEN_JOURNALS =
+        16, /* if more systems of a pass record commands, they open journals more often */
     TRACED_SLICES = 32 /* a trace runs each system on this many slices between clock readings */
 };
 
@@ -20,13 +22,15 @@ struct cursor {
     weft_chunk chunk;
     struct chunk_context context;
     const struct job_context *job_context;
-    uint64_t lap; /* when the last traced system ended */
+    uint64_t traced_until;                   /* when the last system ended */
+    struct journal *journals[OPEN_JOURNALS]; /* by a system's index in the pass */
 };
 
-static ALWAYS_INLINE void call(struct cursor *cursor, struct system *system, size_t ordinal) {
+static ALWAYS_INLINE void call(struct cursor *cursor, struct system *system, size_t member,
+                               size_t ordinal) {
     cursor->chunk.context = system->callback.context;
     cursor->context.callback = &system->callback;
-    cursor->context.journal = &system->journals.items[cursor->job_context->job];
+    cursor->context.journal = &cursor->journals[member % OPEN_JOURNALS];
     cursor->context.ordinal = ordinal;
     cursor->context.spawned = 0;
     if (UNLIKELY(system->callback.uses.accesses & ACCESS(REDUCE)))
@@ -35,9 +39,10 @@ static ALWAYS_INLINE void call(struct cursor *cursor, struct system *system, siz
     thread_end_callback(cursor->context.thread);
 }
 
-static void end_lap(struct cursor *cursor, const struct system *system) {
-    cursor->lap = weft__timeline_mark_system(
-        cursor->job_context->timeline, cursor->job_context->thread, system->label, cursor->lap);
+static void trace_system(struct cursor *cursor, const struct system *system) {
+    cursor->traced_until =
+        weft__timeline_mark_system(cursor->job_context->timeline, cursor->job_context->thread,
+                                   system->label, cursor->traced_until);
 }
 
 static ALWAYS_INLINE struct rows rows_at(const struct span *span, size_t row, size_t count) {
@@ -58,7 +63,7 @@ static ALWAYS_INLINE void run_chunk(const struct pass *pass, const struct bindin
                                     struct cursor *cursor, size_t row) {
     cursor->chunk.first = binding->first_row + row;
     cursor->chunk.internal[CHUNK_ACCESSES] = pass->accesses.items + binding->first_access;
-    call(cursor, binding->system, binding->first_chunk + (row >> binding->shift));
+    call(cursor, binding->system, binding->member, binding->first_chunk + (row >> binding->shift));
 }
 
 /* Each system fetches the columns that it is the first to touch, which spreads the requests over
@@ -111,7 +116,7 @@ static void run_uneven_span(const struct pass *pass, const struct span *span, st
                          rows_at(span, row, min_size(chunk_rows, stop - row)));
                 run_chunk(pass, binding, cursor, row);
             }
-            if (traced) end_lap(cursor, binding->system);
+            if (traced) trace_system(cursor, binding->system);
         }
 }
 
@@ -146,8 +151,8 @@ static void run_spans(const struct pass *pass, struct cursor *cursor, size_t sli
 static void run_without_units(struct system *system, struct cursor *cursor) {
     if (!system->due) return;
 
-    call(cursor, system, 0);
-    if (cursor->job_context->timeline) end_lap(cursor, system);
+    call(cursor, system, 0, 0);
+    if (cursor->job_context->timeline) trace_system(cursor, system);
 }
 
 void weft__pass_run(const struct pass *pass, const struct job_context *job_context,
@@ -161,7 +166,7 @@ void weft__pass_run(const struct pass *pass, const struct job_context *job_conte
         .context = {.contexts = job_context->contexts,
                     .thread = &job_context->contexts->items[job_context->thread]},
         .job_context = job_context,
-        .lap = begin,
+        .traced_until = begin,
     };
     cursor.chunk.internal[CHUNK_CONTEXT] = &cursor.context;
     if (pass->members[0]->family)

@@ -21,7 +21,9 @@ static void make_passes(struct plan *plan) {
                           *before = i ? plan->by_pass.items[i - 1] : NULL;
         struct pass *next = plan->passes.items + plan->passes.count;
         if (!before || before->wave != task->wave)
-            array_push(&plan->waves, ((struct wave){.passes = {next, next, next, next, next}}));
+            array_push(&plan->waves,
+                       ((struct wave){.passes = {next, next, next, next, next},
+                                      .by_size = plan->by_size.items + plan->passes.count}));
         if (!before || before->pass != task->pass)
             array_push(&plan->passes, ((struct pass){.members = plan->members.items + i,
                                                      .mode = task->system->mode}));
@@ -37,15 +39,17 @@ static void clear_passes(struct plan *plan, struct heap *heap) {
     plan->waves.count = plan->passes.count = plan->members.count = plan->by_pass.count = 0;
 }
 
-bool weft__plan_arrange(struct plan *plan, struct heap *heap) {
+bool weft__plan_arrange(struct plan *plan, const struct store *store) {
+    struct heap *heap = store->heap;
     const size_t count = plan->tasks.count;
     clear_passes(plan, heap);
     if (count == 0) return true;
     qsort(plan->tasks.items, count, sizeof *plan->tasks.items, compare_effect);
     size_t waves = 0;
-    if (!weft__conflicts_place(heap, plan->tasks.items, count, &waves) ||
+    if (!weft__conflicts_place(store, plan->tasks.items, count, &waves) ||
         !array_reserve(heap, &plan->waves, waves) || !array_reserve(heap, &plan->passes, count) ||
-        !array_reserve(heap, &plan->members, count) || !array_reserve(heap, &plan->by_pass, count))
+        !array_reserve(heap, &plan->members, count) ||
+        !array_reserve(heap, &plan->by_pass, count) || !array_renew(heap, &plan->by_size, count))
         return false;
 
     for (struct task *task = plan->tasks.items; task < plan->tasks.items + count; task++)
@@ -62,4 +66,5 @@ void weft__plan_free(struct plan *plan, struct heap *heap) {
     array_free(heap, &plan->passes);
     array_free(heap, &plan->members);
     array_free(heap, &plan->by_pass);
+    array_free(heap, &plan->by_size);
 }

@@ -1,7 +1,7 @@
 /* A plan: a frame's or a group's systems, arranged in waves of passes.
  *
- * Systems that conflict only over their own rows share a pass. Any other conflict puts the later
- * system in a later wave. The passes of a wave run at the same time. */
+ * Systems that conflict only over their own rows, and cut them alike, share a pass. Any other
+ * conflict puts the later system in a later wave. The passes of a wave run at the same time. */
 #ifndef WEFT_SCHEDULE_PLAN_H
 #define WEFT_SCHEDULE_PLAN_H
 
@@ -21,7 +21,10 @@ struct task {
 struct wave {
     /* Where each mode's passes begin. That of RUN_EXCLUSIVE is the end. */
     struct pass *passes[RUN_MODES];
-    size_t jobs;   /* that share its parallel passes in this run */
+    /* How its parallel passes are shared in this run: see wave.c. */
+    size_t jobs, stripes;
+    struct pass **by_size; /* the large ones, and then the small */
+    size_t large_count;
     uint64_t cost; /* nanoseconds of work, as last measured, for that many chunks */
     size_t cost_chunks, chunks;
 };
@@ -32,11 +35,12 @@ struct plan {
     ARRAY(struct wave) waves;
     ARRAY(struct pass) passes;
     ARRAY(struct system *) members; /* of the passes */
-    ARRAY(struct task *) by_pass;   /* scratch */
+    ARRAY(struct task *) by_pass;   /* the members' tasks */
+    ARRAY(struct pass *) by_size;   /* for the waves */
 };
 
 /* The caller lists the tasks' systems, in any order; this does the rest. */
-bool weft__plan_arrange(struct plan *plan, struct heap *heap);
+bool weft__plan_arrange(struct plan *plan, const struct store *store);
 void weft__plan_free(struct plan *plan, struct heap *heap);
 
 #endif

@@ -40,8 +40,30 @@ static void combine_subtree(void *context, size_t begin, size_t end) {
     combine_levels(context, begin, end, 1);
 }
 
-void weft__reduce_finish(const struct workers *workers, const struct callback *callback,
+void weft__reduce_note_reads(const struct callback *callback) {
+    for (const struct use *use = callback->uses.items;
+         use < callback->uses.items + callback->uses.count; use++)
+        if (use->accesses & (ACCESS(READ_RESOURCE) | CHANGES_RESOURCE))
+            use->resource->unread_in = 0;
+}
+
+static void replace_total(const struct thread_contexts *contexts, const struct callback *callback,
+                          struct resource *resource, const void *total) {
+    if (resource->unread_in == contexts->epoch && !resource->loss_noticed) {
+        resource->loss_noticed = true;
+        weft__log_notice(
+            contexts->log,
+            "system " NAME " replaces another system's total of %s before anything has read "
+            "it: reduce into two modules, or use WEFT_ADDS_TO_RESOURCE in the later system",
+            callback->name, resource->type->module->name);
+    }
+    weft__resource_replace(resource, total);
+    resource->unread_in = total ? contexts->epoch : 0;
+}
+
+void weft__reduce_finish(const struct thread_contexts *contexts, const struct callback *callback,
                          size_t chunks) {
+    const struct workers *workers = contexts->store->workers;
     for (size_t i = 0; i < callback->uses.count; i++) {
         if (!reduces(callback, i)) continue;
         struct shares shares = {callback->uses.items[i].module, callback->shares[i].bytes};
@@ -50,6 +72,7 @@ void weft__reduce_finish(const struct workers *workers, const struct callback *c
                 log2_floor(BYTES_A_JOB / max_size(shares.module->size, MIN_SHARE_COST)), 4);
         weft__workers_split(workers, "combine shares", chunks, subtree, combine_subtree, &shares);
         combine_levels(&shares, 0, chunks, subtree);
-        weft__resource_replace(callback->uses.items[i].resource, chunks ? shares.bytes : NULL);
+        replace_total(contexts, callback, callback->uses.items[i].resource,
+                      chunks ? shares.bytes : NULL);
     }
 }

@@ -6,8 +6,10 @@
 
 bool weft__reduce_reserve(struct heap *heap, struct callback *callback, size_t chunks);
 void weft__reduce_begin_chunk(const struct callback *callback, size_t ordinal);
+/* For a callback that is about to run: the totals that it may read are not lost. */
+void weft__reduce_note_reads(const struct callback *callback);
 /* Replaces each resource that the callback reduces. */
-void weft__reduce_finish(const struct workers *workers, const struct callback *callback,
+void weft__reduce_finish(const struct thread_contexts *contexts, const struct callback *callback,
                          size_t chunks);
 
 #endif

@@ -42,8 +42,8 @@ static bool prepare_tasks(struct runner *runner, const struct plan *plan,
     struct thread_contexts *contexts = runner->contexts;
     for (size_t i = tasks->first_wave; i < tasks->end_wave; i++)
         if (!weft__wave_prepare(&plan->waves.items[i], contexts->store)) return false;
-    return weft__page_pool_top_up(&contexts->pages, 2 * (size_t)contexts->count) &&
-           weft__map_reserve(contexts->store->heap, &runner->run_counts,
+    weft__page_pool_top_up(&contexts->pages, 2 * (size_t)contexts->count);
+    return weft__map_reserve(contexts->store->heap, &runner->run_counts,
                              (size_t)(tasks->end - tasks->begin));
 }
 
@@ -66,18 +66,6 @@ static void brief_callbacks(struct runner *runner, const struct task_range *task
         task->system->callback.spawn_stride = SPAWN_RUN * (spawning_chunks | 1);
 }
 
-static struct journal collect_journals(const struct task_range *tasks) {
-    struct journal all = {0};
-    for (const struct task *task = tasks->begin; task < tasks->end; task++)
-        for (size_t job = 0; job < task->system->journals.count; job++) {
-            struct journal **journal = &task->system->journals.items[job];
-            if (!*journal) continue;
-            weft__journal_join(&all, *journal);
-            *journal = NULL;
-        }
-    return all;
-}
-
 static weft_status run_tasks(struct runner *runner, const struct plan *plan,
                              const struct task_range *tasks, const struct frame_time *now) {
     struct thread_contexts *contexts = runner->contexts;
@@ -92,7 +80,7 @@ static weft_status run_tasks(struct runner *runner, const struct plan *plan,
     if (contexts->used) {
         contexts->store->next_unit =
             max_size(contexts->store->next_unit, weft__contexts_last_spawned(contexts) + 1);
-        status = weft__sync_point_run(runner->sync_point, collect_journals(tasks));
+        status = weft__sync_point_run(runner->sync_point, weft__contexts_join_journals(contexts));
     }
     *runner->in_callback = false;
     return status;
@@ -118,6 +106,7 @@ static weft_status run_exclusive(struct runner *runner, const struct system *sys
     runner->exclusive = &exclusive;
     system->desc.exclusive(runner->contexts->world, system->desc.context);
     runner->exclusive = outer;
+    runner->contexts->epoch++;
 
     if (timeline) weft__timeline_mark_system(timeline, 0, label, begin);
     return *exclusive.failure ? error_set(WEFT_FAILED, "%s", exclusive.failure) : WEFT_OK;
@@ -133,14 +122,14 @@ static bool admit_start_systems(const struct runner *runner, struct group *group
     memmove(plan->tasks.items, plan->tasks.items + next,
             plan->tasks.count * sizeof *plan->tasks.items);
     group->current = false;
-    for (size_t i = 0; i < runner->systems->all.count; i++) {
-        struct system *system = runner->systems->all.items[i];
-        if (!system->start_of || system->number <= known || system->group != group) continue;
+    for (size_t i = 0; i < group->members.count; i++) {
+        struct system *system = group->members.items[i];
+        if (!system->start_of || system->number <= known) continue;
         if (after ? weft__system_compare(system, after) < 0 : system->desc.phase <= phase) continue;
         if (!array_make_room(store_of(runner)->heap, &plan->tasks)) return false;
         array_push(&plan->tasks, (struct task){.system = system});
     }
-    return weft__plan_arrange(plan, store_of(runner)->heap);
+    return weft__plan_arrange(plan, store_of(runner));
 }
 
 static weft_status run_plan(struct runner *runner, struct group *group,
@@ -176,6 +165,7 @@ static weft_status enter_run(struct runner *runner) {
         return report(runner);
     }
     runner->depth++;
+    runner->contexts->epoch++;
     return WEFT_OK;
 }
 
@@ -209,7 +199,7 @@ static bool plan_once(struct runner *runner) {
     if (!plan->passes.count) {
         if (!array_renew(store_of(runner)->heap, &plan->tasks, 1)) return false;
         plan->tasks.items[0].system = &runner->once;
-        return weft__plan_arrange(plan, store_of(runner)->heap);
+        return weft__plan_arrange(plan, store_of(runner));
     }
     struct pass *pass = plan->passes.items;
     pass->mode = runner->once.mode;
@@ -245,6 +235,14 @@ void weft__runner_set_time(struct runner *runner, uint64_t frame, double dt) {
     runner->now = (struct frame_time){.dt = dt, .time = (double)frame * dt, .frame = frame};
 }
 
+/* One frame of many differently named runs must not make every later one clear a large map. */
+static void forget_runs(struct runner *runner) {
+    struct map *counts = &runner->run_counts;
+    const size_t usual = counts->count + runner->systems->all.count + 64;
+    if (counts->capacity > 32 * usual) weft__map_free(store_of(runner)->heap, counts);
+    weft__map_clear(counts);
+}
+
 weft_status weft__runner_step(struct runner *runner) {
     struct timeline *timeline = store_of(runner)->workers->timeline;
     const uint64_t begin = timeline ? weft__timeline_begin_frame(timeline) : 0;
@@ -253,7 +251,7 @@ weft_status weft__runner_step(struct runner *runner) {
     if (timeline) weft__timeline_end_frame(timeline, begin);
     if (status != WEFT_OK) return status;
     weft__runner_set_time(runner, runner->now.frame + 1, runner->now.dt);
-    weft__map_clear(&runner->run_counts);
+    forget_runs(runner);
     runner->drawing_walks = 0;
     return WEFT_OK;
 }
@@ -261,6 +259,7 @@ weft_status weft__runner_step(struct runner *runner) {
 void weft__runner_trim(struct runner *runner) {
     weft__system_trim(&runner->once, store_of(runner)->heap);
     weft__plan_free(&runner->once_plan, store_of(runner)->heap);
+    if (!runner->run_counts.count) weft__map_free(store_of(runner)->heap, &runner->run_counts);
 }
 
 void weft__runner_free(struct runner *runner) {

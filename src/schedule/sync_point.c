@@ -56,11 +56,13 @@ void weft__sync_point_discard(const struct sync_point *point) {
     weft__contexts_clear(point->contexts);
 }
 
-weft_status weft__sync_point_run(const struct sync_point *point, struct journal journal) {
+weft_status weft__sync_point_run(struct sync_point *point, struct journal journal) {
     if (!point->contexts->used) return WEFT_OK;
     struct timeline *timeline = point->contexts->store->workers->timeline;
     const uint64_t begin = timeline ? weft__clock_now() : 0;
+    atomic_store_32(&point->busy, 1);
     const weft_status status = apply_rounds(point, &journal);
+    atomic_store_32(&point->busy, 0);
     weft__journal_discard(&journal);
     weft__sync_point_discard(point);
     if (timeline) weft__timeline_mark_sync(timeline, begin);

@@ -9,11 +9,12 @@ struct sync_point {
     struct thread_contexts *contexts;
     struct sync *sync;
     struct observers *observers;
+    uint32_t busy; /* atomic: `sync`'s arrays are in use, or are being freed */
 };
 
 /* Unless a callback has failed, applies `journal` and then the observers' commands, round by round.
  * Whatever is not applied is discarded. A failure has been logged. */
-weft_status weft__sync_point_run(const struct sync_point *point, struct journal journal);
+weft_status weft__sync_point_run(struct sync_point *point, struct journal journal);
 /* Forgets the observers' commands, and all failures. */
 void weft__sync_point_discard(const struct sync_point *point);
 

@@ -99,8 +99,9 @@ weft_status weft__system_open_mailboxes(struct system *system, struct mail *mail
         if (!(callback->uses.items[i].accesses & ACCESS(RECEIVE))) continue;
         struct mailbox *mailbox = weft__heap_allocate(mail->store->heap, sizeof *mailbox);
         if (mailbox)
-            *mailbox =
-                (struct mailbox){.type = callback->uses.items[i].module, .open = &system->enabled};
+            *mailbox = (struct mailbox){.type = callback->uses.items[i].module,
+                                        .open = &system->enabled,
+                                        .readers = system->family};
         if (!mailbox || !weft__mail_add_mailbox(mail, mailbox)) {
             weft__heap_release(mail->store->heap, mailbox, sizeof *mailbox);
             return WEFT_NO_MEMORY;
@@ -121,7 +122,6 @@ void weft__system_close_mailboxes(struct system *system, struct mail *mail) {
 }
 
 void weft__system_trim(struct system *system, struct heap *heap) {
-    array_free(heap, &system->journals);
     for (size_t i = 0; i < WEFT_MAX_TERMS; i++) {
         struct mailbox *mailbox = system->callback.mailboxes[i];
         if (mailbox) weft__mailbox_free_index(heap, mailbox);
@@ -136,6 +136,18 @@ int weft__system_compare(const struct system *a, const struct system *b) {
     if (!a->start_of != !b->start_of) return a->start_of ? -1 : 1;
     const int by_name = a->start_of ? strcmp(a->desc.name, b->desc.name) : 0;
     return by_name ? by_name : COMPARE(a->number, b->number);
+}
+
+bool weft__system_is_unmet(const struct system *system) {
+    return system->starters && system->unmet_at == system->starters->list.version + 1 &&
+           !types_find(&system->starters->families->store->types, system->start_of)->by_program;
+}
+
+/* Automatic chunks of any size leave CHUNKS_A_TABLE to share, which is enough for that many
+ * threads. */
+size_t weft__system_cut(const struct system *system, unsigned threads) {
+    if (system->desc.grain) return 1 + log2_floor(system->desc.grain);
+    return threads <= CHUNKS_A_TABLE ? 0 : 64 * (size_t)log2_ceil(system->least_rows);
 }
 
 unsigned weft__system_chunk_shift(const struct system *system, const struct table *table) {

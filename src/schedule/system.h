@@ -37,13 +37,16 @@ struct system {
     uint64_t number;             /* in order of addition */
     const weft_module *start_of; /* if it is a module's start system */
     bool enabled;
+    /* A start system's: the units that have its module, and their version plus 1 when a restore
+     * took the world back to before it met that module. */
+    const weft_family *starters;
+    uint64_t unmet_at;
     struct system *next_removed;
 
     /* Set for each run. */
     bool due;
     size_t chunk_count;
-    ARRAY(struct journal *) journals; /* by job; all NULL between runs */
-    struct label *label;              /* while a trace is on */
+    struct label *label; /* while a trace is on */
 };
 
 /* Checks the description, and fills in all that follows from it. The strings are not copied. */
@@ -59,6 +62,11 @@ void weft__system_trim(struct system *system, struct heap *heap);
 
 /* Their order of effect. */
 int weft__system_compare(const struct system *a, const struct system *b);
+/* Whether it is a start system that a world with this history would not have. Calls that name it
+ * or its group then fail as they would in that world. */
+bool weft__system_is_unmet(const struct system *system);
+/* Systems with equal cuts have chunks of one size in every table. 0 stands for the usual one. */
+size_t weft__system_cut(const struct system *system, unsigned threads);
 /* log2 of the rows in a chunk. It depends on nothing but the table and the description. */
 unsigned weft__system_chunk_shift(const struct system *system, const struct table *table);
 

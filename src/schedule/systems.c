@@ -40,9 +40,13 @@ static bool system_precedes(const void *item, const void *system) {
     return weft__system_compare(*(struct system *const *)item, system) < 0;
 }
 
-static size_t position_of(const struct systems *systems, const struct system *system) {
-    return search_position(systems->all.items, systems->all.count, sizeof system, system_precedes,
-                           system);
+static size_t position_of(const system_array *array, const struct system *system) {
+    return search_position(array->items, array->count, sizeof system, system_precedes, system);
+}
+
+static void insert_in_order(system_array *array, struct system *system) {
+    const size_t position = position_of(array, system);
+    array_insert(array, position, system);
 }
 
 static weft_status check_vacancy(const struct systems *systems, const char *name) {
@@ -65,8 +69,8 @@ static weft_status equip(struct systems *systems, struct system *system,
     if (status == WEFT_OK) status = weft__system_open_mailboxes(system, systems->mail);
     if (status != WEFT_OK) return status;
     system->group = get_group(systems, desc->group);
-    if (!system->group || !array_make_room(heap, &systems->all) ||
-        !weft__map_reserve(heap, &systems->by_name, 1))
+    if (!system->group || !array_make_room(heap, &system->group->members) ||
+        !array_make_room(heap, &systems->all) || !weft__map_reserve(heap, &systems->by_name, 1))
         return WEFT_NO_MEMORY;
     system->desc.group = system->group->name;
     system->desc.name = system->callback.name = weft__heap_copy_text(heap, desc->name);
@@ -91,10 +95,9 @@ static struct system *add(struct systems *systems, const weft_system_desc *desc,
     }
     system->number = ++systems->added;
     if (start_of) systems->latest_start = system->number;
-    const size_t position = position_of(systems, system);
-    array_insert(&systems->all, position, system);
+    insert_in_order(&systems->all, system);
+    insert_in_order(&system->group->members, system);
     weft__map_insert(&systems->by_name, system->name_key, (uintptr_t)system);
-    system->group->member_count++;
     weft__system_hold_resources(system, true);
     weft__system_set_enabled(system, true);
     return system;
@@ -105,14 +108,23 @@ struct system *weft__systems_add(struct systems *systems, const weft_system_desc
     return add(systems, desc, builder, NULL);
 }
 
-static weft_status add_start_system(void *context, const weft_module *module) {
-    if (!module->start) return WEFT_OK;
+static bool add_start(struct systems *systems, const weft_module *module) {
     weft_system_desc desc = module->start_desc ? *module->start_desc : (weft_system_desc){0};
     desc.name = module->name;
     desc.run = module->start;
-    if (weft__node_append(&desc.node, module, WEFT_ACCESS_WRITE) == WEFT_OK &&
-        add(context, &desc, NULL, module))
-        return WEFT_OK;
+    if (weft__node_append(&desc.node, module, WEFT_ACCESS_WRITE) != WEFT_OK) return false;
+    const struct uses with = {1, ACCESS(WITH), {{.module = module, .accesses = ACCESS(WITH)}}};
+    const weft_family *starters = weft__families_get(systems->families, &with);
+    struct system *system = starters ? add(systems, &desc, NULL, module) : NULL;
+    if (!system) return false;
+    system->starters = starters;
+    types_find(&systems->families->store->types, module)->by_program =
+        false; /* its own node named it */
+    return true;
+}
+
+static weft_status add_start_system(void *context, const weft_module *module) {
+    if (!module->start || add_start(context, module)) return WEFT_OK;
     weft__error_explain("the start function of module %s", module->name);
     return weft_last_status();
 }
@@ -130,10 +142,10 @@ void weft__system_set_enabled(struct system *system, bool enabled) {
 }
 
 void weft__systems_remove(struct systems *systems, struct system *system) {
-    array_remove(&systems->all, position_of(systems, system));
+    array_remove(&systems->all, position_of(&systems->all, system));
+    array_remove(&system->group->members, position_of(&system->group->members, system));
     weft__map_remove(&systems->by_name, system->name_key, (uintptr_t)system);
     weft__system_set_enabled(system, false);
-    system->group->member_count--;
     if (systems->removed)
         systems->last_removed->next_removed = system;
     else
@@ -160,9 +172,10 @@ static void drop_plans(struct systems *systems) {
     for (struct group *group = &systems->frame; group; group = group->next) {
         weft__plan_free(&group->plan, heap);
         group->current = false;
+        if (!group->members.count) array_free(heap, &group->members);
     }
     for (struct group **link = &systems->frame.next, *group; (group = *link);) {
-        if (group->member_count) {
+        if (group->members.count) {
             link = &group->next;
             continue;
         }
@@ -182,7 +195,7 @@ void weft__systems_trim(struct systems *systems) {
 
 void weft__systems_free(struct systems *systems) {
     for (size_t i = 0; i < systems->all.count; i++) {
-        systems->all.items[i]->group->member_count--;
+        systems->all.items[i]->group->members.count--;
         release(systems, systems->all.items[i]);
     }
     drop_plans(systems);
@@ -194,11 +207,9 @@ void weft__systems_free(struct systems *systems) {
 bool weft__systems_plan(const struct systems *systems, const struct group *group,
                         struct plan *plan) {
     plan->tasks.count = 0;
-    if (!array_reserve(heap_of(systems), &plan->tasks, group->member_count)) return false;
-    for (size_t i = 0; i < systems->all.count; i++) {
-        struct system *system = systems->all.items[i];
-        if (system->group == group && system->enabled)
-            array_push(&plan->tasks, (struct task){.system = system});
-    }
-    return weft__plan_arrange(plan, heap_of(systems));
+    if (!array_reserve(heap_of(systems), &plan->tasks, group->members.count)) return false;
+    for (size_t i = 0; i < group->members.count; i++)
+        if (group->members.items[i]->enabled)
+            array_push(&plan->tasks, (struct task){.system = group->members.items[i]});
+    return weft__plan_arrange(plan, systems->families->store);
 }

@@ -4,10 +4,12 @@
 
 #include "schedule/plan.h"
 
+typedef ARRAY(struct system *) system_array; /* in order of effect */
+
 /* The systems of one group, or those of the frame. */
 struct group {
     const char *name; /* NULL: the frame */
-    size_t member_count;
+    system_array members;
     struct plan plan;
     bool current; /* the plan is that of the enabled members */
     bool running;
@@ -17,7 +19,7 @@ struct group {
 struct systems {
     struct families *families;
     struct mail *mail;
-    ARRAY(struct system *) all; /* in order of effect */
+    system_array all;
     struct map by_name, groups_by_name;
     struct group frame;                    /* the first of a list of all the groups */
     uint64_t added;                        /* systems, ever */

@@ -1,6 +1,17 @@
-/* Job j of n takes the j-th n-th of every parallel pass. So each system's chunks are in order of
- * job, and a thread meets the same rows in every pass and every frame. How many jobs there are
- * follows the measured cost, and changes no result. */
+/* Sharing a wave's passes among jobs. A thread starts on a contiguous range of the jobs, and should
+ * meet the same rows in every pass and every frame.
+ *
+ * So job j of n takes the j-th n-th of each large pass. If the wave has many passes, most jobs
+ * would find nothing in the small ones. Those are cut only into stripes, one for each thread, and
+ * the jobs of a stripe divide the passes among them. With two threads, four jobs, and small passes
+ * a to d:
+ *
+ *     job     0        1        2        3
+ *     large   1st/4    2nd/4    3rd/4    4th/4
+ *     small   a b      c d      a b      c d
+ *             first halves      second halves
+ *
+ * How many jobs there are follows the measured cost, and changes no result. */
 #include "schedule/wave.h"
 
 #include "jobs/os/clock.h"
@@ -9,6 +20,7 @@
 enum {
     JOB_NANOSECONDS = 8000, /* a job is worth about this much, and a wave with less is not shared */
     MAX_JOBS_A_THREAD = 256,
+    FEW_PASSES = 8, /* in a wave with no more, they all count as large */
 };
 
 struct running {
@@ -39,16 +51,8 @@ static size_t choose_jobs(const struct wave *wave, const struct workers *workers
                     most_jobs(workers, slices));
 }
 
-static bool reserve_journals(struct system *system, struct heap *heap, size_t jobs) {
-    if (jobs <= system->journals.capacity) return true;
-    if (!array_renew(heap, &system->journals, jobs)) return false;
-    memset(system->journals.items, 0, system->journals.capacity * sizeof *system->journals.items);
-    return true;
-}
-
-static bool reserve_for(struct system *system, const struct store *store, size_t jobs) {
+static bool reserve_for(struct system *system, const struct store *store) {
     struct callback *callback = &system->callback;
-    if (!reserve_journals(system, store->heap, jobs)) return false;
     if ((callback->uses.accesses & ACCESS(REDUCE)) &&
         !weft__reduce_reserve(store->heap, callback, system->chunk_count))
         return false;
@@ -71,6 +75,26 @@ static struct system **end_of_members(const struct wave *wave) {
     return last->members + last->member_count;
 }
 
+static size_t parallel_passes(const struct wave *wave) {
+    return (size_t)(wave->passes[RUN_IN_TURN] - wave->passes[RUN_PARALLEL]);
+}
+
+static void sort_by_size(struct wave *wave, const struct workers *workers) {
+    const size_t count = parallel_passes(wave);
+    size_t first_small = count, longest_small = 1;
+    wave->large_count = 0;
+    for (struct pass *pass = wave->passes[RUN_PARALLEL]; pass < wave->passes[RUN_IN_TURN]; pass++) {
+        if (count <= FEW_PASSES || pass->slice_count >= wave->jobs) {
+            wave->by_size[wave->large_count++] = pass;
+        } else {
+            wave->by_size[--first_small] = pass;
+            longest_small = max_size(longest_small, pass->slice_count);
+        }
+    }
+    wave->stripes = min_size(longest_small, workers->threads);
+    wave->jobs -= wave->jobs % wave->stripes;
+}
+
 bool weft__wave_prepare(struct wave *wave, const struct store *store) {
     size_t slices = 0;
     for (struct pass *pass = wave->passes[0]; pass < wave->passes[RUN_EXCLUSIVE]; pass++) {
@@ -80,26 +104,35 @@ bool weft__wave_prepare(struct wave *wave, const struct store *store) {
     wave->chunks = 0;
     for (struct system **member = first_member(wave), **end = end_of_members(wave); member < end;
          member++) {
-        if (!reserve_for(*member, store, most_jobs(store->workers, slices))) return false;
+        if (!reserve_for(*member, store)) return false;
         if ((*member)->due) wave->chunks += (*member)->chunk_count;
     }
     wave->jobs = slices ? choose_jobs(wave, store->workers, slices) : 0;
-    for (struct system **member = first_member(wave), **end = end_of_members(wave); member < end;
-         member++)
-        (*member)->journals.count = (*member)->mode == RUN_PARALLEL ? wave->jobs : 1;
+    sort_by_size(wave, store->workers);
     return true;
 }
 
-/* Each pass rounds its shares differently, so that passes of one slice spread over the jobs. */
-static void run_shares(const struct wave *wave, const struct job_context *job_context) {
+/* Piece `piece` of `pieces` of each pass. Each pass rounds differently, so that passes of one slice
+ * spread over the pieces. */
+static void run_pieces(struct pass *const *passes, size_t count, size_t piece, size_t pieces,
+                       const struct job_context *job_context) {
     size_t rounding = 0;
-    for (const struct pass *pass = wave->passes[RUN_PARALLEL]; pass < wave->passes[RUN_IN_TURN];
-         pass++) {
-        const size_t scaled = pass->slice_count * job_context->job + rounding;
-        weft__pass_run(pass, job_context, scaled / wave->jobs,
-                       (scaled + pass->slice_count) / wave->jobs);
-        rounding = (rounding + pass->slice_count) % wave->jobs;
+    for (size_t i = 0; i < count; i++) {
+        const size_t slices = passes[i]->slice_count, scaled = slices * piece + rounding;
+        weft__pass_run(passes[i], job_context, scaled / pieces, (scaled + slices) / pieces);
+        rounding = (rounding + slices) % pieces;
     }
+}
+
+static void run_parallel_job(const struct wave *wave, size_t job,
+                             const struct job_context *job_context) {
+    run_pieces(wave->by_size, wave->large_count, job, wave->jobs, job_context);
+    const size_t small = parallel_passes(wave) - wave->large_count;
+    const size_t jobs_a_stripe = wave->jobs / wave->stripes;
+    const size_t begin = share_begin(small, jobs_a_stripe, job % jobs_a_stripe);
+    const size_t end = share_begin(small, jobs_a_stripe, job % jobs_a_stripe + 1);
+    run_pieces(wave->by_size + wave->large_count + begin, end - begin, job / jobs_a_stripe,
+               wave->stripes, job_context);
 }
 
 static void run_job(void *context, size_t job, unsigned thread) {
@@ -112,8 +145,7 @@ static void run_job(void *context, size_t job, unsigned thread) {
         const struct pass *pass = running->wave->passes[RUN_IN_TURN] + job;
         weft__pass_run(pass, &job_context, 0, pass->slice_count);
     } else {
-        job_context.job = job - running->in_turn_jobs;
-        run_shares(running->wave, &job_context);
+        run_parallel_job(running->wave, job - running->in_turn_jobs, &job_context);
     }
     if (!timed) return;
     running->timed += weft__clock_now() - begin;
@@ -127,7 +159,8 @@ static void run_serial_passes(void *context) {
         weft__pass_run(pass, &running->job_context, 0, pass->slice_count);
 }
 
-/* The cost falls slowly, since sharing a light wave loses less than keeping a heavy one. */
+/* A higher cost is believed at once, and a lower one only by degrees. Too high an estimate wastes
+ * microseconds on waking workers, but too low a one runs a heavy wave on one thread. */
 static void note_cost(struct wave *wave, const struct running *running, size_t jobs) {
     if (!running->timed_jobs) return;
     wave->cost =
@@ -149,15 +182,16 @@ static void run_build(const struct system *system, struct thread_contexts *conte
 
 static void begin_system(const struct system *system, struct thread_contexts *contexts) {
     if (system->builder) run_build(system, contexts);
+    if (system->callback.uses.accesses & HOLDS_RESOURCE) weft__reduce_note_reads(&system->callback);
     for (size_t i = 0;
          (system->callback.uses.accesses & ACCESS(RECEIVE)) && i < system->callback.uses.count; i++)
         if (system->callback.mailboxes[i])
             weft__mailbox_build_index(contexts->store->workers, system->callback.mailboxes[i]);
 }
 
-static void end_system(const struct system *system, const struct workers *workers) {
+static void end_system(const struct system *system, const struct thread_contexts *contexts) {
     if (system->callback.uses.accesses & ACCESS(REDUCE))
-        weft__reduce_finish(workers, &system->callback, system->chunk_count);
+        weft__reduce_finish(contexts, &system->callback, system->chunk_count);
     for (size_t i = 0;
          (system->callback.uses.accesses & ACCESS(RECEIVE)) && i < system->callback.uses.count; i++)
         if (system->callback.mailboxes[i]) system->callback.mailboxes[i]->recipients.count = 0;
@@ -183,5 +217,5 @@ void weft__wave_run(struct wave *wave, struct thread_contexts *contexts,
     }
 
     for (struct system **member = first; member < end; member++)
-        if ((*member)->due) end_system(*member, workers);
+        if ((*member)->due) end_system(*member, contexts);
 }

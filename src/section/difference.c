@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-bool weft__say(FILE *out, const char *format, ...) {
+bool weft__say_text(FILE *out, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     if (out) vfprintf(out, format, arguments);
@@ -45,34 +45,37 @@ static void say_item(FILE *out, weft_kind kind, const uint8_t *bytes) {
     const size_t size = weft_kind_size(kind), unused_bits = 64 - 8 * size;
     memcpy(&item, bytes, size);
     if (kind == WEFT_KIND_F32)
-        weft__say(out, "%.9g", (double)item.narrow);
+        weft__say_text(out, "%.9g", (double)item.narrow);
     else if (kind == WEFT_KIND_F64)
-        weft__say(out, "%.17g", item.wide);
+        weft__say_text(out, "%.17g", item.wide);
     else if (kind >= WEFT_KIND_I8 && kind <= WEFT_KIND_I64)
-        weft__say(out, "%" PRId64, (int64_t)(item.whole << unused_bits) >> unused_bits);
+        weft__say_text(out, "%" PRId64, (int64_t)(item.whole << unused_bits) >> unused_bits);
     else
-        weft__say(out, "%" PRIu64, item.whole);
+        weft__say_text(out, "%" PRIu64, item.whole);
 }
 
 bool weft__say_values(FILE *out, const struct value_pair *pair) {
     const weft_module *module = pair->types[0]->module;
     const size_t offset = first_difference(pair);
     if (module->size != pair->types[1]->module->size)
-        return weft__say(out, ": %zu bytes against %zu\n", module->size,
-                         pair->types[1]->module->size);
-    if (offset == module->size) return weft__say(out, ": what its save hook writes differs\n");
+        return weft__say_text(out, ": %zu bytes against %zu\n", module->size,
+                              pair->types[1]->module->size);
+    if (offset == module->size) return weft__say_text(out, ": what its save hook writes differs\n");
     const weft_field *field = module->fields;
     while (field && field->name && offset - field->offset >= field->size) field++;
     if (!field || !field->name)
-        return weft__say(out, ", byte %zu: 0x%02x against 0x%02x\n", offset,
-                         byte_at(pair, 0, offset), byte_at(pair, 1, offset));
+        return weft__say_text(out, ", byte %zu: 0x%02x against 0x%02x%s\n", offset,
+                              byte_at(pair, 0, offset), byte_at(pair, 1, offset),
+                              module->fields || module->align < 2
+                                  ? ""
+                                  : ". If that is padding, give the module fields");
 
     const size_t size = weft_kind_size(field->kind), index = (offset - field->offset) / size;
-    weft__say(out, ", field %s", field->name);
-    if (field->size > size) weft__say(out, "[%zu]", index);
-    weft__say(out, ": ");
+    weft__say_text(out, ", field %s", field->name);
+    if (field->size > size) weft__say_text(out, "[%zu]", index);
+    weft__say_text(out, ": ");
     say_item(out, field->kind, pair->values[0] + field->offset + index * size);
-    weft__say(out, " against ");
+    weft__say_text(out, " against ");
     say_item(out, field->kind, pair->values[1] + field->offset + index * size);
-    return weft__say(out, "\n");
+    return weft__say_text(out, "\n");
 }

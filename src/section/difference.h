@@ -18,7 +18,7 @@ bool weft__values_differ(const struct value_pair *pair);
 bool weft__texts_differ(const char *a, const char *b);
 
 /* These give true, so that a check can end with them. */
-bool weft__say(FILE *out, const char *format, ...) PRINTF_LIKE(2, 3);
+bool weft__say_text(FILE *out, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Ends a line with the first field or byte that differs. */
 bool weft__say_values(FILE *out, const struct value_pair *pair);
 

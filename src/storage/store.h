@@ -60,13 +60,13 @@ void weft__store_free(struct store *store);
 /* Any thread may find a table. NULL: it has not been made. */
 struct table *weft__store_find_table(const struct store *store, const weft_value *values,
                                      size_t count);
-/* The table with `module` if `table` lacks it, and without it if `table` has it. */
+/* The table that differs from `table` in just these modules, none of which stands twice. */
 struct table *weft__store_find_toggled(const struct store *store, const struct table *table,
-                                       const weft_module *module);
+                                       const weft_module *const *modules, size_t count);
 /* The same, but these make it, and check the modules. NULL: failure. */
 struct table *weft__store_table(struct store *store, const weft_value *values, size_t count);
 struct table *weft__store_toggled(struct store *store, const struct table *table,
-                                  const weft_module *module);
+                                  const weft_module *const *modules, size_t count);
 
 /* An empty table with the columns that one of these modules should have. It is in no list, and is
  * the caller's. NULL: no memory. */

@@ -24,26 +24,35 @@ struct table *weft__store_find_table(const struct store *store, const weft_value
     }
 }
 
-static bool extends(const struct table *more, const struct table *fewer,
-                    const weft_module *module) {
-    if (more->column_count != fewer->column_count + 1) return false;
-    for (size_t i = 0, passed = 0; i < more->column_count; i++) {
-        if (more->columns[i].module == module)
-            passed = 1;
-        else if (i - passed == fewer->column_count ||
-                 more->columns[i].module != fewer->columns[i - passed].module)
-            return false;
+static bool is_among(const weft_module *module, const weft_module *const *modules, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (modules[i] == module) return true;
+    return false;
+}
+
+/* Whether every module of `other` is either the table's or among `modules`, and not both. */
+static bool fits_toggled(const struct table *other, const struct table *table,
+                         const weft_module *const *modules, size_t count) {
+    for (size_t i = 0; i < other->column_count; i++) {
+        const weft_module *module = other->columns[i].module;
+        if ((table_column(table, module) != NULL) == is_among(module, modules, count)) return false;
     }
     return true;
 }
 
 struct table *weft__store_find_toggled(const struct store *store, const struct table *table,
-                                       const weft_module *module) {
-    const bool has = table_column(table, module) != NULL;
-    const uint64_t key = has ? table->key - module_key(module) : table->key + module_key(module);
+                                       const weft_module *const *modules, size_t count) {
+    uint64_t key = table->key;
+    size_t column_count = table->column_count;
+    for (size_t i = 0; i < count; i++) {
+        const bool has = table_column(table, modules[i]) != NULL;
+        key = has ? key - module_key(modules[i]) : key + module_key(modules[i]);
+        column_count = has ? column_count - 1 : column_count + 1;
+    }
     for (size_t probes = 0;;) {
         struct table *other = next_with_key(store, key, &probes);
-        if (!other || (has ? extends(table, other, module) : extends(other, table, module)))
+        if (!other ||
+            (other->column_count == column_count && fits_toggled(other, table, modules, count)))
             return other;
     }
 }
@@ -115,18 +124,21 @@ struct table *weft__store_table(struct store *store, const weft_value *values, s
 }
 
 struct table *weft__store_toggled(struct store *store, const struct table *table,
-                                  const weft_module *module) {
-    struct table *other = weft__store_find_toggled(store, table, module);
+                                  const weft_module *const *modules, size_t count) {
+    struct table *other = weft__store_find_toggled(store, table, modules, count);
     if (other) return other;
-    struct type *type = weft__types_learn(&store->types, module);
-    store->new_columns.types.count = 0;
-    if (!type || !array_reserve(store->heap, &store->new_columns.types, table->column_count + 1))
-        return NULL;
+    struct column_set *set = &store->new_columns;
+    set->types.count = 0;
+    if (!array_reserve(store->heap, &set->types, table->column_count + count)) return NULL;
     for (size_t i = 0; i < table->column_count; i++)
-        if (table->columns[i].type != type)
-            array_push(&store->new_columns.types, table->columns[i].type);
-    if (store->new_columns.types.count == table->column_count)
-        array_push(&store->new_columns.types, type);
+        if (!is_among(table->columns[i].module, modules, count))
+            array_push(&set->types, table->columns[i].type);
+    for (size_t i = 0; i < count; i++) {
+        if (table_column(table, modules[i])) continue;
+        const struct type *type = weft__types_learn(&store->types, modules[i]);
+        if (!type) return NULL;
+        array_push(&set->types, type);
+    }
     return make_table_of_set(store);
 }
 

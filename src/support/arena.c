@@ -21,9 +21,19 @@ static void poison(const struct page *page) {
     asan_poison(page + 1, page_bytes(page) - sizeof *page);
 }
 
-static struct page *make_page(struct page_pool *pages, unsigned size_class) {
-    struct page *page =
-        weft__heap_allocate_aligned(pages->heap, (size_t)1 << size_class, CACHE_LINE);
+static void lock(struct page_pool *pages) {
+    while (!atomic_cas_32(&pages->lock, 0, 1)) atomic_pause();
+    atomic_fence_acquire(); /* partner: unlock */
+}
+
+static void unlock(struct page_pool *pages) {
+    atomic_fence_release(); /* partner: lock */
+    atomic_store_32(&pages->lock, 0);
+}
+
+/* `memory` may be NULL. */
+static struct page *make_page(struct page_pool *pages, void *memory, unsigned size_class) {
+    struct page *page = memory;
     if (!page) return NULL;
     *page = (struct page){.size_class = size_class};
     poison(page);
@@ -36,39 +46,47 @@ static void push_spare(struct page_pool *pages, struct page *page) {
     pages->spare[page->size_class] = page;
 }
 
-/* No page comes back while others are taken, so the top cannot change and change back. */
-static struct page *take_page(struct page_pool *pages, unsigned size_class) {
-    struct page **top = &pages->spare[size_class];
-    struct page *page = atomic_load_ptr(top);
-    while (page && !atomic_try_ptr(top, page, atomic_load_ptr(&page->next), &page)) continue;
-    if (!page) {
-        atomic_or_64(&pages->short_classes, UINT64_C(1) << size_class);
-        return make_page(pages, size_class);
+/* NULL if there is none. */
+static struct page *pop_spare(struct page_pool *pages, unsigned size_class) {
+    lock(pages);
+    struct page *page = atomic_load_ptr(&pages->spare[size_class]);
+    if (page) {
+        atomic_store_ptr(&pages->spare[size_class], atomic_load_ptr(&page->next));
+        atomic_store_ptr(&page->next, NULL);
     }
-    atomic_store_ptr(&page->next, NULL);
+    unlock(pages);
     return page;
 }
 
-bool weft__page_pool_top_up(struct page_pool *pages, size_t arenas) {
-    for (; pages->short_classes; pages->short_classes &= pages->short_classes - 1) {
-        const unsigned size_class = (unsigned)__builtin_ctzll(pages->short_classes);
-        if (size_class > LARGEST_CLASS_WITH_SLACK) continue;
-        for (size_t slack = arenas + pages->made[size_class] / 8; slack; slack--) {
-            struct page *page = make_page(pages, size_class);
-            if (!page) return false;
-            push_spare(pages, page);
-        }
-    }
-    return true;
+static struct page *take_page(struct page_pool *pages, unsigned size_class) {
+    struct page *page = pop_spare(pages, size_class);
+    if (page) return page;
+    atomic_or_64(&pages->short_classes, UINT64_C(1) << size_class);
+    void *memory = weft__heap_allocate_aligned(pages->heap, (size_t)1 << size_class, CACHE_LINE);
+    return make_page(pages, memory, size_class);
 }
 
-void weft__page_pool_free(struct page_pool *pages) {
-    for (size_t i = 0; i < PAGE_CLASSES; i++)
-        for (struct page *page = pages->spare[i], *next; page; page = next) {
-            next = page->next;
-            weft__heap_release(pages->heap, page, page_bytes(page));
+void weft__page_pool_top_up(struct page_pool *pages, size_t arenas) {
+    for (; pages->short_classes; pages->short_classes &= pages->short_classes - 1) {
+        const unsigned size_class = (unsigned)__builtin_ctzll(pages->short_classes);
+        const size_t made = pages->made[size_class];
+        if (size_class > LARGEST_CLASS_WITH_SLACK) continue;
+        for (size_t slack = min_size(arenas + made / 8, made); slack; slack--) {
+            void *memory =
+                weft__heap_try_allocate(pages->heap, (size_t)1 << size_class, CACHE_LINE);
+            if (!memory) break;
+            push_spare(pages, make_page(pages, memory, size_class));
         }
-    *pages = (struct page_pool){.heap = pages->heap};
+    }
+}
+
+void weft__page_pool_free_spare(struct page_pool *pages) {
+    for (unsigned size_class = SMALLEST_CLASS; size_class <= LARGEST_CLASS; size_class++)
+        for (struct page *page; (page = pop_spare(pages, size_class));) {
+            weft__heap_release(pages->heap, page, page_bytes(page));
+            atomic_sub_64(&pages->made[size_class], 1);
+        }
+    atomic_store_64(&pages->short_classes, 0);
 }
 
 bool weft__arena_turn_page(struct arena *arena, struct page_pool *pages, size_t size,

@@ -10,9 +10,10 @@ enum { PAGE_CLASSES = 64 }; /* a page of class c has 2^c bytes */
 
 struct page;
 
-/* Any thread takes pages. They come back only while no other thread does. */
 struct page_pool {
     struct heap *heap;
+    uint32_t
+        lock; /* for all that follows. ThreadSanitizer does not see it, so it orders no jobs. */
     struct page *spare[PAGE_CLASSES];
     uint64_t made[PAGE_CLASSES];
     uint64_t short_classes; /* a bit for each class that ran out */
@@ -24,14 +25,16 @@ struct arena {
     struct page *first, *current;
 };
 
-/* Adds slack to each class that ran out, for `arenas` that may share the work differently. */
-bool weft__page_pool_top_up(struct page_pool *pages, size_t arenas);
-/* Every arena must have given its pages back. */
-void weft__page_pool_free(struct page_pool *pages);
+/* Adds slack to each class that ran out, since another run may share the work differently among the
+ * `arenas`. The slack at most doubles what was used, and is left out if there is no memory. */
+void weft__page_pool_top_up(struct page_pool *pages, size_t arenas);
+/* Any thread may call it. */
+void weft__page_pool_free_spare(struct page_pool *pages);
 
 bool weft__arena_turn_page(struct arena *arena, struct page_pool *pages, size_t size, size_t align);
 /* Forgets what was taken, and keeps the pages. */
 void weft__arena_rewind(struct arena *arena);
+/* While no other thread uses the pool. */
 void weft__arena_give_back(struct arena *arena, struct page_pool *pages);
 
 static inline void *arena_take(struct arena *arena, struct page_pool *pages, size_t size,

@@ -10,6 +10,10 @@ struct resource {
     void *value;   /* with a save hook, a default value follows it, to compare it with */
     bool held;     /* it exists for users */
     bool declared; /* by a system, so it must go on existing */
+
+    /* While it holds a reduction's total that nothing can have read: the runner's `epoch`. */
+    uint64_t unread_in;
+    bool loss_noticed;
 };
 
 struct resources {

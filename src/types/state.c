@@ -31,7 +31,7 @@ static uint64_t digest(const struct type *type, const void *value) {
 
 static weft_status add_value(struct types *types, struct state *state, weft_value value) {
     const weft_module *module = value.module;
-    const struct type *type = weft__types_learn(types, module);
+    const struct type *type = weft__types_declare(types, module);
     if (!type || weft__module_check_copyable(module) != WEFT_OK) return weft_last_status();
     if (weft__state_value_of(state, module))
         return error_set(WEFT_DUPLICATE, "module %s is given twice: give it once", module->name);

@@ -84,6 +84,12 @@ struct type *weft__types_learn(struct types *types, const weft_module *module) {
     return NULL;
 }
 
+struct type *weft__types_declare(struct types *types, const weft_module *module) {
+    struct type *type = weft__types_learn(types, module);
+    if (type) type->by_program = true;
+    return type;
+}
+
 void weft__types_free(struct types *types) {
     for (size_t i = 0; i < types->by_name.count; i++) {
         struct type *type = types->by_name.items[i];

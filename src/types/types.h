@@ -7,14 +7,18 @@
 
 struct type {
     const weft_module *module;
-    uint32_t index; /* in the order in which the world met them, so no result may depend on it */
-    uint8_t *mask;  /* 0xff for each byte that is hashed and saved. NULL: all are */
-    bool announced; /* the `learned` hook has taken it, or is doing so */
-    bool is_state;  /* it is the tag of a unit state: see state.h */
+    uint32_t index;  /* in the order in which the world met them, so no result may depend on it */
+    uint8_t *mask;   /* 0xff for each byte that is hashed and saved. NULL: all are */
+    bool announced;  /* the `learned` hook has taken it, or is doing so */
+    bool by_program; /* it was named by a system, a state or weft_world_learn, and not only by units
+                      */
+    uint32_t noticed; /* a bit for each notice about it that has been given; any thread sets them */
+    bool is_state;    /* it is the tag of a unit state: see state.h */
 };
 
 struct types {
     struct heap *heap;
+    const struct log *log;
     ARRAY(struct type *) by_name;
     struct map by_module;
     /* Hears of each new type. If it fails, it hears again at the type's next use. */
@@ -32,6 +36,8 @@ struct type *weft__types_find_name(const struct types *types, const char *name);
 weft_status weft__types_check(const struct types *types, const weft_module *module);
 /* These give NULL on failure. weft__types_add takes a new module as it is. */
 struct type *weft__types_learn(struct types *types, const weft_module *module);
+/* weft__types_learn, for a type that is `by_program`. */
+struct type *weft__types_declare(struct types *types, const weft_module *module);
 struct type *weft__types_add(struct types *types, const weft_module *module);
 void weft__types_free(struct types *types);
 

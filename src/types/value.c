@@ -109,8 +109,8 @@ bool weft__value_array_reserve(struct heap *heap, struct value_array *array,
                                const weft_module *module, size_t kept, size_t wanted) {
     const size_t needed = wanted * module->size, align = max_size(module->align, CACHE_LINE);
     if (array->bytes && needed <= array->size && align <= array->align) return true;
-    const size_t size = max_size(needed + needed / 8, kept ? array->size + array->size / 2 : 0);
-    char *bytes = weft__heap_allocate_aligned(heap, size, align);
+    size_t size = max_size(needed + needed / 8, kept ? array->size + array->size / 2 : 0);
+    char *bytes = weft__heap_allocate_with_slack(heap, &size, needed, align);
     if (!bytes) return false;
     if (array->bytes) memcpy(bytes, array->bytes, kept * module->size);
     weft__value_array_free(heap, array);

@@ -8,7 +8,7 @@
 extern const struct section weft__time_section, weft__units_section, weft__names_section,
     weft__resources_section, weft__systems_section, weft__mail_section;
 
-/* It compares their names too, so that it can weft__say all that differs in the first such unit. */
+/* It compares their names too, so that it can say all that differs in the first such unit. */
 bool weft__units_differ(const weft_world *a, const weft_world *b, FILE *out);
 
 #endif

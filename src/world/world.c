@@ -4,6 +4,15 @@
 
 #define DEFAULT_DT 0.016
 
+/* Any thread may call it, whenever an allocation fails. */
+static void give_back_spare_memory(struct heap *heap) {
+    weft_world *world = CONTAINER_OF(heap, weft_world, heap);
+    weft__page_pool_free_spare(&world->contexts.pages);
+    if (!atomic_cas_32(&world->sync_point.busy, 0, 1)) return;
+    weft__sync_trim(&world->sync);
+    atomic_store_32(&world->sync_point.busy, 0);
+}
+
 static weft_status check_description(const weft_world_desc *desc) {
     if (!(desc->dt >= 0) || isinf(desc->dt))
         return error_set(WEFT_INVALID, "dt is %g: give a positive number of seconds, or 0 for %g",
@@ -27,8 +36,10 @@ static bool assemble(weft_world *world, const weft_world_desc *desc) {
                                           .sync = &world->sync,
                                           .now = &world->runner.now,
                                           .seed = &world->runner.seed};
+    world->store.types.log = &world->log;
     world->contexts.world = world;
-    world->sync_point = (struct sync_point){&world->contexts, &world->sync, &world->observers};
+    world->sync_point =
+        (struct sync_point){&world->contexts, &world->sync, &world->observers, .busy = 0};
     world->runner = (struct runner){.systems = &world->systems,
                                     .sync_point = &world->sync_point,
                                     .contexts = &world->contexts,
@@ -81,9 +92,12 @@ static weft_world *create(const weft_world_desc *desc) {
     world->log = (struct log){desc->log, desc->log_context};
     world->owns_pool = !desc->pool;
     weft__workers_init(&world->workers, pool);
-    if (assemble(world, desc)) return world;
-    dismantle(world);
-    return NULL;
+    if (!assemble(world, desc)) {
+        dismantle(world);
+        return NULL;
+    }
+    world->heap.give_back = give_back_spare_memory;
+    return world;
 }
 
 weft_world *weft_world_create(const weft_world_desc *desc) {
@@ -114,7 +128,7 @@ weft_status weft_world_trim(weft_world *world) {
     if (status != WEFT_OK) return status;
     weft__runner_trim(&world->runner);
     weft__sync_trim(&world->sync);
-    weft__page_pool_free(&world->contexts.pages);
+    weft__page_pool_free_spare(&world->contexts.pages);
     weft__systems_trim(&world->systems);
     weft__observers_trim(&world->observers);
     for (const struct attachment *attachment = world->attachments.items;
@@ -149,7 +163,8 @@ weft_stats weft_world_stats(const weft_world *world) {
                         .bytes = weft__heap_bytes(&world->heap),
                         .commands_applied = world->sync.applied,
                         .commands_skipped = world->sync.skipped,
-                        .frames_dropped = world->frames_dropped};
+                        .frames_dropped = world->frames_dropped,
+                        .messages_unmatched = world->sync.mail.unmatched};
 }
 
 void *weft__world_attach(weft_world *world, const struct attachment_kind *kind) {

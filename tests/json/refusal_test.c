@@ -207,6 +207,7 @@ Test(refusal, each_allocation_may_fail) {
 
     FILE *out = fopen("/dev/null", "w");
     hash = weft_world_hash(world);
+    weft_world_trim(world); /* or its spare memory would make up for one refusal */
     weft_status status;
     for (refused = 0; failing_allocation = refused + 1, (status = weft_json_print(world, out));
          refused++)

@@ -127,6 +127,20 @@ static void check_future(void) {
     check_trail("letter:1 letter:2 near:4:40");
 }
 
+Test(format, each_version_gives_its_units_names_states_and_resources) {
+    load(VERSION_1);
+    check_contents();
+    load(VERSION_2);
+    check_contents();
+}
+
+Test(format, each_version_resumes_its_hash_random_streams_messages_grid_and_systems) {
+    load(VERSION_1);
+    check_future();
+    load(VERSION_2);
+    check_future();
+}
+
 Test(format, the_same_world_is_still_written_as_the_same_bytes) {
     build_the_saved_world();
     const char *path = test_path("again");

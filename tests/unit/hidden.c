@@ -1,7 +1,7 @@
 /* Hidden columns, through the private interface that gives them. */
-#include "support/fixture.h"
+#include "world/world.h" /* first, since the fixture has a global named `world` */
 
-#include "world/world.h"
+#include "support/fixture.h"
 
 WORLD_SUITE(hidden);
 

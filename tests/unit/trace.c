@@ -67,6 +67,7 @@ Test(trace, each_thread_has_a_track_with_passes_systems_sync_points_and_idle_tim
                              &duration),
                  0);
         check(start >= 0 && duration >= 0 && tid >= 0 && tid < 32);
+        check(strcmp(name, "process_name") == 0 || (tid != 0 && tid != pid));
         if (strcmp(name, "work") == 0) tracks |= 1U << tid;
         if (strcmp(name, "thread_name") == 0) named |= 1U << tid;
     }

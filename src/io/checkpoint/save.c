@@ -2,6 +2,7 @@
  * its bytes, since its length comes before it and the file may be a pipe. */
 #include "io/checkpoint/format.h"
 #include "io/sections.h"
+#include "types/notices.h"
 #include "world/world.h"
 
 #include <weft/snapshot.h>
@@ -42,6 +43,7 @@ static void count_bytes(weft_sink *sink, const void *bytes, size_t size) {
 
 static void count_values(struct writer *writer, const struct sequence *values) {
     if (writer->status == WEFT_OK) writer->status = module_check_savable(values->module);
+    if (writer->status == WEFT_OK) weft__notice_unsaved(writer->types, values);
     count_bytes(&writer->sink, NULL, weft__sequence_encoded_size(values));
 }
 

@@ -26,7 +26,7 @@ static bool section_differs(const weft_world *a, const weft_world *b, size_t ind
     const struct section *section = weft__sections[index];
     if (section->differs) return section->differs(a, b, out);
     return hash_sections(a, index, index + 1) != hash_sections(b, index, index + 1) &&
-           weft__say(out, "the %s differ\n", section->tag);
+           weft__say_text(out, "the %s differ\n", section->tag);
 }
 
 /* It begins with the units and comes round to the time, since a unit says more of the cause. */

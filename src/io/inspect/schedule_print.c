@@ -13,12 +13,20 @@ static void print_accesses(FILE *out, const struct system *system, const weft_mo
                 weft__access_macro((weft_access)__builtin_ctz(accesses)), module->name);
 }
 
+static bool builds(const struct system *system, const weft_module *grid) {
+    return system->builder && uses_find(&system->callback.uses, grid, ACCESS(NEAR));
+}
+
 static void print_task(FILE *out, const struct task *task) {
     const struct system *system = task->system;
     fprintf(out, "        %s", system->desc.name);
     if (system->desc.every > 1) fprintf(out, ", every %u frames", system->desc.every);
     if (task->waits_for) fprintf(out, ": waits for %s", task->waits_for->desc.name);
-    if (task->waits_for && task->over) {
+    if (task->waits_for && task->over && builds(task->waits_for, task->over)) {
+        fputs(", which builds the grid that it searches", out);
+    } else if (task->waits_for && task->over && builds(system, task->over)) {
+        fputs(", which searches the grid that it builds", out);
+    } else if (task->waits_for && task->over) {
         fputs(", whose ", out);
         print_accesses(out, task->waits_for, task->over);
         fputs(" conflicts with its ", out);
@@ -70,10 +78,9 @@ static bool print_group(FILE *out, weft_world *world, const struct group *group)
         print_plan(out, &plan);
     }
     weft__plan_free(&plan, &world->heap);
-    for (size_t i = 0; planned && i < world->systems.all.count; i++) {
-        const struct system *system = world->systems.all.items[i];
-        if (system->group == group && !system->enabled)
-            fprintf(out, "  disabled: %s\n", system->desc.name);
+    for (size_t i = 0; planned && i < group->members.count; i++) {
+        const struct system *system = group->members.items[i];
+        if (!system->enabled) fprintf(out, "  disabled: %s\n", system->desc.name);
     }
     return planned;
 }
@@ -83,7 +90,7 @@ weft_status weft_schedule_print(weft_world *world, FILE *out) {
     if (status != WEFT_OK) return status;
     if (!out) return world_null(world, "the stream");
     for (const struct group *group = &world->systems.frame; group; group = group->next)
-        if ((group->member_count || !group->name) && !print_group(out, world, group))
+        if ((group->members.count || !group->name) && !print_group(out, world, group))
             return weft__world_report(world);
     if (fflush(out) == 0 && !ferror(out)) return WEFT_OK;
     return world_result(world,

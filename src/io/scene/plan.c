@@ -102,8 +102,8 @@ static weft_status read_state(const struct scene_plan *plan, const struct scene_
                       "unknown state " NAME ": add it before loading the scene", *state);
 }
 
-static weft_status read_name(struct scene_plan *plan, const struct scene_place *place,
-                             size_t index) {
+static weft_status weft__read_name(struct scene_plan *plan, const struct scene_place *place,
+                                   size_t index) {
     struct scene_unit *unit = &plan->units.items[index];
     unit->name = json_string_value(place->json);
     if (!unit->name || !*unit->name) return weft__scene_expected(place, "a name");
@@ -136,7 +136,7 @@ static weft_status introduce_unit(struct scene_plan *plan, const struct scene_pl
     *unit = (struct scene_unit){.sets_state = members[UNIT_STATE].json != NULL};
     weft_status status = read_state(plan, &members[UNIT_STATE], weft_state_exists, &unit->state);
     if (status == WEFT_OK && is_given(&members[UNIT_NAME]))
-        status = read_name(plan, &members[UNIT_NAME], index);
+        status = weft__read_name(plan, &members[UNIT_NAME], index);
     if (status == WEFT_OK && is_given(&members[UNIT_ID]))
         status = read_id(plan, &members[UNIT_ID], index);
     unit->is_new = unit->unit == WEFT_NO_UNIT;

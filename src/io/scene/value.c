@@ -69,8 +69,8 @@ static weft_status read_items(struct scene_plan *plan, const struct scene_place 
     return status;
 }
 
-static weft_status read_text(struct scene_plan *plan, const struct scene_place *place, char *text,
-                             size_t size) {
+static weft_status weft__read_text(struct scene_plan *plan, const struct scene_place *place,
+                                   char *text, size_t size) {
     if (json_is_array(place->json)) return read_items(plan, place, WEFT_KIND_U8, text, size);
     if (!json_is_string(place->json)) return weft__scene_expected(place, "a string");
     const size_t length = json_string_length(place->json);
@@ -102,7 +102,7 @@ static weft_status read_fields(struct scene_plan *plan, const struct scene_place
         const weft_field *field = &fields[index];
         char *items = (char *)value->data + field->offset;
         status = field->kind == WEFT_KIND_TEXT
-                     ? read_text(plan, &member, items, field->size)
+                     ? weft__read_text(plan, &member, items, field->size)
                      : read_items(plan, &member, field->kind, items, field->size);
         if (status != WEFT_OK) return status;
     }

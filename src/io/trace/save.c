@@ -4,7 +4,10 @@
 
 #include <weft/trace.h>
 
-enum { SHORTEST_IDLE = 1000 /* nanoseconds */ };
+enum {
+    SHORTEST_IDLE = 1000, /* nanoseconds */
+    FIRST_TID = 2         /* the pid is 1, and Perfetto takes a tid of 0 for that too */
+};
 
 /* The length of the UTF-8 sequence that `text` begins with, or 0 if it is not valid. */
 static size_t sequence_length(const unsigned char *text) {
@@ -44,7 +47,8 @@ static void write_interval(FILE *file, const struct timeline *timeline, unsigned
         [ACTIVITY_FRAME] = "frame", [ACTIVITY_SYNC] = "sync",     [ACTIVITY_JOB] = "job",
         [ACTIVITY_PASS] = "pass",   [ACTIVITY_SYSTEM] = "system", [ACTIVITY_IDLE] = "idle"};
     if (interval.activity == ACTIVITY_IDLE && interval.end - interval.begin < SHORTEST_IDLE) return;
-    fprintf(file, ",\n{\"ph\":\"X\",\"pid\":1,\"tid\":%u,\"cat\":\"%s\",\"name\":", thread,
+    fprintf(file,
+            ",\n{\"ph\":\"X\",\"pid\":1,\"tid\":%u,\"cat\":\"%s\",\"name\":", FIRST_TID + thread,
             categories[interval.activity]);
     write_string(file, interval.name);
     write_time(file, "ts", interval.begin - timeline->origin);
@@ -58,7 +62,7 @@ static void write_track(FILE *file, const struct timeline *timeline, unsigned th
     const struct track *track = &timeline->tracks[thread];
     fprintf(file,
             ",\n{\"ph\":\"M\",\"pid\":1,\"tid\":%u,\"name\":\"thread_name\",\"args\":{\"name\":",
-            thread);
+            FIRST_TID + thread);
     if (thread)
         fprintf(file, "\"worker %u\"}}", thread);
     else

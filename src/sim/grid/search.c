@@ -35,6 +35,21 @@ static ALWAYS_INLINE uint32_t *append_hits(uint32_t *end, uint32_t first, unsign
     return end + counts[bits];
 }
 
+/* Across a long period's seam, floats round an offset by more than the cells allow for, so that
+ * only one of two members might find the other. In doubles both get one answer, within the cells'
+ * reach. */
+static bool is_truly_near(const struct search *search, size_t member) {
+    const struct grid *grid = search->grid;
+    double square = 0;
+    for (size_t axis = 0; axis < grid->shape.dimensions; axis++) {
+        const double there = read_coordinate(grid->contents.coordinates[axis].items, member, true);
+        const double apart = fabs(there - search->point[axis]);
+        const double around = grid->shape.period[axis] - apart;
+        square += around >= 0 && around < apart ? around * around : apart * apart;
+    }
+    return square <= search->radius * search->radius * (1 + 1e-5);
+}
+
 #define REAL float
 #define SIGN_BITS __builtin_ia32_movmskps
 #define NAMED(name) name##_float

@@ -58,7 +58,7 @@ static void write_grid(const struct grid *grid, struct writer *writer) {
     write_values(writer, parts(grid, contents, grid->carry, grid->carry_offset));
 }
 
-static void write(const weft_world *world, struct writer *writer) {
+static void write_all(const weft_world *world, struct writer *writer) {
     const struct grid *grid;
     for (size_t position = 0; (grid = next_grid(world, &position));)
         if (grid->name->built) write_grid(grid, writer);
@@ -161,8 +161,8 @@ static void release(weft_world *world, void *context) {
     array_free(&world->heap, staged);
 }
 
-const struct section weft__grids_section = {"grids", write,  NULL,   NULL, sizeof(staged_grids),
-                                            prepare, commit, release};
+const struct section weft__grids_section = {"grids", write_all, NULL,   NULL, sizeof(staged_grids),
+                                            prepare, commit,    release};
 
 static void write_shapes(const weft_world *world, struct writer *writer) {
     const struct grid *grid;

@@ -138,15 +138,15 @@ bool weft_world_state_exists(const weft_world *world, const char *name) {
     return world_admit(world, __func__) == WEFT_OK && world_state_find(world, name);
 }
 
-static void write(const weft_world *world, struct writer *writer) {
+static void write_all(const weft_world *world, struct writer *writer) {
     write_text(writer, world_state_name(world));
 }
 
 static bool differs(const weft_world *a, const weft_world *b, FILE *out) {
     const char *first = world_state_name(a), *second = world_state_name(b);
     return weft__texts_differ(first, second) &&
-           weft__say(out, "the world's state: " NAME " against " NAME "\n", first ? first : "",
-                     second ? second : "");
+           weft__say_text(out, "the world's state: " NAME " against " NAME "\n", first ? first : "",
+                          second ? second : "");
 }
 
 static void prepare(weft_world *world, struct reader *reader, void *staged) {
@@ -163,4 +163,5 @@ static void commit(weft_world *world, void *staged) {
 }
 
 const struct section weft__world_state_section = {
-    "world state", write, write, differs, sizeof(struct world_state *), prepare, commit, NULL};
+    "world state", write_all, write_all, differs, sizeof(struct world_state *),
+    prepare,       commit,    NULL};

@@ -55,7 +55,7 @@ static void write_one(const struct mail_walk *walk, struct writer *writer) {
                                            .bytes = mailbox->messages.bytes});
 }
 
-static void write(const weft_world *world, struct writer *writer) {
+static void write_all(const weft_world *world, struct writer *writer) {
     for (struct mail_walk walk = {0}; next_with_messages(world, &walk);) write_one(&walk, writer);
 }
 
@@ -73,8 +73,9 @@ static bool differs(const weft_world *a, const weft_world *b, FILE *out) {
         if (!in_first && !in_second) return false;
         const struct mail_walk *walk = in_first ? &first : &second;
         if (in_first != in_second || hash_one(a, &first) != hash_one(b, &second))
-            return weft__say(out, "the messages of type %s that wait for system " NAME " differ\n",
-                             walk->mailbox->type->name, walk->system->desc.name);
+            return weft__say_text(out,
+                                  "the messages of type %s that wait for system " NAME " differ\n",
+                                  walk->mailbox->type->name, walk->system->desc.name);
     }
 }
 
@@ -143,5 +144,5 @@ static void release(weft_world *world, void *context) {
     array_free(&world->heap, staged);
 }
 
-const struct section weft__mail_section = {"mail",  write,  write,  differs, sizeof(staged_mail),
-                                           prepare, commit, release};
+const struct section weft__mail_section = {
+    "mail", write_all, write_all, differs, sizeof(staged_mail), prepare, commit, release};

@@ -2,7 +2,7 @@
 #include "world/sections.h"
 
 /* In NodeList order. */
-static void write(const weft_world *world, struct writer *writer) {
+static void write_all(const weft_world *world, struct writer *writer) {
     const struct names *names = &world->store.names;
     const struct table_list *list = store_occupied(&world->store);
     size_t left = names->texts.count;
@@ -46,5 +46,5 @@ static void release(weft_world *world, void *names) {
     weft__names_free(&world->heap, names);
 }
 
-const struct section weft__names_section = {"names", write,  write,  NULL, sizeof(struct names),
-                                            prepare, commit, release};
+const struct section weft__names_section = {
+    "names", write_all, write_all, NULL, sizeof(struct names), prepare, commit, release};

@@ -1,10 +1,11 @@
 /* The world's module types and resources. */
+#include "types/notices.h"
 #include "world/world.h"
 
 weft_status weft_world_learn(weft_world *world, const weft_module *module) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
-    return weft__types_learn(&world->store.types, module) ? WEFT_OK : weft__world_report(world);
+    return weft__types_declare(&world->store.types, module) ? WEFT_OK : weft__world_report(world);
 }
 
 static size_t list_types(const weft_world *world, bool only_resources, const weft_module **out,
@@ -45,6 +46,7 @@ weft_status weft_resource_set(weft_world *world, weft_value value) {
 void *weft_resource_raw(weft_world *world, const weft_module *module) {
     if (world_admit(world, "weft_resource") != WEFT_OK) return NULL;
     void *resource = weft__resources_value(&world->store.resources, module);
+    if (!resource) weft__notice_twin(&world->store.types, module);
     if (!resource && world_result(world, module ? WEFT_OK : weft__module_check(module)) == WEFT_OK)
         weft__error_format(WEFT_NOT_FOUND,
                            "the world has no resource %s: make it with weft_resource_set",

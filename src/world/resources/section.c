@@ -1,5 +1,6 @@
 /* The resources. One that has its default value is saved, but hashes like one that is not there. */
 #include "section/difference.h"
+#include "types/notices.h"
 #include "world/sections.h"
 
 struct staged_resource {
@@ -15,7 +16,7 @@ static void write_one(const struct resource *resource, struct writer *writer) {
     write_values(writer, sequence_of(resource->type->module, resource->value, 1));
 }
 
-static void write(const weft_world *world, struct writer *writer) {
+static void write_all(const weft_world *world, struct writer *writer) {
     const struct resource *resource;
     for (size_t position = 0;
          (resource = weft__resources_next(&world->store.resources, &position));)
@@ -25,8 +26,11 @@ static void write(const weft_world *world, struct writer *writer) {
 static void hash(const weft_world *world, struct writer *writer) {
     const struct resource *resource;
     for (size_t position = 0;
-         (resource = weft__resources_next(&world->store.resources, &position));)
+         (resource = weft__resources_next(&world->store.resources, &position));) {
+        const struct sequence value = sequence_of(resource->type->module, resource->value, 1);
+        weft__notice_unhashed(writer->types, &value);
         if (weft__resource_is_set(resource)) write_one(resource, writer);
+    }
     write_text(writer, NULL);
 }
 
@@ -39,13 +43,13 @@ static bool any_differs(const struct store *a, const struct store *b, const char
         const struct resource *theirs = type ? resources_find(&b->resources, type->module) : NULL;
         if (!theirs || !theirs->held) {
             if (weft__resource_is_set(ours))
-                return weft__say(out, "resource %s is only in the %s world\n", name, which);
+                return weft__say_text(out, "resource %s is only in the %s world\n", name, which);
             continue;
         }
         const struct value_pair pair = {{ours->type, type}, {ours->value, theirs->value}};
         if ((weft__resource_is_set(ours) || weft__resource_is_set(theirs)) &&
             weft__values_differ(&pair))
-            return weft__say(out, "resource %s", name) && weft__say_values(out, &pair);
+            return weft__say_text(out, "resource %s", name) && weft__say_values(out, &pair);
     }
     return false;
 }
@@ -99,4 +103,4 @@ static void release(weft_world *world, void *context) {
 }
 
 const struct section weft__resources_section = {
-    "resources", write, hash, differs, sizeof(staged_resources), prepare, commit, release};
+    "resources", write_all, hash, differs, sizeof(staged_resources), prepare, commit, release};

@@ -14,6 +14,7 @@ weft_status weft_system_add(weft_world *world, const weft_system_desc *desc) {
 static struct system *system_to_change(weft_world *world, const char *name, const char *call) {
     if (world_admit(world, call) != WEFT_OK) return NULL;
     struct system *system = name ? weft__systems_find(&world->systems, name) : NULL;
+    if (system && weft__system_is_unmet(system)) system = NULL;
     if (!system)
         world_result(world, name ? weft__system_unknown(name) : error_null(call, "the name"));
     return system;
@@ -51,13 +52,19 @@ weft_status weft_run(weft_world *world, const weft_system_desc *desc) {
                 : world_null(world, "the description");
 }
 
+static bool has_members(const struct group *group) {
+    for (size_t i = 0; group && i < group->members.count; i++)
+        if (!weft__system_is_unmet(group->members.items[i])) return true;
+    return false;
+}
+
 static weft_status check_group_run(const struct group *group, const char *name, double dt) {
     if (!(dt >= 0) || isinf(dt))
         return error_set(WEFT_INVALID,
                          "dt is %g for group " NAME
                          ": give a positive number of seconds, or 0 for the world's",
                          dt, name);
-    if (!group || !group->member_count)
+    if (!has_members(group))
         return error_set(
             WEFT_NOT_FOUND,
             "no system is in group " NAME ": check the name, or add one with that .group", name);

@@ -10,9 +10,10 @@ struct staged_system {
 
 typedef ARRAY(struct staged_system) staged_systems;
 
-static void write(const weft_world *world, struct writer *writer) {
+static void write_all(const weft_world *world, struct writer *writer) {
     for (size_t i = 0; i < world->systems.all.count; i++) {
         const struct system *system = world->systems.all.items[i];
+        if (weft__system_is_unmet(system)) continue;
         write_text(writer, system->desc.name);
         write_number(writer, (system->enabled ? ENABLED : 0U) | (system->start_of ? IS_START : 0U));
         if (system->start_of) write_module_hint(writer, system->start_of);
@@ -44,11 +45,16 @@ static void prepare(weft_world *world, struct reader *reader, void *staged) {
 /* A start system that was not saved had not been met yet, and would have come enabled. */
 static void commit(weft_world *world, void *context) {
     const staged_systems *staged = context;
-    for (size_t i = 0; i < world->systems.all.count; i++)
-        if (world->systems.all.items[i]->start_of)
-            weft__system_set_enabled(world->systems.all.items[i], true);
-    for (size_t i = 0; i < staged->count; i++)
+    for (size_t i = 0; i < world->systems.all.count; i++) {
+        struct system *system = world->systems.all.items[i];
+        if (!system->start_of) continue;
+        weft__system_set_enabled(system, true);
+        system->unmet_at = system->starters->list.rows ? 0 : system->starters->list.version + 1;
+    }
+    for (size_t i = 0; i < staged->count; i++) {
         weft__system_set_enabled(staged->items[i].system, staged->items[i].enabled);
+        staged->items[i].system->unmet_at = 0;
+    }
 }
 
 static void release(weft_world *world, void *staged) {
@@ -56,4 +62,4 @@ static void release(weft_world *world, void *staged) {
 }
 
 const struct section weft__systems_section = {
-    "systems", write, NULL, NULL, sizeof(staged_systems), prepare, commit, release};
+    "systems", write_all, NULL, NULL, sizeof(staged_systems), prepare, commit, release};

@@ -16,7 +16,7 @@ static void hash(const weft_world *world, struct writer *writer) {
     write_number(writer, world->store.next_unit);
 }
 
-static void write(const weft_world *world, struct writer *writer) {
+static void write_all(const weft_world *world, struct writer *writer) {
     const struct runner *runner = &world->runner;
     write_number(writer, runner->now.frame);
     write_real(writer, runner->now.dt);
@@ -33,7 +33,7 @@ static void write(const weft_world *world, struct writer *writer) {
 }
 
 static bool numbers_differ(FILE *out, const char *what, uint64_t a, uint64_t b) {
-    return a != b && weft__say(out, "%s: %" PRIu64 " against %" PRIu64 "\n", what, a, b);
+    return a != b && weft__say_text(out, "%s: %" PRIu64 " against %" PRIu64 "\n", what, a, b);
 }
 
 static bool differs(const weft_world *a, const weft_world *b, FILE *out) {
@@ -83,4 +83,4 @@ static void release(weft_world *world, void *context) {
 }
 
 const struct section weft__time_section = {
-    "time", write, hash, differs, sizeof(struct staged_time), prepare, commit, release};
+    "time", write_all, hash, differs, sizeof(struct staged_time), prepare, commit, release};

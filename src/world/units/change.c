@@ -1,5 +1,6 @@
 /* Immediate calls that read and change one unit. */
 #include "storage/row.h"
+#include "types/notices.h"
 #include "world/notify.h"
 
 #include <weft/unit.h>
@@ -21,7 +22,7 @@ static weft_status module_absent(weft_unit unit, const weft_module *module) {
 static weft_status toggle(weft_world *world, struct slot *slot, weft_value value) {
     struct store *store = &world->store;
     struct table *from = store_table_at(store, slot->place),
-                 *to = weft__store_toggled(store, from, value.module);
+                 *to = weft__store_toggled(store, from, &value.module, 1);
     if (!to || store_reserve_rows(store, to, to->count + 1) != WEFT_OK)
         return weft__world_report(world);
     const size_t old_row = slot->place.row, row = to->count;
@@ -69,8 +70,9 @@ weft_status weft_set(weft_world *world, weft_unit unit, weft_value value) {
 weft_status weft_remove(weft_world *world, weft_unit unit, const weft_module *module) {
     struct slot *slot = weft__world_slot_to_change(world, unit, __func__);
     if (!slot) return weft_last_status();
-    if (!value_at(world, slot, module)) return world_result(world, module_absent(unit, module));
-    return toggle(world, slot, (weft_value){module, NULL});
+    if (value_at(world, slot, module)) return toggle(world, slot, (weft_value){module, NULL});
+    weft__notice_twin(&world->store.types, module);
+    return world_result(world, module_absent(unit, module));
 }
 
 bool weft_alive(const weft_world *world, weft_unit unit) {
@@ -80,11 +82,14 @@ bool weft_alive(const weft_world *world, weft_unit unit) {
 bool weft_has(const weft_world *world, weft_unit unit, const weft_module *module) {
     if (world_admit(world, __func__) != WEFT_OK) return false;
     if (!module) world_result(world, weft__module_check(module));
-    return store_value(&world->store, unit, module) != NULL;
+    const bool has = store_value(&world->store, unit, module) != NULL;
+    if (!has) weft__notice_twin(&world->store.types, module);
+    return has;
 }
 
 /* Only a mistake is logged, and not finding is none. */
 static COLD void *explain_miss(const weft_world *world, weft_unit unit, const weft_module *module) {
+    weft__notice_twin(&world->store.types, module);
     if (!module)
         world_result(world, weft__module_check(module));
     else if (directory_find(&world->store.directory, unit))

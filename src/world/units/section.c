@@ -47,7 +47,7 @@ static void hash(const weft_world *world, struct writer *writer) {
     }
 }
 
-static void write(const weft_world *world, struct writer *writer) {
+static void write_all(const weft_world *world, struct writer *writer) {
     const struct table_list *list = store_occupied(&world->store);
     for (size_t i = 0; i < list->occupied.count; i++) {
         const struct table *table = list->occupied.items[i].table;
@@ -238,5 +238,5 @@ static void release(weft_world *world, void *context) {
 }
 
 const struct section weft__units_section = {
-    "units", write,  hash,   weft__units_differ, sizeof(struct staged_units),
-    prepare, commit, release};
+    "units", write_all, hash,   weft__units_differ, sizeof(struct staged_units),
+    prepare, commit,    release};
