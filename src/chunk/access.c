@@ -21,7 +21,7 @@ static const struct table *table_of(const weft_chunk *chunk, const struct chunk_
 /* Passes on what a callback that declares nothing has looked for. */
 static void *found_or_noticed(const struct chunk_context *context, const weft_module *module,
                               void *found) {
-    if (!found) weft__notice_twin(&context->contexts->store->types, module);
+    if (!found) weft__notice_twin(&context->contexts->store->types, module, BY_CHUNK);
     return found;
 }
 
@@ -128,7 +128,7 @@ bool weft_chunk_has(const weft_chunk *chunk, const weft_module *module) {
     if (context && !module && weft__module_check(module) != WEFT_OK) weft__chunk_fail(context);
     const struct table *table = context ? table_of(chunk, context) : NULL;
     if (!table || table_column(table, module)) return table != NULL;
-    weft__notice_twin(&context->contexts->store->types, module);
+    weft__notice_twin(&context->contexts->store->types, module, BY_CHUNK);
     return false;
 }
 

@@ -121,7 +121,7 @@ static bool follow(struct fold_state *state, struct module_set *set, struct comm
     case COMMAND_STATE: change_state(state, set, command); break;
     case COMMAND_REMOVE:
         if (change_set(state, set, command_argument(command), false)) break;
-        weft__notice_twin(&state->sync->store->types, command_argument(command));
+        weft__notice_twin(&state->sync->store->types, command_argument(command), BY_REMOVE);
         return false;
     default: break;
     }

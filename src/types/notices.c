@@ -2,24 +2,28 @@
 
 #include "jobs/ck/atomics.h"
 
-enum notice { TWIN = 1, UNHASHED = 2, UNSAVED = 4 };
+/* Bits of a type's `noticed`, after one for each way of searching. */
+enum { UNHASHED = 1 << SEARCHES, UNSAVED = 2 << SEARCHES };
 
-static bool is_first(struct type *type, enum notice notice) {
+static bool is_first(struct type *type, uint32_t notice) {
     uint32_t given = atomic_load_32(&type->noticed);
     while (!(given & notice))
         if (atomic_try_32(&type->noticed, given, given | notice, &given)) return true;
     return false;
 }
 
-void weft__notice_twin(const struct types *types, const weft_module *module) {
+void weft__notice_twin(const struct types *types, const weft_module *module,
+                       enum module_search search) {
+    static const char *const searchers[SEARCHES] = {"weft_get or weft_peek", "weft_has",
+                                                    "weft_resource", "a removal", "a chunk's call"};
     if (!module || types_find(types, module) || !module->name) return;
     struct type *known = weft__types_find_name(types, module->name);
-    if (known && is_first(known, TWIN))
+    if (known && is_first(known, 1U << search))
         weft__log_notice(
             types->log,
-            "a second module type named %s was looked for, and no unit or resource can have "
-            "it: define the module once, and use WEFT_DECLARE elsewhere",
-            module->name);
+            "%s found nothing, as it was given a second module type named %s: define the "
+            "module once, and use WEFT_DECLARE elsewhere",
+            searchers[search], module->name);
 }
 
 void weft__notice_unhashed(const struct types *types, const struct sequence *values) {

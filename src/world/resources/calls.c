@@ -46,7 +46,7 @@ weft_status weft_resource_set(weft_world *world, weft_value value) {
 void *weft_resource_raw(weft_world *world, const weft_module *module) {
     if (world_admit(world, "weft_resource") != WEFT_OK) return NULL;
     void *resource = weft__resources_value(&world->store.resources, module);
-    if (!resource) weft__notice_twin(&world->store.types, module);
+    if (!resource) weft__notice_twin(&world->store.types, module, BY_RESOURCE);
     if (!resource && world_result(world, module ? WEFT_OK : weft__module_check(module)) == WEFT_OK)
         weft__error_format(WEFT_NOT_FOUND,
                            "the world has no resource %s: make it with weft_resource_set",

@@ -71,7 +71,7 @@ weft_status weft_remove(weft_world *world, weft_unit unit, const weft_module *mo
     struct slot *slot = weft__world_slot_to_change(world, unit, __func__);
     if (!slot) return weft_last_status();
     if (value_at(world, slot, module)) return toggle(world, slot, (weft_value){module, NULL});
-    weft__notice_twin(&world->store.types, module);
+    weft__notice_twin(&world->store.types, module, BY_REMOVE);
     return world_result(world, module_absent(unit, module));
 }
 
@@ -83,13 +83,13 @@ bool weft_has(const weft_world *world, weft_unit unit, const weft_module *module
     if (world_admit(world, __func__) != WEFT_OK) return false;
     if (!module) world_result(world, weft__module_check(module));
     const bool has = store_value(&world->store, unit, module) != NULL;
-    if (!has) weft__notice_twin(&world->store.types, module);
+    if (!has) weft__notice_twin(&world->store.types, module, BY_HAS);
     return has;
 }
 
 /* Only a mistake is logged, and not finding is none. */
 static COLD void *explain_miss(const weft_world *world, weft_unit unit, const weft_module *module) {
-    weft__notice_twin(&world->store.types, module);
+    weft__notice_twin(&world->store.types, module, BY_GET);
     if (!module)
         world_result(world, weft__module_check(module));
     else if (directory_find(&world->store.directory, unit))
