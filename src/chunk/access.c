@@ -66,8 +66,9 @@ const void *weft_look_up_raw(const weft_chunk *chunk, weft_unit unit, const weft
     if (!chunk_may(context, module, ACCESS(LOOK_UP)))
         return weft__chunk_refuse(context, "looks up", module, WEFT_ACCESS_LOOK_UP);
     void *value = store_value(context->contexts->store, unit, module);
-    return context->callback->role == ROLE_SYSTEM ? value
-                                                  : found_or_noticed(context, module, value);
+    return value || context->callback->role == ROLE_SYSTEM
+               ? value
+               : found_or_noticed(context, module, value);
 }
 
 static void *resource_of(const struct chunk_context *context, const weft_module *module,

@@ -13,6 +13,8 @@ enum {
     SAMPLED_IDS = 16 /* a build looks at one id in so many to choose its pages */
 };
 
+#define NO_PAGE UINT64_MAX
+
 /* Pages that were allocated as one. */
 struct page_slab {
     struct slot *slots;
@@ -23,14 +25,38 @@ static size_t spare_pages(const struct directory *directory) {
     return directory->all_pages.count - directory->pages.count;
 }
 
+static struct id_page *shortcut_of(const struct directory *directory, uint64_t number) {
+    return &directory->shortcuts[number & (directory->shortcut_count - 1)];
+}
+
+static void reset_shortcuts(struct directory *directory) {
+    for (size_t i = 0; i < directory->shortcut_count; i++) directory->shortcuts[i].number = NO_PAGE;
+    for (size_t i = 0; i < directory->pages.count; i++)
+        *shortcut_of(directory, directory->all_pages.items[i].number) =
+            directory->all_pages.items[i];
+}
+
+static bool reserve_index(struct heap *heap, struct directory *directory, size_t pages) {
+    if (!array_reserve(heap, &directory->all_pages, pages) ||
+        !weft__map_reserve(heap, &directory->pages, pages - directory->pages.count))
+        return false;
+    const size_t count = (size_t)2 << log2_ceil(pages);
+    if (count <= directory->shortcut_count) return true;
+    struct id_page *shortcuts = weft__heap_allocate(heap, count * sizeof *shortcuts);
+    if (!shortcuts) return false;
+    weft__heap_release(heap, directory->shortcuts, directory->shortcut_count * sizeof *shortcuts);
+    directory->shortcuts = shortcuts;
+    directory->shortcut_count = count;
+    reset_shortcuts(directory);
+    return true;
+}
+
 /* Slabs grow with the directory until they are huge pages. */
 static bool add_slab(struct heap *heap, struct directory *directory, size_t wanted) {
     const size_t pages =
-        min_size(max_size(wanted, directory->all_pages.count / 2), HUGE_PAGE / PAGE_BYTES);
+        min_size(max_size(wanted, directory->all_pages.count), HUGE_PAGE / PAGE_BYTES);
     if (!array_make_room(heap, &directory->slabs) ||
-        !array_reserve(heap, &directory->all_pages, directory->all_pages.count + pages) ||
-        !weft__map_reserve(heap, &directory->pages,
-                           2 * (spare_pages(directory) + pages) + directory->pages.count))
+        !reserve_index(heap, directory, directory->all_pages.count + pages))
         return false;
     struct slot *slots = weft__heap_allocate_aligned(heap, pages * PAGE_BYTES, CACHE_LINE);
     if (!slots) return false;
@@ -62,6 +88,7 @@ static void take_page(struct directory *directory, uint64_t number) {
     ASSERT(spare_pages(directory) > 0);
     struct id_page *page = &directory->all_pages.items[directory->pages.count];
     page->number = number;
+    *shortcut_of(directory, number) = *page;
     weft__map_insert(&directory->pages, number, (uintptr_t)page->slots);
 }
 
@@ -92,6 +119,8 @@ static void retire_page(struct directory *directory, struct id_page *page, size_
         *weft__id_hash_claim(&directory->hashed, page->number * PAGE_IDS + i) = page->slots[i];
         living--;
     }
+    struct id_page *shortcut = shortcut_of(directory, page->number);
+    if (shortcut->number == page->number) shortcut->number = NO_PAGE;
     weft__map_remove(&directory->pages, page->number, (uintptr_t)page->slots);
     SWAP(struct id_page, *page, directory->all_pages.items[directory->pages.count]);
 }
@@ -175,8 +204,9 @@ static void insert_runs(void *context, size_t begin, size_t end) {
     const bool hashing = build->hashing;
     size_t unpaged = 0;
     for (const struct id_run *run = build->runs + begin; run < build->runs + end; run++) {
-        struct slot filled = {.place = run->first};
-        for (size_t i = 0; i < run->count; i++, filled.place.row++) {
+        const struct place first = run->first;
+        for (size_t i = 0; i < run->count; i++) {
+            const struct slot filled = {.place = {first.table, first.row + (uint32_t)i}};
             struct slot *slot = directory_paged(&directory, run->units[i]);
             unpaged += !slot;
             if (hashing) slot = slot ? NULL : weft__id_hash_claim(&directory.hashed, run->units[i]);
@@ -211,6 +241,7 @@ bool weft__directory_build(struct heap *heap, const struct workers *workers,
 
 void weft__directory_clear(struct directory *directory) {
     weft__map_clear(&directory->pages);
+    reset_shortcuts(directory);
     directory->paged_until = 0;
     for (size_t i = 0; i < directory->hashed.capacity; i++)
         slot_free(&directory->hashed.entries[i].slot);
@@ -221,6 +252,8 @@ void weft__directory_free(struct heap *heap, struct directory *directory) {
     array_free(heap, &directory->slabs);
     array_free(heap, &directory->all_pages);
     weft__map_free(heap, &directory->pages);
+    weft__heap_release(heap, directory->shortcuts,
+                       directory->shortcut_count * sizeof *directory->shortcuts);
     weft__id_hash_free(heap, &directory->hashed);
     *directory = (struct directory){0};
 }

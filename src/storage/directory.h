@@ -56,7 +56,11 @@ struct id_hash {
 
 /* Zeroed, it is empty. */
 struct directory {
-    struct map pages; /* from a page's number to its slots */
+    /* By the low bits of a page's number, for speed. Of pages that share those, it has the latest.
+     */
+    struct id_page *shortcuts;
+    size_t shortcut_count; /* a power of two, or 0 */
+    struct map pages;      /* from a page's number to its slots */
     struct id_hash hashed;
     weft_unit paged_until; /* the ids from the latest reservation up to this one have pages */
 
@@ -104,8 +108,15 @@ static inline struct hashed_slot *id_hash_home(const struct id_hash *hash, weft_
 
 /* NULL if the id has no page. */
 static inline struct slot *directory_paged(const struct directory *directory, weft_unit unit) {
-    struct slot *slots = (struct slot *)map_get(&directory->pages, unit >> PAGE_SHIFT);
-    return slots ? slots + unit % PAGE_IDS : NULL;
+    const uint64_t number = unit / PAGE_IDS;
+    if (UNLIKELY(!directory->shortcut_count)) return NULL;
+    const struct id_page *shortcut =
+        &directory->shortcuts[number & (directory->shortcut_count - 1)];
+    if (UNLIKELY(shortcut->number != number)) {
+        struct slot *slots = (struct slot *)map_get(&directory->pages, number);
+        return slots ? slots + unit % PAGE_IDS : NULL;
+    }
+    return shortcut->slots + unit % PAGE_IDS;
 }
 
 static inline void directory_prefetch(const struct directory *directory, weft_unit unit) {
