@@ -33,6 +33,7 @@
 #define WEFT_MAX_MODULE_SIZE 16777216 /**< bytes */
 #define WEFT_MAX_ALIGN 4096           /**< bytes */
 #define WEFT_MAX_FIELDS 1024          /**< of a module */
+#define WEFT_MAX_ENDS 8               /**< of a link */
 #define WEFT_MAX_UNITS 2147483648U    /**< alive at once */
 #define WEFT_MAX_SYSTEMS 8192         /**< in a world */
 #define WEFT_MAX_NAME 255             /**< bytes, without the terminator */

@@ -27,7 +27,9 @@ typedef struct weft_grid_desc {
     unsigned every;
 } weft_grid_desc;
 
-/** The grid is empty until its system first runs. Removing that system removes the grid. */
+/** With a NULL `position`, the grid lies in the world's space and follows its box: leave out
+ * `kind`, `dimensions` and `period`. The grid is empty until its system first runs. Removing that
+ * system removes the grid. */
 weft_status weft_grid_add(weft_world *world, const weft_grid_desc *desc);
 
 /** Arrays, so that the loop over them vectorises. Good until the next search with this chunk. */
@@ -45,6 +47,10 @@ typedef struct weft_neighbours {
 weft_neighbours weft_near(weft_chunk *chunk, const weft_module *grid, const void *point,
                           double radius, weft_unit except);
 
+/** The `count` nearest members but `except`, or all if there are fewer: nearest first, however far
+ * they are. Equally near ones are in NodeList order. */
+weft_neighbours weft_nearest(weft_chunk *chunk, const weft_module *grid, const void *point,
+                             size_t count, weft_unit except);
 /** An immediate call that reorders the rows within each table, stably, so that members that are now
  * near in space are near in memory. The grid's copy stays as it was built. */
 weft_status weft_grid_sort(weft_world *world, const weft_module *grid);

@@ -12,6 +12,9 @@ typedef struct weft_sink {
     void (*write)(struct weft_sink *sink, const void *bytes, size_t size);
 } weft_sink;
 
+/** How two values combine: every number in their fields, one by one. A NaN stays. */
+typedef enum weft_reduction { WEFT_SUM = 1, WEFT_MIN = 2, WEFT_MAX = 3 } weft_reduction;
+
 /** A module type. Its address is its identity, so there is nothing to register, and it serves any
  * number of worlds, which it must outlive. Two types of one name in one world are WEFT_DUPLICATE.
  * Values move by memcpy. An immediate call from one of its hooks is WEFT_BUSY. */
@@ -46,6 +49,13 @@ typedef struct weft_module {
     /** Gets the default value with its fields filled in, and all that `save` wrote, unaligned.
      * The bytes come from a file, so check them. On false the value must own nothing. */
     bool (*load)(void *value, const void *bytes, size_t size);
+    /** In place of `combine` and `initial`: the default value is then the identity. */
+    weft_reduction reduction;
+    /** A link, such as a bond or an edge: the value begins with this many weft_units, its ends.
+     * When an end dies, the unit loses the module in that same change. Writing an end re-aims the
+     * link from the next sync point on, and a link to a unit that is not alive is lost then too. */
+    unsigned ends;
+    bool cascades; /**< the unit does not lose the link, but dies, and so on to any depth */
 } weft_module;
 
 /** A module and the value to copy in. If an immediate call fails, the caller still owns the value.

@@ -21,7 +21,14 @@ typedef enum weft_access {
     WEFT_ACCESS_FILL_RESOURCE = 10,
     WEFT_ACCESS_REDUCE = 11,
     WEFT_ACCESS_NEAR = 12,
-    WEFT_ACCESS_RECEIVE = 13
+    WEFT_ACCESS_RECEIVE = 13,
+    WEFT_ACCESS_ADD_TO_RESOURCE = 14,
+    WEFT_ACCESS_PAIRS = 15,
+    WEFT_ACCESS_LINKS = 16,
+    WEFT_ACCESS_READ_ENDS = 17,
+    WEFT_ACCESS_ADD_TO_ENDS = 18,
+    WEFT_ACCESS_DEPOSIT = 19,
+    WEFT_ACCESS_SAMPLE = 20
 } weft_access;
 
 typedef struct weft_term {
@@ -60,10 +67,29 @@ typedef struct weft_node {
 #define WEFT_FILLS_RESOURCE(T) {WEFT_TYPE(T), WEFT_ACCESS_FILL_RESOURCE}
 /** See weft_partial. */
 #define WEFT_REDUCES(T) {WEFT_TYPE(T), WEFT_ACCESS_REDUCE}
+/** WEFT_REDUCES, but the total is combined with the resource's value and does not replace it. */
+#define WEFT_ADDS_TO_RESOURCE(T) {WEFT_TYPE(T), WEFT_ACCESS_ADD_TO_RESOURCE}
 /** See weft_near. */
 #define WEFT_NEAR(T) {WEFT_TYPE(T), WEFT_ACCESS_NEAR}
 /** See weft_inbox. */
 #define WEFT_RECEIVES(T) {WEFT_TYPE(T), WEFT_ACCESS_RECEIVE}
+/** @} */
+/** @name Pairs, links and meshes
+ * @{ */
+/** The rows of the chunks are these pairs, and `chunk->units` is NULL. weft_write(chunk, T) gives
+ * their values, if any. No term may select units beside it. */
+#define WEFT_PAIRS(T) {WEFT_TYPE(T), WEFT_ACCESS_PAIRS}
+/** Selects and reads a module with `ends` as WEFT_READS does, and gives the ends too. */
+#define WEFT_LINKS(T) {WEFT_TYPE(T), WEFT_ACCESS_LINKS}
+/** This and the next select nothing. An end that lacks T, or is WEFT_NO_UNIT, reads as the default
+ * value, and what is added to it is dropped. */
+#define WEFT_READS_ENDS(T) {WEFT_TYPE(T), WEFT_ACCESS_READ_ENDS}
+/** By T's `reduction` or `combine`; with neither, the sum of its fields. */
+#define WEFT_ADDS_TO_ENDS(T) {WEFT_TYPE(T), WEFT_ACCESS_ADD_TO_ENDS}
+/** See weft_deposit. This and the next also select and read the space's position. */
+#define WEFT_DEPOSITS(T) {WEFT_TYPE(T), WEFT_ACCESS_DEPOSIT}
+/** See weft_sample. */
+#define WEFT_SAMPLES(T) {WEFT_TYPE(T), WEFT_ACCESS_SAMPLE}
 /** @} */
 /* clang-format on */
 

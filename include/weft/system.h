@@ -40,7 +40,11 @@ void weft_world_fail(weft_world *world, const char *message);
  * not advance. The system is not added, so its name need not be unique, and `release`, `group`
  * and `every` are not used. */
 weft_status weft_run(weft_world *world, const weft_system_desc *desc);
-/** Likewise for a group: substeps, solver iterations, conditional work. `dt` 0: the world's. */
+/** weft_run for a system that reduces `module`. The total goes to the caller, not into the world,
+ * so a system that does nothing else changes no result. On failure `total` is unchanged. */
+weft_status weft_measure(weft_world *world, const weft_system_desc *desc, const weft_module *module,
+                         void *total);
+/** weft_run for a group: substeps, solver iterations, conditional work. `dt` 0: the world's. */
 weft_status weft_run_group(weft_world *world, const char *group, double dt);
 
 WEFT_END_

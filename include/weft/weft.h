@@ -10,12 +10,15 @@
 #include <weft/inspect.h>
 #include <weft/jobs.h>
 #include <weft/loop.h>
+#include <weft/mesh.h>
 #include <weft/messages.h>
 #include <weft/module.h>
 #include <weft/node.h>
+#include <weft/pairs.h>
 #include <weft/random.h>
 #include <weft/render.h>
 #include <weft/snapshot.h>
+#include <weft/space.h>
 #include <weft/states.h>
 #include <weft/status.h>
 #include <weft/system.h>

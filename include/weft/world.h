@@ -32,10 +32,18 @@ weft_status weft_world_trim(weft_world *world);
 const char *weft_world_name(const weft_world *world);
 weft_pool *weft_world_pool(weft_world *world);
 double weft_world_dt(const weft_world *world);
+/** An immediate call, from the next frame on. Time goes on from where it is, without drift. */
+weft_status weft_world_set_dt(weft_world *world, double dt);
+uint64_t weft_world_seed(const weft_world *world);
+/** An immediate call, for replicas of one checkpoint. */
+weft_status weft_world_set_seed(weft_world *world, uint64_t seed);
+/** The instructions of its inner loops: "avx512", "avx2", "sse2" or "portable". They are the best
+ * that the CPU has, up to those that $WEFT_VECTORS names. All give the same bits. */
+const char *weft_world_vectors(const weft_world *world);
 
 typedef struct weft_stats {
     uint64_t frames; /**< completed */
-    double time;     /**< frames * dt */
+    double time;     /**< the sum of their dt */
     size_t units, bytes;
     uint64_t commands_applied, commands_skipped; /**< since the world was made */
     uint64_t frames_dropped;                     /**< by the catch-up limit */

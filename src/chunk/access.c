@@ -34,6 +34,8 @@ static __attribute__((noinline)) void *find_column(const weft_chunk *chunk,
     if (!chunk_may(context, module, writing ? WRITES_ROWS : TOUCHES_ROWS))
         return weft__chunk_refuse(context, writing ? "writes" : "reads", module,
                                   writing ? WEFT_ACCESS_WRITE : WEFT_ACCESS_READ);
+    if (writing && context->callback->role != ROLE_SYSTEM && module->ends)
+        context->contexts->links_written = true;
     const struct table *table =
         context->callback->role == ROLE_SYSTEM ? NULL : table_of(chunk, context);
     if (!table) return NULL;
@@ -98,9 +100,9 @@ void *weft_partial_raw(weft_chunk *chunk, const weft_module *module) {
     const struct chunk_context *context = chunk_context(chunk, "weft_partial");
     if (!context) return NULL;
     const struct callback *callback = context->callback;
-    const struct use *use = uses_find(&callback->uses, module, ACCESS(REDUCE));
+    const struct use *use = uses_find(&callback->uses, module, REDUCES);
     if (!use) return weft__chunk_refuse(context, "reduces", module, WEFT_ACCESS_REDUCE);
-    return callback->shares[use - callback->uses.items].bytes + context->ordinal * module->size;
+    return callback->shares[use - callback->uses.items].bytes + context->share * module->size;
 }
 
 const void *weft_inbox_raw(const weft_chunk *chunk, weft_unit unit, const weft_module *type,

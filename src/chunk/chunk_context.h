@@ -27,6 +27,8 @@ struct callback {
     weft_unit first_spawn; /* of its chunk 0 */
     uint64_t spawn_stride;
 
+    const weft_module *measured; /* by weft_measure: its total stays in the first share */
+
     struct uses uses;
     struct mailbox *mailboxes[WEFT_MAX_TERMS]; /* by use */
     struct value_array shares[WEFT_MAX_TERMS]; /* by use: each chunk's share of a reduction */
@@ -40,7 +42,9 @@ struct chunk_context {
     struct journal **journal; /* made when it is first needed */
     const struct table *table;
     size_t ordinal; /* of the chunk, among the callback's */
+    size_t share;   /* the index of its shares of reductions */
     size_t spawned;
+    void *driven; /* what its driver has ready for it, if it has one */
 };
 
 /* A column that a system declared, in one table. A list of them ends with a NULL module. */

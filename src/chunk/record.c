@@ -74,9 +74,9 @@ static COLD void fail_with_values(const struct chunk_context *context, const wef
         if (!module_is_sound(value->module) || !value->module->destroy || !value->data) continue;
         if (context->thread && record_values(context, COMMAND_ADD, WEFT_NO_UNIT, value, 1))
             continue;
-        os_mutex_lock(&context->contexts->hook_lock);
+        os_mutex_lock(&context->contexts->lock);
         value->module->destroy(owned(value->data));
-        os_mutex_unlock(&context->contexts->hook_lock);
+        os_mutex_unlock(&context->contexts->lock);
     }
 }
 
@@ -124,7 +124,11 @@ weft_unit weft_cmd_spawn_values(weft_chunk *chunk, const weft_value *values, siz
 
 void weft_cmd_destroy(weft_chunk *chunk, weft_unit unit) {
     const struct chunk_context *context = chunk_context(chunk, __func__);
-    if (context && !record_values(context, COMMAND_DESTROY, unit, NULL, 0))
+    if (!context) return;
+    struct segment *segment = record_values(context, COMMAND_DESTROY, unit, NULL, 0);
+    if (segment)
+        segment->destroys = true;
+    else
         weft__chunk_fail(context);
 }
 
@@ -211,4 +215,15 @@ void weft_send(weft_chunk *chunk, weft_unit to, weft_value message) {
     }
     value_write(draft.command->values, message);
     segment_append(draft.segment, draft.command);
+}
+
+void weft__own_commands_begin(struct own_commands *own, struct thread_contexts *contexts,
+                              const char *name) {
+    own->callback = (struct callback){.role = ROLE_CALL, .name = name};
+    own->journal = NULL;
+    own->context = (struct chunk_context){.callback = &own->callback,
+                                          .contexts = contexts,
+                                          .thread = contexts->items,
+                                          .journal = &own->journal};
+    own->chunk = (weft_chunk){.internal[CHUNK_CONTEXT] = &own->context};
 }

@@ -6,7 +6,7 @@ bool weft__contexts_init(struct thread_contexts *contexts, struct store *store,
                                          .log = log,
                                          .count = store->workers->threads,
                                          .pages.heap = store->heap,
-                                         .hook_lock = OS_MUTEX_INITIALIZER};
+                                         .lock = OS_MUTEX_INITIALIZER};
     contexts->items = weft__heap_allocate(store->heap, contexts->count * sizeof *contexts->items);
     return contexts->items != NULL;
 }
@@ -15,7 +15,7 @@ void weft__contexts_free(struct thread_contexts *contexts) {
     weft__page_pool_free_spare(&contexts->pages);
     weft__heap_release(contexts->store->heap, contexts->items,
                        contexts->count * sizeof *contexts->items);
-    os_mutex_destroy(&contexts->hook_lock);
+    os_mutex_destroy(&contexts->lock);
 }
 
 weft_status weft__contexts_first_failure(const struct thread_contexts *contexts) {
@@ -73,6 +73,7 @@ void weft__contexts_clear(struct thread_contexts *contexts) {
          contexts->used && thread < contexts->items + contexts->count; thread++) {
         weft__arena_give_back(&thread->records, &contexts->pages);
         weft__arena_give_back(&thread->scratch, &contexts->pages);
+        weft__arena_give_back(&thread->held, &contexts->pages);
         thread->last_spawned = WEFT_NO_UNIT;
         thread->status = WEFT_OK;
         thread->logged = 0;

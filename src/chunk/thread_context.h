@@ -5,12 +5,15 @@
 #include "commands/journal.h"
 #include "jobs/os/thread.h"
 #include "storage/store.h"
+#include "vectors/kernels.h"
 
 /* What one thread needs while it runs callbacks. */
 struct thread_context {
     alignas(CACHE_LINE) struct arena records; /* until the sync point ends */
     struct arena scratch;                     /* until the callback returns */
-    void *search;                             /* in `scratch`, for weft_near to use again */
+    struct arena held;                        /* a driver's, until its job ends */
+    struct arena waiting; /* a driver's, until its loop ends and it gives the pages back */
+    void *search;         /* in `scratch`, for weft_near to use again */
     size_t search_bytes;
     struct journal *journals; /* that it has opened, the latest first */
     weft_unit last_spawned;
@@ -27,11 +30,13 @@ struct thread_contexts {
     const struct log *log;
     struct thread_context *items;
     unsigned count;
+    const struct kernels *kernels;
+    bool links_written; /* perhaps, by a walk or an observer */
     uint64_t
         epoch; /* rises whenever the program itself may have run, and so may have read anything */
     uint32_t used; /* some thread holds something, so an idle frame need not look at any */
     struct page_pool pages;
-    os_mutex hook_lock; /* for destroy hooks that cannot wait for the stepping thread */
+    os_mutex lock; /* for the little that a callback's thread must do alone */
 };
 
 bool weft__contexts_init(struct thread_contexts *contexts, struct store *store,

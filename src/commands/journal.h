@@ -43,7 +43,8 @@ struct segment {
     struct command *first, **end;
     uint32_t count, spawns;
     weft_unit least_spawned;
-    bool renames;
+    bool renames, destroys;
+    bool links;  /* some value is a link */
     bool owning; /* a hook must run for some value */
     size_t base; /* the index of its first among all those of the sync point that are of its type */
 };
@@ -110,6 +111,7 @@ static ALWAYS_INLINE bool command_add_value(const struct recorder *recorder,
         value_write(copy, value);
     }
     segment->owning |= hooked;
+    segment->links |= module->ends != 0;
     command->values[command->count++] = (weft_value){module, copy};
     return true;
 }

@@ -141,6 +141,7 @@ static void order_part(void *context, size_t job, unsigned thread) {
 
 void weft__sync_link(struct sync *sync) {
     weft__sync_run_parts(sync, "link commands", link_part);
+    sync->linked = true;
     bool waiting = false, contested = false;
     for (size_t i = 0; i < sync->parts.count; i++) waiting |= sync->parts.items[i].waiting;
     if (waiting) weft__sync_run_parts(sync, "link commands for new units", link_waiting);
@@ -163,5 +164,6 @@ static void unlink_part(void *context, size_t job, unsigned thread) {
 }
 
 void weft__sync_unlink(struct sync *sync) {
-    weft__sync_run_parts(sync, "unlink commands", unlink_part);
+    if (sync->linked) weft__sync_run_parts(sync, "unlink commands", unlink_part);
+    sync->linked = false;
 }

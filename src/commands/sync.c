@@ -33,7 +33,7 @@ static weft_status lay_out_parts(struct sync *sync, const struct journal *journa
     size_t count = 0;
     sync->parts.count = sync->tables.count = sync->spawns = 0;
     sync->least_spawned = UINT64_MAX;
-    sync->renames = sync->owning = false;
+    sync->renames = sync->owning = sync->destroys = sync->links = false;
     for (struct segment *segment = journal->first; segment; segment = segment->next) {
         if (segment->message_type) continue;
         if (!array_make_room(heap, &sync->parts)) return WEFT_NO_MEMORY;
@@ -45,6 +45,8 @@ static weft_status lay_out_parts(struct sync *sync, const struct journal *journa
             sync->least_spawned = min_size(sync->least_spawned, segment->least_spawned);
         sync->renames |= segment->renames;
         sync->owning |= segment->owning;
+        sync->destroys |= segment->destroys;
+        sync->links |= segment->links;
     }
     if (count > MAX_COMMANDS)
         return error_set(WEFT_LIMIT, "%zu commands at one sync point are too many: the limit is %d",
@@ -120,15 +122,17 @@ void weft__sync_abandon(struct sync *sync) {
     forget_tables(sync);
 }
 
-weft_status weft__sync_prepare(struct sync *sync, const struct journal *journal) {
-    weft_status status = lay_out_parts(sync, journal);
+weft_status weft__sync_plan(struct sync *sync, const struct journal *journal) {
+    const weft_status status = lay_out_parts(sync, journal);
     if (status != WEFT_OK) return status;
     weft__sync_link(sync);
-    status = weft__sync_fold(sync);
-    if (status == WEFT_OK) status = reserve_rows(sync);
+    return weft__sync_fold(sync);
+}
+
+weft_status weft__sync_reserve(struct sync *sync) {
+    weft_status status = reserve_rows(sync);
     if (status == WEFT_OK && sync->renames) status = weft__sync_copy_names(sync);
     if (status == WEFT_OK && sync->owning) status = weft__sync_copy_states(sync);
-    if (status != WEFT_OK) weft__sync_abandon(sync);
     return status;
 }
 
@@ -145,5 +149,6 @@ void weft__sync_commit(struct sync *sync) {
     if (sync->owning) weft__sync_destroy_values(sync);
     weft__sync_move(sync);
     weft__sync_refill(sync);
+    sync->linked = false;
     forget_tables(sync);
 }

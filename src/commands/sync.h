@@ -71,8 +71,9 @@ struct sync {
     ARRAY(struct refill) refills;
     ARRAY(const char *) new_names; /* a copy for each rename that gives one, in order */
     size_t spawns;
-    weft_unit least_spawned; /* above every id if there is none */
-    bool renames, owning;
+    weft_unit least_spawned;               /* above every id if there is none */
+    bool renames, owning, destroys, links; /* of any segment */
+    bool linked;                           /* the directory's slots hold entries */
 };
 
 /* A unit's net change of table. NULL is not being alive. */
@@ -86,11 +87,12 @@ void weft__sync_init(struct sync *sync, struct store *store);
 void weft__sync_trim(struct sync *sync);
 void weft__sync_free(struct sync *sync);
 
-/* Everything up to reserving. If it fails, the store is as it was and the journal keeps its values.
- * Otherwise the directory cannot be read until weft__sync_unlink or weft__sync_commit. */
-weft_status weft__sync_prepare(struct sync *sync, const struct journal *journal);
+/* Links and folds, and then reserves. After a failure of either, call weft__sync_abandon. The
+ * directory cannot be read until weft__sync_unlink or weft__sync_commit. */
+weft_status weft__sync_plan(struct sync *sync, const struct journal *journal);
+weft_status weft__sync_reserve(struct sync *sync);
 void weft__sync_unlink(struct sync *sync);
-/* Undoes weft__sync_prepare. */
+/* Leaves the store as it was, and the journal with its values. */
 void weft__sync_abandon(struct sync *sync);
 /* It takes the journal's values. */
 void weft__sync_commit(struct sync *sync);

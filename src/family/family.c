@@ -104,3 +104,8 @@ weft_family *weft__families_get(struct families *families, const struct uses *us
         if (selects_the_same(family, &wanted)) return family;
     }
 }
+
+weft_family *weft__families_with(struct families *families, const weft_module *module) {
+    const struct uses uses = {1, ACCESS(WITH), {{.module = module, .accesses = ACCESS(WITH)}}};
+    return weft__families_get(families, &uses);
+}

@@ -32,6 +32,8 @@ void weft__families_free(struct families *families);
 /* Finds or makes the family. NULL: no memory. */
 weft_family *weft__families_get(struct families *families, const struct uses *uses);
 
+/* That of the units that have one module. */
+weft_family *weft__families_with(struct families *families, const weft_module *module);
 /* `table` may be NULL, which no family has. */
 bool weft__family_matches(const weft_family *family, const struct table *table);
 /* The family of one of a table's lists. NULL for the store's own. */

@@ -1,5 +1,7 @@
 #include "family/node.h"
 
+#include "types/combine.h"
+
 const char *weft__access_macro(weft_access access) {
     static const char *const macros[] = {
         [WEFT_ACCESS_READ] = "WEFT_READS",
@@ -15,6 +17,13 @@ const char *weft__access_macro(weft_access access) {
         [WEFT_ACCESS_REDUCE] = "WEFT_REDUCES",
         [WEFT_ACCESS_NEAR] = "WEFT_NEAR",
         [WEFT_ACCESS_RECEIVE] = "WEFT_RECEIVES",
+        [WEFT_ACCESS_ADD_TO_RESOURCE] = "WEFT_ADDS_TO_RESOURCE",
+        [WEFT_ACCESS_PAIRS] = "WEFT_PAIRS",
+        [WEFT_ACCESS_LINKS] = "WEFT_LINKS",
+        [WEFT_ACCESS_READ_ENDS] = "WEFT_READS_ENDS",
+        [WEFT_ACCESS_ADD_TO_ENDS] = "WEFT_ADDS_TO_ENDS",
+        [WEFT_ACCESS_DEPOSIT] = "WEFT_DEPOSITS",
+        [WEFT_ACCESS_SAMPLE] = "WEFT_SAMPLES",
     };
     return (size_t)access < sizeof macros / sizeof *macros ? macros[access] : NULL;
 }
@@ -29,6 +38,17 @@ weft_status weft__node_append(weft_node *node, const weft_module *module, weft_a
                      weft__access_macro(access), weft__module_name(module), WEFT_MAX_TERMS);
 }
 
+weft_status weft__node_check_members(const weft_node *members) {
+    for (const weft_term *term = members->terms;
+         term < members->terms + WEFT_MAX_TERMS && term->access; term++)
+        if (term->access != WEFT_ACCESS_WITH && term->access != WEFT_ACCESS_WITHOUT)
+            return error_set(WEFT_INVALID,
+                             "its members have a term for %.255s that is not WEFT_WITH or "
+                             "WEFT_WITHOUT: use only those",
+                             weft__module_name(term->module));
+    return WEFT_OK;
+}
+
 static weft_status refuse_pair(const struct use *use, unsigned first, unsigned second) {
     if (!(use->accesses & first) || !(use->accesses & second)) return WEFT_OK;
     const char *name = use->module->name;
@@ -37,14 +57,27 @@ static weft_status refuse_pair(const struct use *use, unsigned first, unsigned s
                      weft__access_macro((weft_access)__builtin_ctz(use->accesses & second)), name);
 }
 
+static weft_status check_ends_use(const struct use *use) {
+    const weft_module *module = use->module;
+    if ((use->accesses & ACCESS(LINKS)) && !module->ends)
+        return error_set(WEFT_INVALID,
+                         "WEFT_LINKS(%s) names a module that is no link: give it .ends",
+                         module->name);
+    if (!(use->accesses & ACCESS(ADD_TO_ENDS)) || module->combine ||
+        weft__module_check_summable(module) == WEFT_OK)
+        return WEFT_OK;
+    weft__error_explain("WEFT_ADDS_TO_ENDS(%s)", module->name);
+    return WEFT_INVALID;
+}
+
 static weft_status check_use(const struct use *use) {
     const weft_module *module = use->module;
-    if ((use->accesses & ACCESS(REDUCE)) && !module->combine)
+    if ((use->accesses & REDUCES) && !module->combine && !module->reduction)
         return error_set(
             WEFT_INVALID,
-            "WEFT_REDUCES(%s) needs a way to combine shares: give the module a combine hook",
-            module->name);
-    if ((use->accesses & (ACCESS(REDUCE) | ACCESS(RECEIVE))) && module->destroy)
+            "%s(%s) needs a way to combine shares: give the module a reduction or a combine hook",
+            weft__access_macro((weft_access)__builtin_ctz(use->accesses & REDUCES)), module->name);
+    if ((use->accesses & (REDUCES | ACCESS(RECEIVE) | ACCESS(ADD_TO_ENDS))) && module->destroy)
         return error_set(WEFT_INVALID,
                          "module %s has a destroy hook, but a message or a share of a reduction "
                          "may own nothing: use a plain module",
@@ -53,8 +86,10 @@ static weft_status check_use(const struct use *use) {
         return error_set(WEFT_INVALID,
                          "WEFT_NEAR(%s) names a module with a value: name the grid's tag",
                          module->name);
-    const weft_status status = refuse_pair(use, ACCESS(WITHOUT), TOUCHES_ROWS | ACCESS(WITH));
-    return status == WEFT_OK ? refuse_pair(use, ACCESS(REDUCE), CHANGES_RESOURCE) : status;
+    weft_status status = refuse_pair(use, ACCESS(WITHOUT), TOUCHES_ROWS | ACCESS(WITH));
+    if (status == WEFT_OK) status = refuse_pair(use, REDUCES, CHANGES_RESOURCE);
+    if (status == WEFT_OK) status = refuse_pair(use, ACCESS(REDUCE), ACCESS(ADD_TO_RESOURCE));
+    return status == WEFT_OK ? check_ends_use(use) : status;
 }
 
 static weft_status add_term(struct uses *uses, const weft_term *term, size_t index,

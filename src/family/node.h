@@ -10,11 +10,15 @@
 #define ACCESS(name) (1U << WEFT_ACCESS_##name)
 enum {
     WRITES_ROWS = ACCESS(WRITE) | ACCESS(MAY_WRITE),
-    TOUCHES_ROWS = WRITES_ROWS | ACCESS(READ) | ACCESS(MAY_READ),
-    REQUIRES = ACCESS(READ) | ACCESS(WRITE) | ACCESS(WITH),
+    TOUCHES_ROWS = WRITES_ROWS | ACCESS(READ) | ACCESS(MAY_READ) | ACCESS(LINKS),
+    REQUIRES = ACCESS(READ) | ACCESS(WRITE) | ACCESS(WITH) | ACCESS(LINKS),
     SELECTS = TOUCHES_ROWS | ACCESS(WITH) | ACCESS(WITHOUT),
     CHANGES_RESOURCE = ACCESS(WRITE_RESOURCE) | ACCESS(FILL_RESOURCE),
-    HOLDS_RESOURCE = CHANGES_RESOURCE | ACCESS(READ_RESOURCE) | ACCESS(REDUCE),
+    REDUCES = ACCESS(REDUCE) | ACCESS(ADD_TO_RESOURCE),
+    HOLDS_RESOURCE = CHANGES_RESOURCE | ACCESS(READ_RESOURCE) | REDUCES,
+    HAS_ENDS = ACCESS(PAIRS) | ACCESS(LINKS),
+    USES_ENDS = ACCESS(READ_ENDS) | ACCESS(ADD_TO_ENDS),
+    USES_MESH = ACCESS(DEPOSIT) | ACCESS(SAMPLE),
 };
 
 /* All that a node type says of one module. */
@@ -38,6 +42,9 @@ weft_status weft__uses_read(struct uses *uses, const weft_node *node, struct typ
 const char *weft__access_macro(weft_access access);
 /* Adds a term to a node type that the library puts together. */
 weft_status weft__node_append(weft_node *node, const weft_module *module, weft_access access);
+
+/* Checks that a node type that names the members of something has only WITH and WITHOUT terms. */
+weft_status weft__node_check_members(const weft_node *members);
 
 /* NULL unless the module has one of the accesses. */
 static inline const struct use *uses_find(const struct uses *uses, const weft_module *module,

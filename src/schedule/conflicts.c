@@ -27,7 +27,7 @@ static uint64_t key_of(const weft_module *module, size_t wave) {
 static enum conflict conflict_of_writer(const struct system *writing, unsigned writer,
                                         unsigned other) {
     const unsigned resource_writes =
-        CHANGES_RESOURCE | ACCESS(REDUCE) | (writing->builder ? ACCESS(NEAR) : 0);
+        CHANGES_RESOURCE | REDUCES | (system_builds_grid(writing) ? ACCESS(NEAR) : 0);
     if ((writer & resource_writes) && (other & (HOLDS_RESOURCE | ACCESS(NEAR))))
         return CONFLICT_BARRIER;
     if (!(writer & WRITES_ROWS)) return CONFLICT_NONE;
@@ -113,7 +113,9 @@ static size_t choose_waves(struct placement *placement, size_t count) {
     for (size_t i = 0; i < count; i++) {
         struct task *task = &placement->tasks[i];
         const bool exclusive = task->system->mode == RUN_EXCLUSIVE;
-        if (exclusive || (i && task->system->desc.phase != task[-1].system->desc.phase)) {
+        const bool follows_break = i && (task->system->desc.phase != task[-1].system->desc.phase ||
+                                         system_runs_alone(task[-1].system));
+        if (exclusive || system_runs_alone(task->system) || follows_break) {
             placement->first_wave = waves;
             placement->serial = NULL;
         }

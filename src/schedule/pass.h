@@ -51,6 +51,14 @@ struct job_context {
     const struct frame_time *now;
     struct timeline *timeline;
     unsigned thread;
+    void *driven; /* for its chunks' contexts */
+};
+
+/* The rows of one slice, which lie in one block. */
+struct slice {
+    const struct table *table;
+    size_t row, count;
+    size_t first; /* in the NodeList of the pass's first system */
 };
 
 /* Brings it up to date with the tables, and sets each member's `chunk_count`. */
@@ -58,5 +66,7 @@ bool weft__pass_prepare(struct pass *pass, struct heap *heap);
 void weft__pass_free(struct pass *pass, struct heap *heap);
 void weft__pass_run(const struct pass *pass, const struct job_context *job_context,
                     size_t begin_slice, size_t end_slice);
+
+struct slice weft__pass_slice(const struct pass *pass, size_t index);
 
 #endif

@@ -1,5 +1,6 @@
 /* Resolving each system's columns once for each table, and counting chunks and slices. */
 #include "schedule/pass.h"
+#include "support/search.h"
 
 #include <stdlib.h>
 
@@ -139,7 +140,7 @@ static void count(struct pass *pass) {
 }
 
 bool weft__pass_prepare(struct pass *pass, struct heap *heap) {
-    if (!pass->members[0]->family || pass->mode == RUN_BUILD) {
+    if (!pass->members[0]->family || system_builds_grid(pass->members[0])) {
         pass->slice_count = pass->members[0]->chunk_count = 1;
         return true;
     }
@@ -157,4 +158,12 @@ bool weft__pass_prepare(struct pass *pass, struct heap *heap) {
     pass->layout = layout;
     pass->version = version;
     return true;
+}
+
+struct slice weft__pass_slice(const struct pass *pass, size_t index) {
+    const struct span *span = &pass->spans.items[search_runs(&pass->spans, first_slice, index)];
+    const size_t row = (index - span->first_slice) << span->slice_shift;
+    return (struct slice){span->table, row,
+                          min_size((size_t)1 << span->slice_shift, span->rows - row),
+                          pass->bindings.items[span->first_binding].first_row + row};
 }

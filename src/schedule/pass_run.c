@@ -31,9 +31,9 @@ static ALWAYS_INLINE void call(struct cursor *cursor, struct system *system, siz
     cursor->chunk.context = system->callback.context;
     cursor->context.callback = &system->callback;
     cursor->context.journal = &cursor->journals[member % OPEN_JOURNALS];
-    cursor->context.ordinal = ordinal;
+    cursor->context.ordinal = cursor->context.share = ordinal;
     cursor->context.spawned = 0;
-    if (UNLIKELY(system->callback.uses.accesses & ACCESS(REDUCE)))
+    if (UNLIKELY(system->callback.uses.accesses & REDUCES))
         weft__reduce_begin_chunk(&system->callback, ordinal);
     system->desc.run(&cursor->chunk);
     thread_end_callback(cursor->context.thread);
@@ -164,6 +164,7 @@ void weft__pass_run(const struct pass *pass, const struct job_context *job_conte
                   .time = job_context->now->time,
                   .frame = job_context->now->frame},
         .context = {.contexts = job_context->contexts,
+                    .driven = job_context->driven,
                     .thread = &job_context->contexts->items[job_context->thread]},
         .job_context = job_context,
         .traced_until = begin,

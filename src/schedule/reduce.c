@@ -1,5 +1,7 @@
 #include "schedule/reduce.h"
 
+#include "types/combine.h"
+
 enum { BYTES_A_JOB = 32 << 10, MIN_SHARE_COST = 16 /* as bytes, for the call */ };
 
 struct shares {
@@ -8,10 +10,11 @@ struct shares {
 };
 
 static bool reduces(const struct callback *callback, size_t use) {
-    return callback->uses.items[use].accesses & ACCESS(REDUCE);
+    return callback->uses.items[use].accesses & REDUCES;
 }
 
 bool weft__reduce_reserve(struct heap *heap, struct callback *callback, size_t chunks) {
+    chunks = max_size(chunks, 1); /* for the total of none */
     for (size_t i = 0; i < callback->uses.count; i++)
         if (reduces(callback, i) &&
             !weft__value_array_reserve(heap, &callback->shares[i], callback->uses.items[i].module,
@@ -24,7 +27,17 @@ void weft__reduce_begin_chunk(const struct callback *callback, size_t ordinal) {
     for (size_t i = 0; i < callback->uses.count; i++) {
         const weft_module *module = callback->uses.items[i].module;
         if (reduces(callback, i))
-            value_reset(callback->shares[i].bytes + ordinal * module->size, module);
+            weft__values_set_identity(module, callback->shares[i].bytes + ordinal * module->size,
+                                      1);
+    }
+}
+
+void weft__reduce_merge(const struct callback *callback, size_t into, size_t from) {
+    for (size_t i = 0; i < callback->uses.count; i++) {
+        const weft_module *module = callback->uses.items[i].module;
+        char *shares = callback->shares[i].bytes;
+        if (reduces(callback, i))
+            weft__value_combine(module, shares + into * module->size, shares + from * module->size);
     }
 }
 
@@ -33,7 +46,8 @@ static void combine_levels(const struct shares *shares, size_t begin, size_t end
     const size_t size = shares->module->size;
     for (; begin + width < end; width *= 2)
         for (size_t i = begin; i + width < end; i += 2 * width)
-            shares->module->combine(shares->bytes + i * size, shares->bytes + (i + width) * size);
+            weft__value_combine(shares->module, shares->bytes + i * size,
+                                shares->bytes + (i + width) * size);
 }
 
 static void combine_subtree(void *context, size_t begin, size_t end) {
@@ -48,7 +62,7 @@ void weft__reduce_note_reads(const struct callback *callback) {
 }
 
 static void replace_total(const struct thread_contexts *contexts, const struct callback *callback,
-                          struct resource *resource, const void *total) {
+                          struct resource *resource, const void *total, bool of_any_rows) {
     if (resource->unread_in == contexts->epoch && !resource->loss_noticed) {
         resource->loss_noticed = true;
         weft__log_notice(
@@ -58,12 +72,13 @@ static void replace_total(const struct thread_contexts *contexts, const struct c
             callback->name, resource->type->module->name);
     }
     weft__resource_replace(resource, total);
-    resource->unread_in = total ? contexts->epoch : 0;
+    resource->unread_in = of_any_rows ? contexts->epoch : 0;
 }
 
 void weft__reduce_finish(const struct thread_contexts *contexts, const struct callback *callback,
                          size_t chunks) {
     const struct workers *workers = contexts->store->workers;
+    if (chunks == 0) weft__reduce_begin_chunk(callback, 0);
     for (size_t i = 0; i < callback->uses.count; i++) {
         if (!reduces(callback, i)) continue;
         struct shares shares = {callback->uses.items[i].module, callback->shares[i].bytes};
@@ -72,7 +87,11 @@ void weft__reduce_finish(const struct thread_contexts *contexts, const struct ca
                 log2_floor(BYTES_A_JOB / max_size(shares.module->size, MIN_SHARE_COST)), 4);
         weft__workers_split(workers, "combine shares", chunks, subtree, combine_subtree, &shares);
         combine_levels(&shares, 0, chunks, subtree);
-        replace_total(contexts, callback, callback->uses.items[i].resource,
-                      chunks ? shares.bytes : NULL);
+        const struct use *use = &callback->uses.items[i];
+        if (use->module == callback->measured) continue;
+        if (use->accesses & ACCESS(REDUCE))
+            replace_total(contexts, callback, use->resource, shares.bytes, chunks > 0);
+        else if (chunks)
+            weft__value_combine(use->module, use->resource->value, shares.bytes);
     }
 }

@@ -6,9 +6,11 @@
 
 bool weft__reduce_reserve(struct heap *heap, struct callback *callback, size_t chunks);
 void weft__reduce_begin_chunk(const struct callback *callback, size_t ordinal);
+/* Combines one share of each reduction into another. */
+void weft__reduce_merge(const struct callback *callback, size_t into, size_t from);
 /* For a callback that is about to run: the totals that it may read are not lost. */
 void weft__reduce_note_reads(const struct callback *callback);
-/* Replaces each resource that the callback reduces. */
+/* Gives each total to its resource, unless it is measured. */
 void weft__reduce_finish(const struct thread_contexts *contexts, const struct callback *callback,
                          size_t chunks);
 

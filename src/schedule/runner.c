@@ -37,14 +37,51 @@ static struct task_range find_tasks(const struct plan *plan, struct task *begin,
     return tasks;
 }
 
-static bool prepare_tasks(struct runner *runner, const struct plan *plan,
-                          const struct task_range *tasks) {
+/* For weft_linked. */
+static weft_status sort_links(struct links *links, const struct system *system) {
+    const struct uses *uses = &system->callback.uses;
+    for (const struct use *use = uses->items; use < uses->items + uses->count; use++)
+        if (use->module->ends && (use->accesses & ACCESS(LOOK_UP)) &&
+            weft__links_sort_by_end(links, weft__links_find(links, use->module)) != WEFT_OK)
+            return weft_last_status();
+    return WEFT_OK;
+}
+
+static void touch_written_links(struct links *links, const struct system *system) {
+    const struct uses *uses = &system->callback.uses;
+    for (const struct use *use = uses->items; use < uses->items + uses->count; use++)
+        if (use->module->ends && (use->accesses & (WRITES_ROWS | ACCESS(ADD_TO_ENDS))))
+            weft__links_touch_type(links, use->module);
+}
+
+static weft_status prepare_tasks(struct runner *runner, const struct plan *plan,
+                                 const struct task_range *tasks) {
     struct thread_contexts *contexts = runner->contexts;
+    struct links *links = runner->sync_point->links;
+    if (links->types.count && !weft__links_notice(links)) return WEFT_NO_MEMORY;
     for (size_t i = tasks->first_wave; i < tasks->end_wave; i++)
-        if (!weft__wave_prepare(&plan->waves.items[i], contexts->store)) return false;
-    weft__page_pool_top_up(&contexts->pages, 2 * (size_t)contexts->count);
-    return weft__map_reserve(contexts->store->heap, &runner->run_counts,
-                             (size_t)(tasks->end - tasks->begin));
+        if (weft__wave_prepare(&plan->waves.items[i], contexts) != WEFT_OK)
+            return weft_last_status();
+    for (const struct task *task = tasks->begin; links->types.count && task < tasks->end; task++) {
+        if (!task->system->due) continue;
+        if (sort_links(links, task->system) != WEFT_OK) return weft_last_status();
+        touch_written_links(links, task->system);
+    }
+    weft__page_pool_top_up(&contexts->pages, 3 * (size_t)contexts->count);
+    const size_t count = (size_t)(tasks->end - tasks->begin);
+    return weft__map_reserve(contexts->store->heap, &runner->run_counts, count) ? WEFT_OK
+                                                                                : WEFT_NO_MEMORY;
+}
+
+/* So that no system meets a link whose end is not alive, whatever immediate calls have written. */
+static weft_status settle_links(struct runner *runner) {
+    struct links *links = runner->sync_point->links;
+    if (!weft__links_notice(links)) return report(runner);
+    if (!links->orphans.count) return WEFT_OK;
+    *runner->in_callback = true;
+    const weft_status status = weft__sync_point_run(runner->sync_point, (struct journal){0});
+    *runner->in_callback = false;
+    return status;
 }
 
 /* Gives each system its order, its random numbers, and the ids that its chunks may spawn. */
@@ -55,9 +92,11 @@ static void brief_callbacks(struct runner *runner, const struct task_range *task
         /* A start system with no units is not counted, so that it is like one not yet met. */
         if (!system->due || (system->start_of && !system->chunk_count)) continue;
         system->callback.order = (uint32_t)(task - tasks->begin);
+        const uint64_t runs = system->callback.measured
+                                  ? map_get(&runner->run_counts, system->name_key)
+                                  : weft__map_count_up(&runner->run_counts, system->name_key);
         system->callback.stream =
-            stream_key(runner->seed, runner->now.frame, system->name_key,
-                       weft__map_count_up(&runner->run_counts, system->name_key));
+            stream_key(runner->seed, runner->now.frame, system->name_key, runs);
         system->callback.first_spawn = store_of(runner)->next_unit + SPAWN_RUN * spawning_chunks;
         if (system->callback.spawns) spawning_chunks += system->chunk_count;
     }
@@ -70,14 +109,16 @@ static weft_status run_tasks(struct runner *runner, const struct plan *plan,
                              const struct task_range *tasks, const struct frame_time *now) {
     struct thread_contexts *contexts = runner->contexts;
     if (tasks->first_wave == tasks->end_wave) return WEFT_OK;
-    if (!prepare_tasks(runner, plan, tasks)) return report(runner);
+    if (links_are_dirty(runner->sync_point->links) && settle_links(runner) != WEFT_OK)
+        return weft_last_status();
+    if (prepare_tasks(runner, plan, tasks) != WEFT_OK) return report(runner);
     brief_callbacks(runner, tasks);
 
     *runner->in_callback = true;
     for (size_t i = tasks->first_wave; i < tasks->end_wave; i++)
         weft__wave_run(&plan->waves.items[i], contexts, now);
     weft_status status = WEFT_OK;
-    if (contexts->used) {
+    if (sync_point_is_due(runner->sync_point)) {
         contexts->store->next_unit =
             max_size(contexts->store->next_unit, weft__contexts_last_spawned(contexts) + 1);
         status = weft__sync_point_run(runner->sync_point, weft__contexts_join_journals(contexts));
@@ -209,9 +250,27 @@ static bool plan_once(struct runner *runner) {
     return true;
 }
 
-static weft_status run_once(struct runner *runner, const weft_system_desc *desc) {
+static weft_status check_measured(const struct system *system) {
+    const weft_module *module = system->callback.measured;
+    const struct use *use = uses_find(&system->callback.uses, module, ~0U);
+    if (!module || (use && (use->accesses & HOLDS_RESOURCE & ~(unsigned)REDUCES) == 0 &&
+                    (use->accesses & REDUCES)))
+        return WEFT_OK;
+    return error_set(WEFT_INVALID,
+                     "system " NAME
+                     " is to measure %.255s: give it WEFT_REDUCES(%.255s), and no other "
+                     "term for that resource",
+                     system->desc.name, weft__module_name(module), weft__module_name(module));
+}
+
+static weft_status run_once(struct runner *runner, const weft_system_desc *desc,
+                            const weft_module *measured) {
     struct system *system = &runner->once;
-    if (weft__system_describe(system, desc, runner->systems->families) != WEFT_OK)
+    system->driver = NULL;
+    system->callback.measured = measured;
+    if (weft__system_describe(system, desc, runner->systems->families, runner->contexts->world) !=
+            WEFT_OK ||
+        check_measured(system) != WEFT_OK)
         return report(runner);
     if (system->mode == RUN_EXCLUSIVE)
         return run_exclusive(runner,
@@ -226,34 +285,61 @@ static weft_status run_once(struct runner *runner, const weft_system_desc *desc)
                      &runner->now);
 }
 
-weft_status weft__runner_run_once(struct runner *runner, const weft_system_desc *desc) {
-    const weft_status status = enter_run(runner);
-    return status == WEFT_OK ? leave_run(runner, run_once(runner, desc)) : status;
+weft_status weft__runner_run_once(struct runner *runner, const weft_system_desc *desc,
+                                  const weft_module *measured, void *total) {
+    weft_status status = enter_run(runner);
+    if (status != WEFT_OK) return status;
+    status = run_once(runner, desc, measured);
+    if (status == WEFT_OK && measured) {
+        const struct callback *callback = &runner->once.callback;
+        const struct use *use = uses_find(&callback->uses, measured, REDUCES);
+        memcpy(total, callback->shares[use - callback->uses.items].bytes, measured->size);
+    }
+    return leave_run(runner, status);
 }
 
 void weft__runner_set_time(struct runner *runner, uint64_t frame, double dt) {
-    runner->now = (struct frame_time){.dt = dt, .time = (double)frame * dt, .frame = frame};
+    const struct time_origin origin = runner->origin;
+    const double time = origin.time + ((double)(frame - origin.frame) * dt + origin.error);
+    runner->now = (struct frame_time){.dt = dt, .time = time, .frame = frame};
 }
 
-/* One frame of many differently named runs must not make every later one clear a large map. */
-static void forget_runs(struct runner *runner) {
-    struct map *counts = &runner->run_counts;
-    const size_t usual = counts->count + runner->systems->all.count + 64;
-    if (counts->capacity > 32 * usual) weft__map_free(store_of(runner)->heap, counts);
-    weft__map_clear(counts);
+/* Knuth's two-sum gives what rounding takes from the new origin. */
+static void change_dt(struct runner *runner, double dt) {
+    struct time_origin *origin = &runner->origin;
+    if (dt == runner->now.dt) return;
+    const double since =
+        (double)(runner->now.frame - origin->frame) * runner->now.dt + origin->error;
+    const double time = origin->time + since, part = time - origin->time;
+    *origin = (struct time_origin){runner->now.frame, time,
+                                   (origin->time - (time - part)) + (since - part)};
+    weft__runner_set_time(runner, runner->now.frame, dt);
+}
+
+void weft__runner_set_dt(struct runner *runner, double dt) {
+    if (runner->next_dt > 0)
+        runner->next_dt = dt;
+    else
+        change_dt(runner, dt);
+}
+
+static void end_frame(struct runner *runner) {
+    weft__runner_set_time(runner, runner->now.frame + 1, runner->now.dt);
+    weft__map_clear_for(store_of(runner)->heap, &runner->run_counts, runner->systems->all.count);
+    runner->drawing_walks = 0;
 }
 
 weft_status weft__runner_step(struct runner *runner) {
     struct timeline *timeline = store_of(runner)->workers->timeline;
     const uint64_t begin = timeline ? weft__timeline_begin_frame(timeline) : 0;
+    runner->next_dt = runner->now.dt;
     const weft_status status =
         weft__runner_run_group(runner, &runner->systems->frame, runner->now.dt);
     if (timeline) weft__timeline_end_frame(timeline, begin);
-    if (status != WEFT_OK) return status;
-    weft__runner_set_time(runner, runner->now.frame + 1, runner->now.dt);
-    forget_runs(runner);
-    runner->drawing_walks = 0;
-    return WEFT_OK;
+    if (status == WEFT_OK) end_frame(runner);
+    change_dt(runner, runner->next_dt);
+    runner->next_dt = 0;
+    return status;
 }
 
 void weft__runner_trim(struct runner *runner) {

@@ -5,12 +5,21 @@
 #include "schedule/sync_point.h"
 #include "schedule/systems.h"
 
+/* The frame at which dt last changed, and the time then, as a sum of two so that nothing is lost.
+ */
+struct time_origin {
+    uint64_t frame;
+    double time, error;
+};
+
 struct runner {
     struct systems *systems;
     struct sync_point *sync_point;
     struct thread_contexts *contexts;
 
     struct frame_time now; /* the world's own */
+    struct time_origin origin;
+    double next_dt; /* from the end of the frame that is running. 0: no frame is */
     uint64_t seed;
     struct map run_counts; /* by the key of a system's name: its runs in this frame */
 
@@ -28,12 +37,16 @@ struct runner {
 
 /* These log their failures. */
 weft_status weft__runner_run_group(struct runner *runner, struct group *group, double dt);
-weft_status weft__runner_run_once(struct runner *runner, const weft_system_desc *desc);
+/* If a module is `measured`, its total goes to `total`. */
+weft_status weft__runner_run_once(struct runner *runner, const weft_system_desc *desc,
+                                  const weft_module *measured, void *total);
 weft_status weft__runner_step(struct runner *runner);
 /* Fails the run of the exclusive system that is running. */
 void weft__runner_fail(struct runner *runner, const char *message);
 
+/* The time follows from the origin. */
 void weft__runner_set_time(struct runner *runner, uint64_t frame, double dt);
+void weft__runner_set_dt(struct runner *runner, double dt);
 /* Releases the systems that were removed, unless a run may still hold them. */
 void weft__runner_release_removed(struct runner *runner);
 /* Frees what weft_run keeps. */

@@ -2,19 +2,42 @@
 
 #include "jobs/os/clock.h"
 
+/* Plans the journal, with all that follows from it for links. `*added` counts those commands. */
+static weft_status plan(const struct sync_point *point, struct journal *journal, size_t *added) {
+    struct sync *sync = point->sync;
+    struct links *links = point->links;
+    if (!weft__links_notice(links)) return WEFT_NO_MEMORY;
+    weft_status status = weft__sync_plan(sync, journal);
+    if (status != WEFT_OK || !links->types.count) return status;
+    if (!sync->destroys && !sync->links && !links->orphans.count) return WEFT_OK;
+    weft__sync_unlink(sync);
+    status = weft__links_cascade(links, sync, journal, added);
+    return status == WEFT_OK && *added ? weft__sync_plan(sync, journal) : status;
+}
+
 /* All that can fail. */
-static weft_status prepare(const struct sync_point *point, const struct journal *journal) {
-    weft_status status = weft__sync_prepare(point->sync, journal);
-    if (status != WEFT_OK) return status;
-    status = weft__observers_find_changes(point->observers)
-                 ? weft__mail_reserve(&point->sync->mail, journal)
-                 : WEFT_NO_MEMORY;
+static weft_status prepare(const struct sync_point *point, struct journal *journal, size_t *added) {
+    weft_status status = plan(point, journal, added);
+    if (status == WEFT_OK) status = weft__sync_reserve(point->sync);
+    if (status == WEFT_OK && !weft__observers_find_changes(point->observers))
+        status = WEFT_NO_MEMORY;
+    if (status == WEFT_OK) status = weft__mail_reserve(&point->sync->mail, journal);
     if (status != WEFT_OK) weft__sync_abandon(point->sync);
     return status;
 }
 
+static void commit(const struct sync_point *point, size_t added) {
+    weft__sync_commit(point->sync);
+    point->sync->applied -= added; /* the statistics count users' commands */
+    weft__mail_deliver(&point->sync->mail);
+    point->links->orphans.count = 0;
+    point->links->dirty = false;
+    if (point->sync->links) weft__links_touch_commands(point->links, point->sync);
+}
+
 static weft_status apply(const struct sync_point *point, struct journal *journal) {
-    if (prepare(point, journal) != WEFT_OK) {
+    size_t added = 0;
+    if (prepare(point, journal, &added) != WEFT_OK) {
         weft__error_explain("the commands were discarded");
         return weft__log_failure(point->contexts->log);
     }
@@ -22,8 +45,7 @@ static weft_status apply(const struct sync_point *point, struct journal *journal
         weft__sync_unlink(point->sync); /* they may look units up */
         weft__observers_notify_changes(point->observers, LEAVING);
     }
-    weft__sync_commit(point->sync);
-    weft__mail_deliver(&point->sync->mail);
+    commit(point, added);
     *journal = (struct journal){0};
     weft__observers_notify_changes(point->observers, ENTERING);
     return weft__contexts_first_failure(point->contexts);
@@ -41,7 +63,8 @@ static weft_status refuse_round(const struct sync_point *point) {
 static weft_status apply_rounds(const struct sync_point *point, struct journal *journal) {
     struct observers *observers = point->observers;
     weft_status status = weft__contexts_first_failure(point->contexts);
-    if (status == WEFT_OK && journal->first) status = apply(point, journal);
+    if (status == WEFT_OK && (journal->first || links_are_dirty(point->links)))
+        status = apply(point, journal);
     for (size_t round = 0; status == WEFT_OK && observers->journal; round++) {
         weft__journal_join(journal, observers->journal);
         observers->journal = NULL;
@@ -57,7 +80,7 @@ void weft__sync_point_discard(const struct sync_point *point) {
 }
 
 weft_status weft__sync_point_run(struct sync_point *point, struct journal journal) {
-    if (!point->contexts->used) return WEFT_OK;
+    if (!sync_point_is_due(point)) return WEFT_OK;
     struct timeline *timeline = point->contexts->store->workers->timeline;
     const uint64_t begin = timeline ? weft__clock_now() : 0;
     atomic_store_32(&point->busy, 1);

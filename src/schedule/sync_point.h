@@ -3,18 +3,25 @@
 #ifndef WEFT_SCHEDULE_SYNC_POINT_H
 #define WEFT_SCHEDULE_SYNC_POINT_H
 
+#include "links/links.h"
 #include "schedule/observers.h"
 
 struct sync_point {
     struct thread_contexts *contexts;
     struct sync *sync;
     struct observers *observers;
+    struct links *links;
     uint32_t busy; /* atomic: `sync`'s arrays are in use, or are being freed */
 };
 
 /* Unless a callback has failed, applies `journal` and then the observers' commands, round by round.
  * Whatever is not applied is discarded. A failure has been logged. */
 weft_status weft__sync_point_run(struct sync_point *point, struct journal journal);
+/* Whether it would have anything to do. */
+static inline bool sync_point_is_due(const struct sync_point *point) {
+    return point->contexts->used || links_are_dirty(point->links);
+}
+
 /* Forgets the observers' commands, and all failures. */
 void weft__sync_point_discard(const struct sync_point *point);
 

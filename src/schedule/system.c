@@ -1,5 +1,7 @@
 #include "schedule/system.h"
 
+#include "schedule/driver.h"
+
 enum {
     MIN_CHUNK_SHIFT = 6,   /* 64 rows keep every column aligned to a cache line */
     CHUNKS_A_TABLE = 8,    /* at least, if it has the rows, so that a few heavy units are shared */
@@ -29,24 +31,30 @@ static weft_status check_look_ups(const struct uses *uses) {
 }
 
 static enum run_mode mode_of(const struct system *system) {
-    if (system->builder) return RUN_BUILD;
+    if (system->driver && system->driver->run) return RUN_DRIVEN;
     if (system->desc.exclusive) return RUN_EXCLUSIVE;
     if (system->desc.serial) return RUN_SERIAL;
     return system->callback.uses.accesses & ACCESS(WRITE_RESOURCE) ? RUN_IN_TURN : RUN_PARALLEL;
 }
 
 static size_t least_rows_of(const struct callback *callback) {
-    size_t rows = callback->spawns ? GATHERING_ROWS : PLAIN_ROWS;
+    const bool gathers =
+        callback->spawns || (callback->uses.accesses & (HAS_ENDS | ACCESS(DEPOSIT)));
+    size_t rows = gathers ? GATHERING_ROWS : PLAIN_ROWS;
     for (const struct use *use = callback->uses.items;
          use < callback->uses.items + callback->uses.count; use++)
-        if (use->accesses & ACCESS(REDUCE))
+        if (use->accesses & REDUCES)
             rows = max_size(max_size(rows, GATHERING_ROWS), use->module->size / SHARE_BYTES_A_ROW);
     return rows;
 }
 
-static weft_status read_node(struct system *system, struct families *families) {
+static weft_status read_node(struct system *system, struct families *families,
+                             const weft_world *world) {
     struct uses *uses = &system->callback.uses;
-    weft_status status = weft__uses_read(uses, &system->desc.node, &families->store->types);
+    weft_status status = weft__drivers_complete_node(world, &system->desc.node);
+    if (status == WEFT_OK)
+        status = weft__uses_read(uses, &system->desc.node, &families->store->types);
+    if (status == WEFT_OK && !system->driver) status = weft__drivers_choose(uses, &system->driver);
     if (status == WEFT_OK && !system->desc.serial) status = check_look_ups(uses);
     system->family = NULL;
     if (status != WEFT_OK || !(uses->accesses & SELECTS)) return status;
@@ -55,12 +63,12 @@ static weft_status read_node(struct system *system, struct families *families) {
 }
 
 weft_status weft__system_describe(struct system *system, const weft_system_desc *desc,
-                                  struct families *families) {
+                                  struct families *families, const weft_world *world) {
     weft_status status = weft__check_name(desc->name, "a system");
     if (status != WEFT_OK) return status;
     system->desc = *desc;
-    status = check_callbacks(desc, system->builder != NULL);
-    if (status == WEFT_OK) status = read_node(system, families);
+    status = check_callbacks(desc, system->driver != NULL);
+    if (status == WEFT_OK) status = read_node(system, families, world);
     if (status != WEFT_OK) {
         weft__error_explain("system " NAME, desc->name);
         return status;
@@ -87,7 +95,7 @@ weft_status weft__system_reserve_resources(struct system *system, struct resourc
 void weft__system_hold_resources(const struct system *system, bool for_good) {
     const struct uses *uses = &system->callback.uses;
     for (const struct use *use = uses->items; use < uses->items + uses->count; use++) {
-        if (!(use->accesses & HOLDS_RESOURCE)) continue;
+        if (!(use->accesses & HOLDS_RESOURCE) || use->module == system->callback.measured) continue;
         weft__resource_hold(use->resource);
         use->resource->declared |= for_good;
     }
@@ -122,6 +130,8 @@ void weft__system_close_mailboxes(struct system *system, struct mail *mail) {
 }
 
 void weft__system_trim(struct system *system, struct heap *heap) {
+    if (system->driver_memory) system->driver_memory->release(system->driver_memory, heap);
+    system->driver_memory = NULL;
     for (size_t i = 0; i < WEFT_MAX_TERMS; i++) {
         struct mailbox *mailbox = system->callback.mailboxes[i];
         if (mailbox) weft__mailbox_free_index(heap, mailbox);

@@ -13,21 +13,16 @@ enum run_mode {
     RUN_PARALLEL,
     RUN_IN_TURN, /* it writes a resource, so its chunks make one job */
     RUN_SERIAL,  /* on the stepping thread, while the workers run the rest of its wave */
-    RUN_BUILD,   /* the library's own: before its wave, with all the workers */
+    RUN_DRIVEN,  /* by its driver: before the rest of its wave, with all the workers */
     RUN_EXCLUSIVE,
     RUN_MODES
-};
-
-/* What the library runs in place of a callback, to keep what the system's WEFT_NEAR term names. */
-struct builder {
-    weft_status (*build)(void *context);
-    const char *(*last_error)(void); /* of the copy of the library that `build` is in */
 };
 
 struct system {
     struct callback callback;
     weft_system_desc desc;
-    const struct builder *builder;
+    const struct driver *driver; /* NULL: none */
+    struct driver_memory *driver_memory;
     enum run_mode mode;
     weft_family *family; /* NULL: it runs once, without units */
     size_t least_rows;   /* that an automatic chunk of a large table should have */
@@ -51,7 +46,7 @@ struct system {
 
 /* Checks the description, and fills in all that follows from it. The strings are not copied. */
 weft_status weft__system_describe(struct system *system, const weft_system_desc *desc,
-                                  struct families *families);
+                                  struct families *families, const weft_world *world);
 /* Gives its resources memory; then creates them. */
 weft_status weft__system_reserve_resources(struct system *system, struct resources *resources);
 void weft__system_hold_resources(const struct system *system, bool for_good);
@@ -59,6 +54,16 @@ weft_status weft__system_open_mailboxes(struct system *system, struct mail *mail
 void weft__system_close_mailboxes(struct system *system, struct mail *mail);
 /* Frees what it keeps between runs. */
 void weft__system_trim(struct system *system, struct heap *heap);
+
+/* Whether it is a grid's, which builds what its WEFT_NEAR term names. */
+static inline bool system_builds_grid(const struct system *system) {
+    return system->driver && !system->desc.run;
+}
+
+/* A driver may reach any unit through a pair, a link or a mesh, so such a system shares no wave. */
+static inline bool system_runs_alone(const struct system *system) {
+    return system->mode == RUN_DRIVEN && !system_builds_grid(system);
+}
 
 /* Their order of effect. */
 int weft__system_compare(const struct system *a, const struct system *b);

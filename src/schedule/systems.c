@@ -62,7 +62,7 @@ static weft_status check_vacancy(const struct systems *systems, const char *name
 static weft_status equip(struct systems *systems, struct system *system,
                          const weft_system_desc *desc) {
     struct heap *heap = heap_of(systems);
-    weft_status status = weft__system_describe(system, desc, systems->families);
+    weft_status status = weft__system_describe(system, desc, systems->families, systems->world);
     if (status == WEFT_OK) status = check_vacancy(systems, desc->name);
     if (status == WEFT_OK)
         status = weft__system_reserve_resources(system, &systems->families->store->resources);
@@ -84,10 +84,10 @@ static void dismantle(struct systems *systems, struct system *system) {
 }
 
 static struct system *add(struct systems *systems, const weft_system_desc *desc,
-                          const struct builder *builder, const weft_module *start_of) {
+                          const struct driver *driver, const weft_module *start_of) {
     struct system *system = weft__heap_allocate(heap_of(systems), sizeof *system);
     if (!system) return NULL;
-    system->builder = builder;
+    system->driver = driver;
     system->start_of = start_of;
     if (equip(systems, system, desc) != WEFT_OK) {
         dismantle(systems, system);
@@ -104,8 +104,8 @@ static struct system *add(struct systems *systems, const weft_system_desc *desc,
 }
 
 struct system *weft__systems_add(struct systems *systems, const weft_system_desc *desc,
-                                 const struct builder *builder) {
-    return add(systems, desc, builder, NULL);
+                                 const struct driver *driver) {
+    return add(systems, desc, driver, NULL);
 }
 
 static bool add_start(struct systems *systems, const weft_module *module) {
@@ -113,8 +113,7 @@ static bool add_start(struct systems *systems, const weft_module *module) {
     desc.name = module->name;
     desc.run = module->start;
     if (weft__node_append(&desc.node, module, WEFT_ACCESS_WRITE) != WEFT_OK) return false;
-    const struct uses with = {1, ACCESS(WITH), {{.module = module, .accesses = ACCESS(WITH)}}};
-    const weft_family *starters = weft__families_get(systems->families, &with);
+    const weft_family *starters = weft__families_with(systems->families, module);
     struct system *system = starters ? add(systems, &desc, NULL, module) : NULL;
     if (!system) return false;
     system->starters = starters;
@@ -123,17 +122,10 @@ static bool add_start(struct systems *systems, const weft_module *module) {
     return true;
 }
 
-static weft_status add_start_system(void *context, const weft_module *module) {
-    if (!module->start || add_start(context, module)) return WEFT_OK;
+weft_status weft__systems_add_start(struct systems *systems, const weft_module *module) {
+    if (!module->start || add_start(systems, module)) return WEFT_OK;
     weft__error_explain("the start function of module %s", module->name);
     return weft_last_status();
-}
-
-void weft__systems_init(struct systems *systems, struct families *families, struct mail *mail) {
-    *systems = (struct systems){.families = families, .mail = mail};
-    families->store->types.learned = add_start_system;
-    families->store->types.last_error = weft_last_error;
-    families->store->types.context = systems;
 }
 
 void weft__system_set_enabled(struct system *system, bool enabled) {

@@ -17,6 +17,7 @@ struct group {
 };
 
 struct systems {
+    const weft_world *world; /* for the drivers */
     struct families *families;
     struct mail *mail;
     system_array all;
@@ -27,15 +28,16 @@ struct systems {
     struct system *removed, *last_removed; /* that a running plan may still hold */
 };
 
-/* From now on it adds the start system of each module type that the store learns. */
-void weft__systems_init(struct systems *systems, struct families *families, struct mail *mail);
+/* For a module type that the world has just met. It does nothing unless that has `start`. */
+weft_status weft__systems_add_start(struct systems *systems, const weft_module *module);
 /* Releases the systems, in order of effect. */
 void weft__systems_free(struct systems *systems);
 void weft__systems_trim(struct systems *systems);
 
-/* `builder` may be NULL. NULL: failure. */
+/* `driver` is that of a system of the library's own, with no callback, or else NULL. NULL: failure.
+ */
 struct system *weft__systems_add(struct systems *systems, const weft_system_desc *desc,
-                                 const struct builder *builder);
+                                 const struct driver *driver);
 /* NULL if there is none. */
 struct system *weft__systems_find(const struct systems *systems, const char *name);
 struct group *weft__systems_find_group(const struct systems *systems, const char *name);

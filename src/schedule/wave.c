@@ -15,6 +15,7 @@
 #include "schedule/wave.h"
 
 #include "jobs/os/clock.h"
+#include "schedule/driver.h"
 #include "schedule/reduce.h"
 
 enum {
@@ -53,7 +54,7 @@ static size_t choose_jobs(const struct wave *wave, const struct workers *workers
 
 static bool reserve_for(struct system *system, const struct store *store) {
     struct callback *callback = &system->callback;
-    if ((callback->uses.accesses & ACCESS(REDUCE)) &&
+    if ((callback->uses.accesses & REDUCES) &&
         !weft__reduce_reserve(store->heap, callback, system->chunk_count))
         return false;
     for (size_t i = 0; (callback->uses.accesses & ACCESS(RECEIVE)) && i < callback->uses.count; i++)
@@ -95,21 +96,35 @@ static void sort_by_size(struct wave *wave, const struct workers *workers) {
     wave->jobs -= wave->jobs % wave->stripes;
 }
 
-bool weft__wave_prepare(struct wave *wave, const struct store *store) {
+static weft_status prepare_drivers(const struct pass *pass, struct thread_contexts *contexts) {
+    for (size_t i = 0; i < pass->member_count; i++) {
+        struct system *system = pass->members[i];
+        if (!system->driver || !system->driver->prepare || !system->due) continue;
+        const weft_status status = system->driver->prepare(system, pass, contexts);
+        if (status != WEFT_OK)
+            return error_set(status, "system " NAME ": %s", system->callback.name,
+                             system->driver->last_error());
+    }
+    return WEFT_OK;
+}
+
+weft_status weft__wave_prepare(struct wave *wave, struct thread_contexts *contexts) {
+    const struct store *store = contexts->store;
     size_t slices = 0;
     for (struct pass *pass = wave->passes[0]; pass < wave->passes[RUN_EXCLUSIVE]; pass++) {
-        if (!weft__pass_prepare(pass, store->heap)) return false;
+        if (!weft__pass_prepare(pass, store->heap)) return WEFT_NO_MEMORY;
+        if (prepare_drivers(pass, contexts) != WEFT_OK) return weft_last_status();
         if (pass->mode == RUN_PARALLEL) slices += pass->slice_count;
     }
     wave->chunks = 0;
     for (struct system **member = first_member(wave), **end = end_of_members(wave); member < end;
          member++) {
-        if (!reserve_for(*member, store)) return false;
-        if ((*member)->due) wave->chunks += (*member)->chunk_count;
+        if (!reserve_for(*member, store)) return WEFT_NO_MEMORY;
+        if ((*member)->due && (*member)->mode != RUN_DRIVEN) wave->chunks += (*member)->chunk_count;
     }
     wave->jobs = slices ? choose_jobs(wave, store->workers, slices) : 0;
     sort_by_size(wave, store->workers);
-    return true;
+    return WEFT_OK;
 }
 
 /* Piece `piece` of `pieces` of each pass. Each pass rounds differently, so that passes of one slice
@@ -155,7 +170,7 @@ static void run_job(void *context, size_t job, unsigned thread) {
 static void run_serial_passes(void *context) {
     const struct running *running = context;
     for (const struct pass *pass = running->wave->passes[RUN_SERIAL];
-         pass < running->wave->passes[RUN_BUILD]; pass++)
+         pass < running->wave->passes[RUN_DRIVEN]; pass++)
         weft__pass_run(pass, &running->job_context, 0, pass->slice_count);
 }
 
@@ -168,12 +183,15 @@ static void note_cost(struct wave *wave, const struct running *running, size_t j
     wave->cost_chunks = wave->chunks;
 }
 
-static void run_build(const struct system *system, struct thread_contexts *contexts) {
+static void run_driver(const struct pass *pass, struct thread_contexts *contexts,
+                       const struct frame_time *now) {
+    struct system *system = pass->members[0];
     struct timeline *timeline = contexts->store->workers->timeline;
     const uint64_t begin = timeline ? weft__clock_now() : 0;
-    const weft_status status = system->builder->build(system->callback.context);
+    const weft_status status =
+        system->driver->run(system, pass, &(struct job_context){.contexts = contexts, .now = now});
     if (status != WEFT_OK) {
-        weft__error_format(status, "%s", system->builder->last_error());
+        weft__error_format(status, "%s", system->driver->last_error());
         weft__chunk_fail(&(struct chunk_context){
             .callback = &system->callback, .contexts = contexts, .thread = contexts->items});
     }
@@ -181,7 +199,6 @@ static void run_build(const struct system *system, struct thread_contexts *conte
 }
 
 static void begin_system(const struct system *system, struct thread_contexts *contexts) {
-    if (system->builder) run_build(system, contexts);
     if (system->callback.uses.accesses & HOLDS_RESOURCE) weft__reduce_note_reads(&system->callback);
     for (size_t i = 0;
          (system->callback.uses.accesses & ACCESS(RECEIVE)) && i < system->callback.uses.count; i++)
@@ -190,7 +207,7 @@ static void begin_system(const struct system *system, struct thread_contexts *co
 }
 
 static void end_system(const struct system *system, const struct thread_contexts *contexts) {
-    if (system->callback.uses.accesses & ACCESS(REDUCE))
+    if (system->callback.uses.accesses & REDUCES)
         weft__reduce_finish(contexts, &system->callback, system->chunk_count);
     for (size_t i = 0;
          (system->callback.uses.accesses & ACCESS(RECEIVE)) && i < system->callback.uses.count; i++)
@@ -204,12 +221,15 @@ void weft__wave_run(struct wave *wave, struct thread_contexts *contexts,
     for (struct system **member = first; member < end; member++)
         if ((*member)->due) begin_system(*member, contexts);
 
+    for (const struct pass *pass = wave->passes[RUN_DRIVEN]; pass < wave->passes[RUN_EXCLUSIVE];
+         pass++)
+        if (pass->members[0]->due) run_driver(pass, contexts, now);
     if (wave->chunks) {
         struct running running = {
             wave,
             {.contexts = contexts, .now = now, .timeline = workers->timeline},
             .in_turn_jobs = (size_t)(wave->passes[RUN_SERIAL] - wave->passes[RUN_IN_TURN])};
-        const bool has_serial = wave->passes[RUN_SERIAL] < wave->passes[RUN_BUILD];
+        const bool has_serial = wave->passes[RUN_SERIAL] < wave->passes[RUN_DRIVEN];
         const struct loop loop = {running.in_turn_jobs + wave->jobs, run_job, &running,
                                   has_serial ? run_serial_passes : NULL};
         weft__workers_run(workers, "wave", &loop, is_worth_sharing(wave));

@@ -5,7 +5,7 @@
 #include "schedule/plan.h"
 
 /* Gets all the memory that the wave needs. Each system's `due` must be set. */
-bool weft__wave_prepare(struct wave *wave, const struct store *store);
+weft_status weft__wave_prepare(struct wave *wave, struct thread_contexts *contexts);
 /* Failures are left in the contexts. */
 void weft__wave_run(struct wave *wave, struct thread_contexts *contexts,
                     const struct frame_time *now);

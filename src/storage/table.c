@@ -28,6 +28,7 @@ static void add_module(struct table *table, const struct type *type) {
     table->column_count++;
     table->key += module_key(module);
     table->row_bytes += module->size;
+    table->has_links |= module->ends != 0;
     table->owning |= module->destroy != NULL;
     if (type->is_state) table->state = state_of_type(type);
 }

@@ -38,6 +38,7 @@ struct table {
     size_t ids_offset;
     struct column **lookup; /* by the module's address; at most half full */
     uint32_t index;         /* in the store, and in the directory's slots */
+    bool has_links;         /* some module has ends */
     bool owning;            /* some module has a destroy hook */
     ARRAY(struct membership) lists;
 

@@ -60,9 +60,24 @@ uint64_t weft__map_count_up(struct map *map, uint64_t key) {
     return 0;
 }
 
+uint64_t weft__map_replace(struct map *map, uint64_t key, uint64_t value) {
+    size_t probes = 0;
+    const uint64_t old = map_next(map, key, &probes);
+    if (old)
+        map->entries[map_index(map, key, probes - 1)].value = value;
+    else
+        weft__map_insert(map, key, value);
+    return old;
+}
+
 void weft__map_clear(struct map *map) {
     if (map->count) memset(map->entries, 0, map->capacity * sizeof *map->entries);
     map->count = 0;
+}
+
+void weft__map_clear_for(struct heap *heap, struct map *map, size_t usual) {
+    if (map->capacity > 32 * (map->count + usual + 64)) weft__map_free(heap, map);
+    weft__map_clear(map);
 }
 
 void weft__map_free(struct heap *heap, struct map *map) {

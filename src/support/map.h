@@ -22,7 +22,12 @@ void weft__map_insert(struct map *map, uint64_t key, uint64_t value);
 void weft__map_remove(struct map *map, uint64_t key, uint64_t value);
 /* Adds 1 to the key's value, and gives what it was: 0 for a new key, which there is room for. */
 uint64_t weft__map_count_up(struct map *map, uint64_t key);
+/* Sets the key's one value, and gives what it was: 0 for a new key, which there is room for. */
+uint64_t weft__map_replace(struct map *map, uint64_t key, uint64_t value);
 void weft__map_clear(struct map *map);
+/* The same, but it frees a map that is far larger than both what it held and what is `usual`, so
+ * that one busy time does not make every later clearing slow. */
+void weft__map_clear_for(struct heap *heap, struct map *map, size_t usual);
 void weft__map_free(struct heap *heap, struct map *map);
 
 uint64_t weft__map_text_key(const char *text);

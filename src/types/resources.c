@@ -7,7 +7,7 @@ static size_t value_align(const weft_module *module) {
 }
 
 static size_t value_bytes(const weft_module *module) {
-    return module->save ? 2 * module->size : module->size;
+    return module->save || module->reduction ? 2 * module->size : module->size;
 }
 
 void *weft__resources_value(const struct resources *resources, const weft_module *module) {
@@ -39,7 +39,8 @@ struct resource *weft__resources_reserve(struct resources *resources, const stru
         return NULL;
     }
     value_reset(resource->value, module);
-    if (module->save) value_reset((char *)resource->value + module->size, module);
+    if (value_bytes(module) > module->size)
+        value_reset((char *)resource->value + module->size, module);
     weft__map_insert(&resources->by_module, (uintptr_t)module, (uintptr_t)resource);
     return resource;
 }
@@ -81,6 +82,7 @@ bool weft__resource_is_set(const struct resource *resource) {
     const uint8_t *value = resource->value, *initial = type->module->initial, *mask = type->mask;
     if (type->module->save)
         return weft__value_hash(type, value) != weft__value_hash(type, value + type->module->size);
+    if (type->module->reduction) return !values_agree(type, value, value + type->module->size);
     for (size_t i = 0; i < type->module->size; i++)
         if ((value[i] ^ (initial ? initial[i] : 0)) & (mask ? mask[i] : 0xff)) return true;
     return false;

@@ -7,8 +7,9 @@
 /* It is kept from its first use until the world ends, so the value's address never changes. */
 struct resource {
     const struct type *type;
-    void *value;   /* with a save hook, a default value follows it, to compare it with */
-    bool held;     /* it exists for users */
+    void *
+        value; /* with a save hook or a reduction, a default value follows it, to compare it with */
+    bool held; /* it exists for users */
     bool declared; /* by a system, so it must go on existing */
 
     /* While it holds a reduction's total that nothing can have read: the runner's `epoch`. */

@@ -31,6 +31,14 @@ static inline struct type *types_find(const struct types *types, const weft_modu
     return (struct type *)map_get(&types->by_module, (uintptr_t)module);
 }
 
+/* Whether two values agree in all that their fields, or else their bytes, hold. */
+static inline bool values_agree(const struct type *type, const void *a, const void *b) {
+    if (!type->mask) return memcmp(a, b, type->module->size) == 0;
+    for (size_t i = 0; i < type->module->size; i++)
+        if ((((const uint8_t *)a)[i] ^ ((const uint8_t *)b)[i]) & type->mask[i]) return false;
+    return true;
+}
+
 struct type *weft__types_find_name(const struct types *types, const char *name);
 /* Checks a module that the world may not have met, as weft__types_learn would. */
 weft_status weft__types_check(const struct types *types, const weft_module *module);

@@ -1,5 +1,7 @@
 #include "types/value.h"
 
+#include "types/combine.h"
+
 size_t weft_kind_size(weft_kind kind) {
     switch (kind) {
     case WEFT_KIND_BOOL:
@@ -43,6 +45,33 @@ static weft_status check_field(const weft_module *module, const weft_field *fiel
     return WEFT_OK;
 }
 
+static weft_status check_reduction(const weft_module *module) {
+    if (!module->reduction) return WEFT_OK;
+    if ((unsigned)module->reduction > WEFT_MAX)
+        return error_set(WEFT_INVALID,
+                         "its reduction is unknown: give WEFT_SUM, WEFT_MIN or WEFT_MAX");
+    if (module->combine)
+        return error_set(WEFT_INVALID, "it has both reduction and combine: give one");
+    return weft__module_check_summable(module);
+}
+
+static weft_status check_ends(const weft_module *module) {
+    const size_t size = module->ends * sizeof(weft_unit);
+    if (module->ends > WEFT_MAX_ENDS)
+        return error_set(WEFT_LIMIT, "it has %u ends: the limit is %d", module->ends,
+                         WEFT_MAX_ENDS);
+    if (module->cascades && !module->ends)
+        return error_set(WEFT_INVALID, "it cascades and is no link: give it ends");
+    if (module->size < size)
+        return error_set(WEFT_INVALID,
+                         "it is too small for %u ends: begin it with that many weft_units",
+                         module->ends);
+    if (size && (module->fields || module->save) && !weft__module_begins_with(module, 0, size))
+        return error_set(WEFT_INVALID, "its ends are not all among its fields: list them with "
+                                       "WEFT_FIELD_AS and WEFT_KIND_UNIT");
+    return WEFT_OK;
+}
+
 static weft_status check_description(const weft_module *module) {
     if (module->size > WEFT_MAX_MODULE_SIZE)
         return error_set(WEFT_LIMIT, "it has %zu bytes: the limit is %d", module->size,
@@ -64,7 +93,8 @@ static weft_status check_description(const weft_module *module) {
     for (const weft_field *field = module->fields; status == WEFT_OK && field && field->name;
          field++)
         status = check_field(module, field);
-    return status;
+    if (status == WEFT_OK) status = check_reduction(module);
+    return status == WEFT_OK ? check_ends(module) : status;
 }
 
 weft_status weft__module_check(const weft_module *module) {

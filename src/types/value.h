@@ -47,12 +47,17 @@ static ALWAYS_INLINE void copy_bytes(void *to, const void *from, size_t size) {
 #undef COPY_ENDS
 }
 
+/* Writes the identity of WEFT_MIN or WEFT_MAX in each number of its fields. */
+void weft__value_set_extremes(void *value, const weft_module *module);
+
 static ALWAYS_INLINE void value_write(void *to, weft_value value) {
     const void *from = value.data ? value.data : value.module->initial;
-    if (from)
+    if (from) {
         copy_bytes(to, from, value.module->size);
-    else
-        memset(to, 0, value.module->size);
+        return;
+    }
+    memset(to, 0, value.module->size);
+    if (UNLIKELY(value.module->reduction > WEFT_SUM)) weft__value_set_extremes(to, value.module);
 }
 
 static inline void value_reset(void *to, const weft_module *module) {

@@ -2,6 +2,7 @@
 #ifndef WEFT_WORLD_NOTIFY_H
 #define WEFT_WORLD_NOTIFY_H
 
+#include "chunk/record.h"
 #include "world/world.h"
 
 static inline void world_notify(weft_world *world, enum transition transition,
@@ -20,6 +21,20 @@ static inline weft_status world_settle(weft_world *world, const struct journal *
         weft__sync_point_run(&world->sync_point, journal ? *journal : (struct journal){0});
     weft__world_end_callbacks(world);
     return status;
+}
+
+/* Applies an immediate call's own commands, which the statistics leave out. */
+static inline weft_status world_settle_own(weft_world *world, const struct own_commands *own) {
+    const uint64_t applied = world->sync.applied;
+    const weft_status status = world_settle(world, own->journal);
+    if (world->sync.applied > applied) world->sync.applied--;
+    return status;
+}
+
+/* For units whose values an immediate call has written, or lets its caller write. */
+static inline void world_touch(weft_world *world, const struct table *table, weft_unit first,
+                               size_t count) {
+    if (UNLIKELY(table->has_links)) weft__links_touch(&world->links, first, count);
 }
 
 #endif

@@ -25,21 +25,34 @@ static weft_status check_description(const weft_world_desc *desc) {
     return desc->name && *desc->name ? weft__check_name(desc->name, "a world") : WEFT_OK;
 }
 
+static weft_status meet_module(void *context, const weft_module *module) {
+    weft_world *world = context;
+    return weft__links_learn(&world->links, module)
+               ? weft__systems_add_start(&world->systems, module)
+               : WEFT_NO_MEMORY;
+}
+
 /* Whether or not it succeeds, dismantle can follow. */
 static bool assemble(weft_world *world, const weft_world_desc *desc) {
     const bool has_store = weft__store_init(&world->store, &world->heap, &world->workers);
     const bool has_contexts = weft__contexts_init(&world->contexts, &world->store, &world->log);
     weft__families_init(&world->families, &world->store);
     weft__sync_init(&world->sync, &world->store);
-    weft__systems_init(&world->systems, &world->families, &world->sync.mail);
+    world->links = (struct links){.families = &world->families, .contexts = &world->contexts};
+    world->systems =
+        (struct systems){.world = world, .families = &world->families, .mail = &world->sync.mail};
+    world->store.types.learned = meet_module;
+    world->store.types.last_error = weft_last_error;
+    world->store.types.context = world;
+    world->contexts.kernels = weft__kernels_choose();
     world->observers = (struct observers){.contexts = &world->contexts,
                                           .sync = &world->sync,
                                           .now = &world->runner.now,
                                           .seed = &world->runner.seed};
     world->store.types.log = &world->log;
     world->contexts.world = world;
-    world->sync_point =
-        (struct sync_point){&world->contexts, &world->sync, &world->observers, .busy = 0};
+    world->sync_point = (struct sync_point){&world->contexts, &world->sync, &world->observers,
+                                            .links = &world->links};
     world->runner = (struct runner){.systems = &world->systems,
                                     .sync_point = &world->sync_point,
                                     .contexts = &world->contexts,
@@ -51,7 +64,8 @@ static bool assemble(weft_world *world, const weft_world_desc *desc) {
     world->walk_context =
         (struct chunk_context){.callback = &world->walk_callback, .contexts = &world->contexts};
     world->name = weft__heap_copy_text(&world->heap, desc->name ? desc->name : "");
-    return has_store && has_contexts && world->name && world->runner.in_callback;
+    return world->contexts.kernels && has_store && has_contexts && world->name &&
+           world->runner.in_callback;
 }
 
 static void dismantle(weft_world *world) {
@@ -59,6 +73,7 @@ static void dismantle(weft_world *world) {
     weft__systems_free(&world->systems);
     weft__runner_free(&world->runner);
     weft__contexts_free(&world->contexts);
+    weft__links_free(&world->links);
     weft__sync_free(&world->sync);
     weft__families_free(&world->families);
     weft__store_free(&world->store);
@@ -131,6 +146,7 @@ weft_status weft_world_trim(weft_world *world) {
     weft__page_pool_free_spare(&world->contexts.pages);
     weft__systems_trim(&world->systems);
     weft__observers_trim(&world->observers);
+    weft__links_trim(&world->links);
     for (const struct attachment *attachment = world->attachments.items;
          attachment < array_end(&world->attachments); attachment++)
         if (attachment->kind->trim && attachment->kind->trim(world, attachment->state) != WEFT_OK)
@@ -153,6 +169,14 @@ weft_pool *weft_world_pool(weft_world *world) {
 
 double weft_world_dt(const weft_world *world) {
     return is_given(world, __func__) ? world->runner.now.dt : 0;
+}
+
+uint64_t weft_world_seed(const weft_world *world) {
+    return is_given(world, __func__) ? world->runner.seed : 0;
+}
+
+const char *weft_world_vectors(const weft_world *world) {
+    return is_given(world, __func__) ? world->contexts.kernels->name : NULL;
 }
 
 weft_stats weft_world_stats(const weft_world *world) {

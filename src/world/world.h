@@ -16,6 +16,8 @@ struct attachment_kind {
     void (*release)(weft_world *world, void *state);
     /* For weft_world_trim. Optional. */
     weft_status (*trim)(weft_world *world, void *state);
+    /* Before each frame's first system. It may fail only for memory. Optional. */
+    weft_status (*begin_frame)(weft_world *world, void *state);
 };
 
 struct attachment {
@@ -28,6 +30,7 @@ struct weft_world {
     struct families families;
     struct sync sync;
     struct thread_contexts contexts;
+    struct links links;
     struct observers observers;
     struct sync_point sync_point;
     struct systems systems;

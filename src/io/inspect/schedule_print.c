@@ -1,4 +1,5 @@
 /* Printing the plans of the frame and of the groups. */
+#include "schedule/driver.h"
 #include "world/world.h"
 
 #include <weft/inspect.h>
@@ -14,7 +15,7 @@ static void print_accesses(FILE *out, const struct system *system, const weft_mo
 }
 
 static bool builds(const struct system *system, const weft_module *grid) {
-    return system->builder && uses_find(&system->callback.uses, grid, ACCESS(NEAR));
+    return system_builds_grid(system) && uses_find(&system->callback.uses, grid, ACCESS(NEAR));
 }
 
 static void print_task(FILE *out, const struct task *task) {
@@ -40,13 +41,12 @@ static void print_task(FILE *out, const struct task *task) {
 static void print_wave(FILE *out, const struct plan *plan, size_t index) {
     static const char *const modes[] = {[RUN_PARALLEL] = "in parallel",
                                         [RUN_IN_TURN] = "chunks in turn, as it writes a resource",
-                                        [RUN_SERIAL] = "serial, on the stepping thread",
-                                        [RUN_BUILD] = "builds a grid, in parallel"};
+                                        [RUN_SERIAL] = "serial, on the stepping thread"};
     const struct wave *wave = &plan->waves.items[index];
     fprintf(out, "    wave %zu\n", index + 1);
     for (const struct pass *pass = wave->passes[0]; pass < wave->passes[RUN_EXCLUSIVE]; pass++) {
         fprintf(out, "      pass %zu: %s\n", (size_t)(pass - plan->passes.items) + 1,
-                modes[pass->mode]);
+                pass->mode == RUN_DRIVEN ? pass->members[0]->driver->label : modes[pass->mode]);
         for (size_t i = 0; i < pass->member_count; i++)
             print_task(out, plan->by_pass.items[(size_t)(pass->members - plan->members.items) + i]);
     }

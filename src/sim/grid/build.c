@@ -101,7 +101,7 @@ weft_status weft__grid_sort_members(const struct grid *grid, struct grid_content
     const size_t count = source == FROM_FAMILY ? grid->members->list.rows : contents->count;
     if (count && source == FROM_FAMILY && !weft__grid_reserve(grid, contents, count))
         return WEFT_NO_MEMORY;
-    contents->count = contents->sort.starts.count = 0;
+    contents->count = contents->sort.starts.count = contents->has_tree = 0;
     if (count == 0) return WEFT_OK;
     /* Room for the most keys, so that members that spread out allocate nothing. */
     if (!array_renew(store->heap, &contents->staged, divide_up(count, MEMBERS_A_JOB)) ||
@@ -155,10 +155,9 @@ static bool reserve_sorted(const struct grid *grid, struct grid_contents *conten
     struct heap *heap = grid->store->heap;
     const size_t size = grid->shape.coordinate_size;
     for (size_t axis = 0; axis < grid->shape.dimensions; axis++) {
-        if (!array_renew(heap, &contents->coordinates[axis],
-                         (contents->count + SEARCH_WIDTH) * size))
+        if (!array_renew(heap, &contents->coordinates[axis], (contents->count + MOST_LANES) * size))
             return false;
-        memset(contents->coordinates[axis].items + contents->count * size, 0, SEARCH_WIDTH * size);
+        memset(contents->coordinates[axis].items + contents->count * size, 0, MOST_LANES * size);
     }
     return array_renew(heap, &contents->units, contents->count) &&
            (!grid->carry ||
@@ -185,5 +184,8 @@ void weft__grid_contents_free(struct heap *heap, struct grid_contents *contents)
     array_free(heap, &contents->units);
     for (size_t axis = 0; axis < AXES; axis++) array_free(heap, &contents->coordinates[axis]);
     weft__value_array_free(heap, &contents->carried);
+    array_free(heap, &contents->items);
+    array_free(heap, &contents->spheres);
+    array_free(heap, &contents->tree.boxes);
     contents->count = 0;
 }

@@ -6,12 +6,12 @@
 #ifndef WEFT_SIM_GRID_CELLS_H
 #define WEFT_SIM_GRID_CELLS_H
 
-#include "jobs/basics.h"
+#include "vectors/kernels.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { AXES = 3, MAX_KEY_RUNS = 128 };
+enum { MAX_KEY_RUNS = 128 };
 
 /* Up to this many radii in a period, rounding stays far below a cell. */
 #define MAX_PERIOD_RADII 1e12
@@ -38,10 +38,6 @@ struct cells {
     struct axis axes[AXES];
     bool hashed;
     size_t key_count;
-};
-
-struct key_run {
-    uint32_t begin, end;
 };
 
 /* The keys that a search must read, each once. */

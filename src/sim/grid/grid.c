@@ -1,13 +1,23 @@
 /* Adding a grid to a world, and sorting its members' tables by it. */
 #include "sim/grid/grid.h"
 
+#include "schedule/driver.h"
 #include "storage/reorder.h"
 
 #include <float.h>
 
-static weft_status rebuild(void *context) {
-    struct grid *grid = context;
+static weft_status rebuild(struct system *system, const struct pass *pass,
+                           const struct job_context *job_context) {
+    (void)pass, (void)job_context;
+    struct grid *grid = system->desc.context;
     grid->name->built = grid;
+    if (grid->follows_space) {
+        struct shape shape = grid->shape;
+        memcpy(shape.period, weft__space_of(grid->world)->period, sizeof shape.period);
+        grid->contents.count = 0;
+        if (weft__shape_check(&shape) != WEFT_OK) return weft_last_status();
+        grid->shape = shape;
+    }
     return weft__grid_build(grid, &grid->contents, FROM_FAMILY);
 }
 
@@ -65,7 +75,8 @@ static struct grid_name *get_name(weft_world *world, const weft_module *tag) {
     return name;
 }
 
-static const struct builder grid_builder = {rebuild, weft_last_error};
+static const struct driver grid_builder = {NULL, rebuild, weft_last_error,
+                                           "builds a grid, in parallel"};
 
 static void release_grid(void *context) {
     struct grid *grid = context;
@@ -75,58 +86,61 @@ static void release_grid(void *context) {
     weft__heap_release(grid->store->heap, grid, sizeof *grid);
 }
 
-static weft_status check_space(const weft_grid_desc *desc) {
-    if (desc->kind != WEFT_KIND_F32 && desc->kind != WEFT_KIND_F64)
-        return error_set(WEFT_INVALID,
-                         "its kind is not a float's: give WEFT_KIND_F32 or WEFT_KIND_F64");
-    if (desc->dimensions != 2 && desc->dimensions != 3)
-        return error_set(WEFT_INVALID, "it has %u dimensions: give 2 or 3", desc->dimensions);
-    const bool narrow = desc->kind == WEFT_KIND_F32;
-    const double square = desc->radius * desc->radius, largest = narrow ? FLT_MAX : DBL_MAX;
-    if (!(desc->radius > 0 && square >= (narrow ? FLT_MIN : DBL_MIN) && square <= largest))
+weft_status weft__shape_check(const struct shape *shape) {
+    const bool narrow = shape->coordinate_size == sizeof(float);
+    const double square = shape->radius * shape->radius, largest = narrow ? FLT_MAX : DBL_MAX;
+    if (!(shape->radius > 0 && square >= (narrow ? FLT_MIN : DBL_MIN) && square <= largest))
         return error_set(WEFT_INVALID,
                          "its radius is %g: give a positive one whose square its kind can hold",
-                         desc->radius);
-    for (unsigned i = 0; i < desc->dimensions; i++)
-        if (desc->period[i] != 0 &&
-            !(desc->period[i] >= 2 * desc->radius && desc->period[i] <= largest))
+                         shape->radius);
+    for (unsigned i = 0; i < shape->dimensions; i++)
+        if (shape->period[i] != 0 &&
+            !(shape->period[i] >= 2 * shape->radius && shape->period[i] <= largest))
             return error_set(
                 WEFT_INVALID,
                 "period[%u] is %g: give at least twice the radius, %g, or 0 for an open axis", i,
-                desc->period[i], desc->radius);
-    for (unsigned i = 0; i < desc->dimensions; i++)
-        if (desc->period[i] / desc->radius > MAX_PERIOD_RADII)
+                shape->period[i], shape->radius);
+    for (unsigned i = 0; i < shape->dimensions; i++)
+        if (shape->period[i] / shape->radius > MAX_PERIOD_RADII)
             return error_set(WEFT_LIMIT,
                              "period[%u] is %g: the limit is %g radii. Give 0 for an open axis", i,
-                             desc->period[i], MAX_PERIOD_RADII);
+                             shape->period[i], MAX_PERIOD_RADII);
+    return WEFT_OK;
+}
+
+static struct shape shape_of(const weft_grid_desc *desc) {
+    struct shape shape = {desc->dimensions, weft_kind_size(desc->kind), desc->radius, {0}};
+    memcpy(shape.period, desc->period, desc->dimensions * sizeof *desc->period);
+    return shape;
+}
+
+/* Fills in what a grid with no position takes from the world's space, if there is one. */
+static weft_status take_space(const struct space *space, weft_grid_desc *desc) {
+    if (desc->position || !space) return WEFT_OK;
+    if ((desc->kind && desc->kind != space->given.kind) ||
+        (desc->dimensions && desc->dimensions != space->given.dimensions) || desc->period[0] != 0 ||
+        desc->period[1] != 0 || desc->period[2] != 0)
+        return error_set(WEFT_INVALID, "its position is NULL, so it follows the world's space: "
+                                       "leave out kind, dimensions and period");
+    desc->position = space->given.position;
+    desc->kind = space->given.kind;
+    desc->dimensions = space->given.dimensions;
+    memcpy(desc->period, space->period, sizeof desc->period);
     return WEFT_OK;
 }
 
 static weft_status check_modules(const weft_grid_desc *desc) {
     if (desc->grid->size)
         return error_set(WEFT_INVALID, "that module has a value: name the grid with a WEFT_TAG");
-    if (!desc->position)
-        return error_set(WEFT_INVALID,
-                         "its position is NULL: name the module that holds the coordinates");
-    if (desc->position->size < desc->dimensions * weft_kind_size(desc->kind))
-        return error_set(WEFT_INVALID,
-                         "its position, %.255s, is too small for %u coordinates of its kind",
-                         weft__module_name(desc->position), desc->dimensions);
     if (desc->carry && desc->carry->destroy)
         return error_set(WEFT_INVALID,
                          "it would carry %.255s, which has a destroy hook: carry a plain module",
                          weft__module_name(desc->carry));
-    for (const weft_term *term = desc->members.terms;
-         term < desc->members.terms + WEFT_MAX_TERMS && term->access; term++)
-        if (term->access != WEFT_ACCESS_WITH && term->access != WEFT_ACCESS_WITHOUT)
-            return error_set(WEFT_INVALID,
-                             "its members have a term for %.255s that is not WEFT_WITH or "
-                             "WEFT_WITHOUT: use only those",
-                             weft__module_name(term->module));
-    return WEFT_OK;
+    return weft__node_check_members(&desc->members);
 }
 
-static weft_status describe_system(const weft_grid_desc *desc, weft_system_desc *system) {
+static weft_status describe_system(const struct space *space, weft_grid_desc *desc,
+                                   weft_system_desc *system) {
     *system = (weft_system_desc){.name = desc->grid->name,
                                  .node = desc->members,
                                  .release = release_grid,
@@ -134,7 +148,16 @@ static weft_status describe_system(const weft_grid_desc *desc, weft_system_desc 
                                  .phase = desc->phase,
                                  .priority = desc->priority,
                                  .every = desc->every};
-    weft_status status = check_space(desc);
+    weft_status status = take_space(space, desc);
+    if (status == WEFT_OK && !desc->position)
+        status = error_set(WEFT_INVALID, "its position is NULL: name the module that holds the "
+                                         "coordinates, or call weft_space_set first");
+    if (status == WEFT_OK)
+        status = weft__check_coordinates(desc->position, desc->kind, desc->dimensions);
+    if (status == WEFT_OK) {
+        const struct shape shape = shape_of(desc);
+        status = weft__shape_check(&shape);
+    }
     if (status == WEFT_OK) status = check_modules(desc);
     if (status == WEFT_OK)
         status = weft__node_append(&system->node, desc->position, WEFT_ACCESS_READ);
@@ -152,11 +175,12 @@ static void lay_out_record(struct grid *grid) {
     grid->record.size = grid->carry_offset + grid_carry_size(grid);
 }
 
-static weft_status add_grid(weft_world *world, const weft_grid_desc *desc) {
-    if (!desc || !desc->grid)
-        return error_null("weft_grid_add", desc ? "the grid's tag" : "the description");
+static weft_status add_grid(weft_world *world, const weft_grid_desc *given) {
+    if (!given || !given->grid)
+        return error_null("weft_grid_add", given ? "the grid's tag" : "the description");
+    weft_grid_desc complete = *given, *desc = &complete;
     weft_system_desc system_desc;
-    const weft_status status = describe_system(desc, &system_desc);
+    const weft_status status = describe_system(weft__space_of(world), desc, &system_desc);
     if (status != WEFT_OK) return status;
     struct grid_name *name = get_name(world, desc->grid);
     struct grid *grid = name ? weft__heap_allocate(&world->heap, sizeof *grid) : NULL;
@@ -167,14 +191,14 @@ static weft_status add_grid(weft_world *world, const weft_grid_desc *desc) {
         weft__heap_release(&world->heap, grid, sizeof *grid);
         return weft_last_status();
     }
-    *grid =
-        (struct grid){.store = &world->store,
-                      .name = name,
-                      .position = desc->position,
-                      .carry = desc->carry,
-                      .shape = {desc->dimensions, weft_kind_size(desc->kind), desc->radius, {0}},
-                      .members = system->family};
-    memcpy(grid->shape.period, desc->period, desc->dimensions * sizeof *desc->period);
+    *grid = (struct grid){.world = world,
+                          .store = &world->store,
+                          .follows_space = !given->position,
+                          .name = name,
+                          .position = desc->position,
+                          .carry = desc->carry,
+                          .shape = shape_of(desc),
+                          .members = system->family};
     lay_out_record(grid);
     name->added = grid;
     return WEFT_OK;
@@ -194,6 +218,9 @@ weft_status weft_grid_sort(weft_world *world, const weft_module *grid) {
     struct grid bare = *name->added;
     bare.carry = NULL;
     lay_out_record(&bare);
+    if (bare.follows_space)
+        memcpy(bare.shape.period, weft__space_of(world)->period, sizeof bare.shape.period);
+    if (weft__shape_check(&bare.shape) != WEFT_OK) return weft__world_report(world);
     struct grid_contents now = {0};
     status = weft__grid_sort_members(&bare, &now, FROM_FAMILY);
     if (status == WEFT_OK && now.count)

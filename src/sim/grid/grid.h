@@ -3,13 +3,12 @@
 #define WEFT_SIM_GRID_GRID_H
 
 #include "sim/grid/cells.h"
+#include "sim/space/space.h"
+#include "sim/space/tree.h"
 #include "support/bucket_sort.h"
 #include "world/world.h"
 
 #include <weft/grid.h>
-
-/* The members that a search tests at once. The coordinates are padded for it. */
-enum { SEARCH_WIDTH = 8 };
 
 /* Zeroed, it has no members. */
 struct grid_contents {
@@ -23,10 +22,18 @@ struct grid_contents {
     ARRAY(weft_unit) units;
     ARRAY(char) coordinates[AXES];
     struct value_array carried;
+
+    /* For weft_nearest, which builds them when it is first called. */
+    uint32_t has_tree;             /* atomic */
+    ARRAY(struct tree_item) items; /* each key is a member's index in the arrays above */
+    ARRAY(struct sphere) spheres;
+    struct tree tree;
 };
 
 struct grid {
+    const weft_world *world;
     struct store *store;
+    bool follows_space;
     struct grid_name *name;
     const weft_module *position, *carry;
     weft_module record; /* the size and alignment of one */
@@ -50,6 +57,35 @@ static inline weft_status grid_unknown(const weft_module *tag) {
     return error_set(WEFT_NOT_FOUND, "there is no grid %.255s: add it with weft_grid_add",
                      weft__module_name(tag));
 }
+
+/* Checks the radius against the period. */
+weft_status weft__shape_check(const struct shape *shape);
+
+/* weft_neighbours, to be written. */
+struct found {
+    weft_unit *units;
+    uint32_t *index;
+    void *offset[AXES], *distance2;
+    char *carried;
+};
+
+/* One call of weft_near or weft_nearest. */
+struct search {
+    const struct chunk_context *context;
+    struct grid *grid;
+    double point[AXES], radius;
+    weft_unit except;
+    bool crosses_seam;
+    struct found found;
+};
+
+/* False if there is nothing to find, or the frame has failed. */
+bool weft__search_begin(struct search *search, weft_chunk *chunk, const char *call,
+                        const weft_module *tag, const void *point);
+/* For so many members, and `extra` bytes, which it gives. NULL: the frame has failed. */
+void *weft__search_make_room(struct search *search, size_t members, size_t extra);
+/* `found.index` holds the members' places in the grid's arrays. */
+weft_neighbours weft__search_finish(const struct search *search, size_t count);
 
 /* Makes room for the records of so many members. */
 bool weft__grid_reserve(const struct grid *grid, struct grid_contents *contents, size_t count);

@@ -5,8 +5,11 @@
 
 struct staged_grid {
     struct grid *grid;
+    struct shape shape; /* that it was built with */
     struct grid_contents contents;
 };
+
+enum { CARRIES = 1, HAS_PERIOD = 2 /* as it follows the space */ };
 
 typedef ARRAY(struct staged_grid) staged_grids;
 
@@ -50,7 +53,9 @@ static void write_grid(const struct grid *grid, struct writer *writer) {
     if (contents->count == 0) return;
     write_number(writer, grid->shape.dimensions);
     write_number(writer, grid->shape.coordinate_size);
-    write_number(writer, grid->carry != NULL);
+    write_number(writer, (grid->carry ? CARRIES : 0U) | (grid->follows_space ? HAS_PERIOD : 0U));
+    for (size_t axis = 0; grid->follows_space && axis < AXES; axis++)
+        write_real(writer, grid->shape.period[axis]);
     write_values(writer, parts(grid, contents, &weft__id_module, 0));
     write_values(writer, parts(grid, contents, point_module(&grid->shape), sizeof(weft_unit)));
     if (!grid->carry) return;
@@ -84,8 +89,11 @@ static void drop_members(struct reader *reader, const struct shape *shape, size_
 }
 
 static void read_members(struct reader *reader, struct staged_grid *staged, size_t count) {
-    const struct grid *grid = staged->grid;
+    struct grid as_built = *staged->grid;
+    const struct grid *grid = &as_built;
     struct grid_contents *contents = &staged->contents;
+    as_built.shape = staged->shape;
+    if (!weft__reader_check(reader, weft__shape_check(&grid->shape))) return;
     if (!weft__reader_need(reader, weft__grid_reserve(grid, contents, count))) return;
     weft__read_raw_values(reader, parts(grid, contents, &weft__id_module, 0));
     weft__read_raw_values(reader,
@@ -109,10 +117,17 @@ static void read_grid(weft_world *world, struct reader *reader, struct staged_gr
     struct text name;
     const struct grid *grid = staged->grid = grid_named(world, weft__read_name(reader, &name));
     const size_t count = weft__read_count(reader, sizeof(weft_unit));
+    if (grid) staged->shape = grid->shape;
     if (count == 0) return;
     const uint64_t dimensions = weft__read_number(reader);
     const uint64_t size = weft__read_number(reader);
-    const bool carries = weft__read_number(reader);
+    const uint64_t flags = weft__read_number(reader);
+    const bool carries = flags & CARRIES;
+    for (size_t axis = 0; (flags & HAS_PERIOD) && axis < AXES; axis++) {
+        const double period = weft__read_real(reader);
+        if (grid && grid->follows_space && axis < grid->shape.dimensions)
+            staged->shape.period[axis] = period;
+    }
     if (!weft__reader_expect(reader,
                              (dimensions == 2 || dimensions == 3) && count <= WEFT_MAX_UNITS &&
                                  (size == sizeof(float) || size == sizeof(double)),
@@ -150,6 +165,7 @@ static void commit(weft_world *world, void *context) {
     for (struct staged_grid *one = staged->items; one < array_end(staged); one++) {
         if (!one->grid) continue;
         SWAP(struct grid_contents, one->grid->contents, one->contents);
+        one->grid->shape = one->shape;
         one->grid->name->built = one->grid;
     }
 }
@@ -164,12 +180,17 @@ static void release(weft_world *world, void *context) {
 const struct section weft__grids_section = {"grids", write_all, NULL,   NULL, sizeof(staged_grids),
                                             prepare, commit,    release};
 
+/* One that follows the space is restored with it. */
+static double own_period(const struct grid *grid, size_t axis) {
+    return grid && !grid->follows_space ? grid->shape.period[axis] : 0;
+}
+
 static void write_shapes(const weft_world *world, struct writer *writer) {
     const struct grid *grid;
     for (size_t position = 0; (grid = next_grid(world, &position));) {
         write_text(writer, grid->name->tag->name);
         write_real(writer, grid->shape.radius);
-        for (size_t axis = 0; axis < AXES; axis++) write_real(writer, grid->shape.period[axis]);
+        for (size_t axis = 0; axis < AXES; axis++) write_real(writer, own_period(grid, axis));
     }
 }
 
@@ -189,10 +210,9 @@ static void compare_shapes(weft_world *world, struct reader *reader, void *stage
     (void)staged;
     for (struct text name; reader_has_more(reader);) {
         const struct grid *grid = grid_named(world, weft__read_name(reader, &name));
-        const struct shape shape = grid ? grid->shape : (struct shape){0};
-        compare_number(reader, grid, "radius", shape.radius);
+        compare_number(reader, grid, "radius", grid ? grid->shape.radius : 0);
         for (size_t axis = 0; axis < AXES; axis++)
-            compare_number(reader, grid, periods[axis], shape.period[axis]);
+            compare_number(reader, grid, periods[axis], own_period(grid, axis));
     }
 }
 

@@ -49,17 +49,10 @@ weft_status weft_state_set(weft_world *world, weft_unit unit, const char *name) 
     const struct state *state = name ? weft__state_find(&world->store.types, name) : NULL;
     if (name && !state) return world_result(world, weft__state_unknown(name));
 
-    struct journal *journal = NULL;
-    const uint64_t applied = world->sync.applied;
-    weft__chunk_record_state(
-        &(struct chunk_context){.callback = &(struct callback){.role = ROLE_CALL, .name = __func__},
-                                .contexts = &world->contexts,
-                                .thread = world->contexts.items,
-                                .journal = &journal},
-        unit, state);
-    status = world_settle(world, journal);
-    if (world->sync.applied > applied) world->sync.applied--;
-    return status;
+    struct own_commands own;
+    weft__own_commands_begin(&own, &world->contexts, __func__);
+    weft__chunk_record_state(&own.context, unit, state);
+    return world_settle_own(world, &own);
 }
 
 const char *weft_state(const weft_world *world, weft_unit unit) {

@@ -48,8 +48,19 @@ void weft_world_fail(weft_world *world, const char *message) {
 weft_status weft_run(weft_world *world, const weft_system_desc *desc) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
-    return desc ? weft__runner_run_once(&world->runner, desc)
+    return desc ? weft__runner_run_once(&world->runner, desc, NULL, NULL)
                 : world_null(world, "the description");
+}
+
+weft_status weft_measure(weft_world *world, const weft_system_desc *desc, const weft_module *module,
+                         void *total) {
+    const weft_status status = world_admit(world, __func__);
+    if (status != WEFT_OK) return status;
+    if (!desc || !module || !total)
+        return world_null(world, !desc     ? "the description"
+                                 : !module ? "the module type"
+                                           : "the total");
+    return weft__runner_run_once(&world->runner, desc, module, total);
 }
 
 static bool has_members(const struct group *group) {

@@ -21,9 +21,43 @@ struct pacer {
     unsigned back_to_back; /* frames since the last sleep */
 };
 
+static weft_status step(weft_world *world) {
+    for (const struct attachment *attachment = world->attachments.items;
+         attachment < array_end(&world->attachments); attachment++) {
+        const weft_status status = attachment->kind->begin_frame
+                                       ? attachment->kind->begin_frame(world, attachment->state)
+                                       : WEFT_OK;
+        if (status != WEFT_OK)
+            return world_result(world, error_set(status, "out of memory as a frame began"));
+    }
+    const double dt = world->runner.now.dt;
+    const weft_status status = weft__runner_step(&world->runner);
+    if (world->runner.now.dt != dt) world->banked *= dt / world->runner.now.dt;
+    return status;
+}
+
 weft_status weft_step(weft_world *world) {
     const weft_status status = weft__world_admit_between_frames(world, __func__);
-    return status == WEFT_OK ? weft__runner_step(&world->runner) : status;
+    return status == WEFT_OK ? step(world) : status;
+}
+
+weft_status weft_world_set_dt(weft_world *world, double dt) {
+    const weft_status status = world_admit(world, __func__);
+    if (status != WEFT_OK) return status;
+    if (!isfinite(dt) || dt <= 0)
+        return world_result(
+            world, error_set(WEFT_INVALID,
+                             "weft_world_set_dt: dt is %g: give a positive number of seconds", dt));
+    const double before = world->runner.now.dt;
+    weft__runner_set_dt(&world->runner, dt);
+    world->banked *= before / world->runner.now.dt;
+    return WEFT_OK;
+}
+
+weft_status weft_world_set_seed(weft_world *world, uint64_t seed) {
+    const weft_status status = world_admit(world, __func__);
+    if (status == WEFT_OK) world->runner.seed = seed;
+    return status;
 }
 
 static void drop_frames(weft_world *world, double frames) {
@@ -41,15 +75,17 @@ weft_status weft_advance(weft_world *world, double elapsed, unsigned max_frames,
                                              "the last call, finite and not negative",
                                              elapsed));
 
-    /* Only a part of a frame is ever banked, so rounding errors do not grow with time. */
-    const double due = floor(world->banked + frames + ROUNDING_SLACK);
-    const unsigned to_run = (unsigned)fmin(due, max_frames ? max_frames : DEFAULT_CATCH_UP);
-    world->banked += frames - due;
-    drop_frames(world, due - to_run);
+    world->banked += frames;
+    for (unsigned left = max_frames ? max_frames : DEFAULT_CATCH_UP;
+         left && status == WEFT_OK && world->banked + ROUNDING_SLACK >= 1; left--) {
+        world->banked -= 1;
+        status = step(world);
+    }
+    /* Only a part of a frame stays banked, so rounding errors do not grow with time. */
+    const double dropped = fmax(floor(world->banked + ROUNDING_SLACK), 0);
+    drop_frames(world, dropped);
+    world->banked = isinf(dropped) ? 0 : world->banked - dropped;
     if (alpha) *alpha = fmax(world->banked, 0);
-    unsigned tried = 0;
-    for (; status == WEFT_OK && tried < to_run; tried++) status = weft__runner_step(&world->runner);
-    drop_frames(world, to_run - tried);
     return status;
 }
 
@@ -75,7 +111,9 @@ static bool has_units_with_modules(const struct store *store) {
 static weft_status check_scene(const weft_world *world) {
     for (size_t i = 0; i < world->systems.all.count; i++) {
         const struct system *system = world->systems.all.items[i];
-        if (system->enabled && !system->desc.group && !system->family) return WEFT_OK;
+        if (system->enabled && !system->desc.group && !system->family &&
+            !(system->callback.uses.accesses & HAS_ENDS))
+            return WEFT_OK;
     }
     if (!store_unit_count(&world->store)) return error_set(WEFT_EMPTY, "No units in the scene");
     return has_units_with_modules(&world->store)
@@ -134,7 +172,7 @@ static weft_status play(weft_world *world, const weft_play_desc *desc) {
     pacer.origin = pacer.clock.now(pacer.clock.context);
     for (uint64_t played = 0; !is_stopped(world) && (!desc->frames || played < desc->frames);
          played++) {
-        const weft_status status = weft__runner_step(&world->runner);
+        const weft_status status = step(world);
         if (status != WEFT_OK) return status;
         if (desc->after_frame) desc->after_frame(world, desc->context);
         if (!desc->unpaced && !is_stopped(world)) await_next_frame(world, &pacer);

@@ -7,6 +7,7 @@
 struct staged_time {
     uint64_t frame, seed, drawing_walks;
     double dt;
+    struct time_origin origin;
     weft_unit next_unit;
     struct map run_counts;
 };
@@ -30,6 +31,10 @@ static void write_all(const weft_world *world, struct writer *writer) {
         write_number(writer, entry.value);
     }
     write_number(writer, runner->drawing_walks);
+    if (runner->origin.frame == 0) return;
+    write_number(writer, runner->origin.frame);
+    write_real(writer, runner->origin.time);
+    write_real(writer, runner->origin.error);
 }
 
 static bool numbers_differ(FILE *out, const char *what, uint64_t a, uint64_t b) {
@@ -66,11 +71,20 @@ static void prepare(weft_world *world, struct reader *reader, void *context) {
     read_run_counts(&world->heap, reader, &staged->run_counts);
     if (!reader_has_more(reader)) return; /* version 1 ends here */
     staged->drawing_walks = weft__read_number(reader);
+    if (!reader_has_more(reader)) return; /* dt has never changed */
+    staged->origin.frame = weft__read_number(reader);
+    staged->origin.time = weft__read_real(reader);
+    staged->origin.error = weft__read_real(reader);
+    weft__reader_expect(reader,
+                        staged->origin.frame <= staged->frame &&
+                            isfinite(staged->origin.time + staged->origin.error),
+                        "the time is out of range");
 }
 
 static void commit(weft_world *world, void *context) {
     struct staged_time *staged = context;
     struct runner *runner = &world->runner;
+    runner->origin = staged->origin;
     weft__runner_set_time(runner, staged->frame, staged->dt);
     runner->seed = staged->seed;
     runner->drawing_walks = staged->drawing_walks;

@@ -36,6 +36,7 @@ static weft_status toggle(weft_world *world, struct slot *slot, weft_value value
     else
         weft__world_destroy_value(world, value.module, table_value(from, value.module, old_row));
     slot->place = (struct place){to->index, (uint32_t)row};
+    world_touch(world, to, *table_units(to, row), 1);
     weft__store_remove_row(store, from, old_row);
     world_notify(world, ENTERING, (struct row_move){from, to, row, 1});
 
@@ -61,6 +62,7 @@ weft_status weft_set(weft_world *world, weft_unit unit, weft_value value) {
     if (!slot) return weft_last_status();
     void *old = value_at(world, slot, value.module);
     if (!old) return toggle(world, slot, value);
+    if (value.module->ends) weft__links_touch(&world->links, unit, 1);
     if (old == value.data) return WEFT_OK;
     weft__world_destroy_value(world, value.module, old);
     value_write(old, value);
@@ -107,7 +109,9 @@ static ALWAYS_INLINE void *look_up(const weft_world *world, weft_unit unit,
 }
 
 void *weft_get_raw(weft_world *world, weft_unit unit, const weft_module *module) {
-    return look_up(world, unit, module, "weft_get");
+    void *value = look_up(world, unit, module, "weft_get");
+    if (value && UNLIKELY(module->ends)) weft__links_touch(&world->links, unit, 1);
+    return value;
 }
 
 const void *weft_peek_raw(const weft_world *world, weft_unit unit, const weft_module *module) {

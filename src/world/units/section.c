@@ -212,6 +212,7 @@ static void commit(weft_world *world, void *context) {
         weft__rows_clear_hidden(target->table);
         target->whole_columns = 0;
     }
+    weft__links_reset(&world->links);
     weft__copies_run(store->workers, &staged->copies);
     SWAP(struct directory, store->directory, staged->directory);
 }

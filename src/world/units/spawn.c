@@ -2,6 +2,7 @@
 #include "storage/row.h"
 #include "world/notify.h"
 
+#include <weft/commands.h>
 #include <weft/unit.h>
 
 enum { ROWS_A_JOB = 8192 };
@@ -42,6 +43,7 @@ static void fill_rows(void *context, size_t begin, size_t end) {
 
 static ALWAYS_INLINE weft_status announce(weft_world *world, const struct new_rows *rows) {
     world->store.next_unit += rows->count;
+    world_touch(world, rows->table, rows->first_unit, rows->count);
     world_notify(world, ENTERING,
                  (struct row_move){NULL, rows->table, rows->first_row, rows->count});
     return world_settle(world, NULL);
@@ -147,7 +149,8 @@ static __attribute__((noinline)) weft_unit spawn(weft_world *world, size_t copie
         return WEFT_NO_UNIT;
     }
     if (copies == 1) fill_row(&rows, 0);
-    if (count <= QUICK_VALUES) remember_spawn(&world->store.last_spawn, &rows, count);
+    if (count <= QUICK_VALUES && !rows.table->has_links)
+        remember_spawn(&world->store.last_spawn, &rows, count);
     return announce(world, &rows) == WEFT_OK || rows.table->owning ? rows.first_unit : WEFT_NO_UNIT;
 }
 
@@ -200,12 +203,24 @@ weft_unit weft_unit_create(weft_world *world, const char *name) {
     return announce(world, &rows) == WEFT_OK ? rows.first_unit : WEFT_NO_UNIT;
 }
 
+/* Links may have to go with it, which is a sync point's work. */
+static COLD weft_status destroy_by_command(weft_world *world, weft_unit unit) {
+    struct own_commands own;
+    weft__own_commands_begin(&own, &world->contexts, "weft_destroy");
+    weft_cmd_destroy(&own.chunk, unit);
+    return world_settle_own(world, &own);
+}
+
 weft_status weft_destroy(weft_world *world, weft_unit unit) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
     struct store *store = &world->store;
     struct slot *slot = directory_find(&store->directory, unit);
     if (!slot) return world_result(world, weft__unit_unknown(unit));
+    if (UNLIKELY(world->links.types.count)) {
+        if (!weft__links_index(&world->links)) return weft__world_report(world);
+        if (weft__links_have_dependant(&world->links, unit)) return destroy_by_command(world, unit);
+    }
     struct table *table = store_table_at(store, slot->place);
     const size_t row = slot->place.row;
 
@@ -227,6 +242,7 @@ weft_status weft_destroy_all(weft_world *world) {
     weft__world_begin_callbacks(world);
     weft__observers_notify_end(&world->observers);
     weft__store_clear(&world->store);
+    weft__links_reset(&world->links);
     weft__world_end_callbacks(world);
     return world_settle(world, NULL);
 }

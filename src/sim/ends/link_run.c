@@ -1,0 +1,303 @@
+/* Running a system over links. Each end of each row has a slot of its own, so the chunks are the
+ * system's ordinary ones, and nothing is built but a list of where the ends are. */
+#include "schedule/reduce.h"
+#include "sim/ends/ends.h"
+#include "sim/mesh/deposits.h"
+
+enum { ENDS_A_KEY = 2048, MOST_KEYS = 1024 };
+
+struct link_run {
+    const struct system *system;
+    const struct pass *pass;
+    const struct job_context *job_context;
+    const struct store *store;
+    const struct link_type *type;
+    struct run_memory *memory;
+    struct ends_plan plan;
+    size_t key_count;
+    bool gathers_first; /* for all chunks, as the system writes what it reads of the ends */
+    bool adds_at_once;  /* after each chunk, as they run in order and nothing reads what is added to
+                         */
+};
+
+/* The ends of one chunk. */
+struct link_ends {
+    struct ends ends;
+    const struct link_run *run;
+    const struct place *places;
+};
+
+static const struct use *link_use(const struct uses *uses) {
+    const struct use *use = uses->items;
+    while (!(use->accesses & ACCESS(LINKS))) use++;
+    return use;
+}
+
+static const weft_unit *ends_of_slice(const struct link_run *run, struct slice slice) {
+    return table_value(slice.table, run->type->noticed, slice.row);
+}
+
+/* Neighbouring rows of a table share a key, and so a job adds to them. */
+static uint32_t owner_key(const struct link_run *run, struct place place) {
+    return (uint32_t)((place.table * UINT64_C(97) + place.row / ENDS_A_KEY) & (run->key_count - 1));
+}
+
+static void place_ends(void *context, size_t begin, size_t end) {
+    const struct link_run *run = context;
+    for (size_t index = begin; index < end; index++) {
+        const struct slice slice = weft__pass_slice(run->pass, index);
+        const weft_unit *units = ends_of_slice(run, slice);
+        const size_t first = slice.first * run->plan.end_count;
+        for (size_t i = 0; i < slice.count * run->plan.end_count; i++) {
+            const struct slot *slot = directory_find(&run->store->directory, units[i]);
+            const struct place place = slot ? slot->place : NOWHERE;
+            run->memory->places.items[first + i] = place;
+            if (run->key_count) run->memory->by_owner.keys.items[first + i] = owner_key(run, place);
+        }
+    }
+}
+
+static bool find_places(struct link_run *run) {
+    struct run_memory *memory = run->memory;
+    const size_t count = run->system->family->list.rows * run->plan.end_count;
+    const bool sorts = (run->plan.uses->accesses & ACCESS(ADD_TO_ENDS)) && !run->adds_at_once;
+    const uint64_t version = 2 * (run->store->everything->version + run->type->version) + sorts;
+    if (sorts) run->key_count = min_size((size_t)1 << log2_ceil(count / ENDS_A_KEY), MOST_KEYS);
+    if (memory->placed_family == run->system->family && memory->placed_link == run->type->module &&
+        memory->placed_version == version)
+        return true;
+
+    memory->placed_family = NULL;
+    if (!array_renew(run->store->heap, &memory->places, count) ||
+        (sorts &&
+         !weft__bucket_sort_reserve(run->store->heap, &memory->by_owner, count, run->key_count)))
+        return false;
+    weft__workers_split(run->store->workers, "find ends", run->pass->slice_count, 4, place_ends,
+                        run);
+    if (sorts) weft__bucket_sort_run(run->store->workers, &memory->by_owner);
+    memory->placed_family = run->system->family;
+    memory->placed_link = run->type->module;
+    memory->placed_version = version;
+    return true;
+}
+
+static void write_point(const struct ends_plan *plan, void *points, size_t slot,
+                        const double at[AXES]) {
+    if (plan->space->real_size == sizeof(float))
+        memcpy((float *)points + 4 * slot, (float[4]){(float)at[0], (float)at[1], (float)at[2]},
+               4 * sizeof(float));
+    else if (plan->space->given.dimensions == 2)
+        memcpy((double *)points + 2 * slot, at, 2 * sizeof(double));
+    else
+        memcpy((double *)points + 4 * slot, (double[4]){at[0], at[1], at[2]}, 4 * sizeof(double));
+}
+
+static void read_default_position(const struct space *space, double at[AXES]) {
+    const void *initial = space->given.position->initial;
+    at[0] = at[1] = at[2] = 0;
+    if (initial) space_read(space, initial, at);
+}
+
+/* Each end is brought to its image that is nearest to end 0. */
+static void find_points(struct ends *ends, const struct chunk_context *context) {
+    const struct link_ends *own = CONTAINER_OF(ends, struct link_ends, ends);
+    const struct space space = *ends->plan->space;
+    const size_t end_count = ends->plan->end_count, size = space.given.position->size;
+    struct column_cache positions;
+    weft__column_cache_init(&positions, own->run->store, space.given.position);
+    for (size_t first = 0; first < ends->slot_count; first += end_count) {
+        double origin[AXES] = {0};
+        for (size_t slot = first; slot < first + end_count; slot++) {
+            double at[AXES];
+            const char *position = cell_at(&positions, own->places[slot], size);
+            if (position)
+                space_read(&space, position, at);
+            else
+                read_default_position(&space, at);
+            if (UNLIKELY(!is_finite_point(at))) {
+                weft__space_not_finite(&space, ends->units[slot]);
+                weft__chunk_fail(context);
+                at[0] = at[1] = at[2] = 0;
+            }
+            if (slot == first) memcpy(origin, at, sizeof origin);
+            for (size_t axis = 0; axis < AXES; axis++)
+                at[axis] = image_near(at[axis], origin[axis], space.period[axis]);
+            write_point(ends->plan, ends->points, slot, at);
+        }
+    }
+}
+
+static void point_at_slice(struct link_ends *own, const struct link_run *run, struct slice slice) {
+    const struct run_memory *memory = run->memory;
+    const struct uses *uses = run->plan.uses;
+    const size_t first = slice.first * run->plan.end_count;
+    struct ends *ends = &own->ends;
+    own->run = run;
+    own->places = memory->places.items + first;
+    ends->plan = &run->plan;
+    ends->slot_count = slice.count * run->plan.end_count;
+    ends->units = ends_of_slice(run, slice);
+    ends->rows.count = slice.count;
+    if (run->plan.space && run->gathers_first)
+        ends->points = memory->points.items + first * run->plan.loops->point_size;
+    for (size_t i = 0; i < uses->count; i++) {
+        const size_t offset = first * uses->items[i].module->size;
+        if (uses->items[i].accesses & ACCESS(READ_ENDS))
+            ends->reads[i] = memory->reads[i].bytes + offset;
+        if (uses->items[i].accesses & ACCESS(ADD_TO_ENDS))
+            ends->sums[i] = memory->sums[i].bytes + offset;
+    }
+}
+
+static void gather_reads(const struct link_ends *own) {
+    const struct uses *uses = own->ends.plan->uses;
+    const struct places places = {own->places, NULL, own->ends.slot_count};
+    for (size_t i = 0; i < uses->count; i++)
+        if (uses->items[i].accesses & ACCESS(READ_ENDS))
+            weft__ends_gather(own->run->store, uses->items[i].module, places,
+                              owned(own->ends.reads[i]));
+}
+
+static void gather_slice(void *context, size_t index, unsigned thread) {
+    const struct link_run *run = context;
+    struct link_ends own = {0};
+    point_at_slice(&own, run, weft__pass_slice(run->pass, index));
+    gather_reads(&own);
+    const struct chunk_context at = context_at(run->system, run->job_context, thread, index);
+    if (run->plan.space) find_points(&own.ends, &at);
+}
+
+static bool hold_slots(struct ends *ends, const struct link_run *run,
+                       const struct chunk_context *at) {
+    const size_t rows = ends->rows.count, end_count = run->plan.end_count;
+    uint32_t *slots = weft__hold_memory(at, ends->slot_count * sizeof *slots, CACHE_LINE);
+    if (!slots) return false;
+    for (size_t end = 0; end < end_count; end++) {
+        for (size_t row = 0; row < rows; row++)
+            slots[end * rows + row] = (uint32_t)(row * end_count + end);
+        ends->slots[end] = slots + end * rows;
+    }
+    ends->rows.slots[0] = slots;
+    ends->rows.slots[1] = slots + rows;
+    if (!run->plan.space || run->gathers_first) return true;
+    ends->find_points = find_points;
+    ends->points =
+        weft__hold_memory(at, ends->slot_count * run->plan.loops->point_size, CACHE_LINE);
+    return ends->points != NULL;
+}
+
+static void add_sums(const struct link_run *run, struct places places, const uint32_t *indices,
+                     size_t first) {
+    const struct uses *uses = run->plan.uses;
+    for (size_t i = 0; i < uses->count; i++)
+        if (uses->items[i].accesses & ACCESS(ADD_TO_ENDS))
+            weft__ends_add(run->store, uses->items[i].module, places,
+                           run->memory->sums[i].bytes + first * uses->items[i].module->size,
+                           indices);
+}
+
+static void run_slice(void *context, size_t index, unsigned thread) {
+    const struct link_run *run = context;
+    const struct chunk_context at = context_at(run->system, run->job_context, thread, index);
+    const struct slice slice = weft__pass_slice(run->pass, index);
+    struct link_ends own = {0};
+    point_at_slice(&own, run, slice);
+    if (!run->gathers_first) gather_reads(&own);
+
+    struct deposits deposits = weft__deposits_of_chunks(run->system, index);
+    struct job_context job_context = *run->job_context;
+    job_context.thread = thread;
+    job_context.driven = &(struct driven){&own.ends, &deposits};
+    if (hold_slots(&own.ends, run, &at) &&
+        weft__ends_hold(&own.ends, &at, slice.count, own.ends.slot_count))
+        weft__pass_run(run->pass, &job_context, index, index + 1);
+    else
+        weft__reduce_begin_chunk(&run->system->callback, index);
+    weft__ends_finish_chunk(&own.ends);
+    weft__ends_finish_slots(&own.ends);
+    if (run->adds_at_once)
+        add_sums(run, (struct places){own.places, NULL, own.ends.slot_count}, NULL,
+                 slice.first * run->plan.end_count);
+    weft__arena_rewind(&at.thread->held);
+}
+
+static void add_by_owner(void *context, size_t begin, size_t end) {
+    const struct link_run *run = context;
+    const struct bucket_sort *sort = &run->memory->by_owner;
+    const uint32_t *slots = sort->order.items + sort->starts.items[begin];
+    const size_t count = sort->starts.items[end] - sort->starts.items[begin];
+    add_sums(run, (struct places){run->memory->places.items, slots, count}, slots, 0);
+}
+
+/* Whether the system has the first access to some module that it reads of the ends. */
+static bool changes_what_it_reads(const struct ends_plan *plan, unsigned changes, unsigned reads) {
+    for (const struct use *use = plan->uses->items; use < plan->uses->items + plan->uses->count;
+         use++) {
+        const bool is_read =
+            (use->accesses & reads) || (plan->space && use->module == plan->space->given.position);
+        if (is_read && (use->accesses & changes)) return true;
+    }
+    return false;
+}
+
+static struct link_run plan_run(const struct system *system, const struct pass *pass,
+                                const struct thread_contexts *contexts) {
+    const struct uses *uses = &system->callback.uses;
+    const weft_module *link = link_use(uses)->module;
+    struct link_run run = {.system = system,
+                           .pass = pass,
+                           .store = contexts->store,
+                           .type = weft__links_find(&contexts->world->links, link),
+                           .memory = system_memory(system)};
+    weft__ends_plan_make(&run.plan, system, contexts, link->ends);
+    run.gathers_first = changes_what_it_reads(&run.plan, WRITES_ROWS, ACCESS(READ_ENDS));
+    run.adds_at_once = contexts->count == 1 &&
+                       !changes_what_it_reads(&run.plan, ACCESS(ADD_TO_ENDS),
+                                              TOUCHES_ROWS | ACCESS(READ_ENDS) | ACCESS(LOOK_UP));
+    return run;
+}
+
+weft_status weft__links_prepare(struct system *system, const struct pass *pass,
+                                struct thread_contexts *contexts) {
+    struct heap *heap = contexts->store->heap;
+    if (weft__meshes_prepare(system, pass, contexts) != WEFT_OK) return weft_last_status();
+    struct link_run run = plan_run(system, pass, contexts);
+    const size_t count = system->family->list.rows * run.plan.end_count;
+    if (count > UINT32_MAX)
+        return error_set(WEFT_LIMIT, "its links have %zu ends in all: the limit is %u", count,
+                         UINT32_MAX);
+    if (count == 0) return WEFT_OK;
+    bool reserved = find_places(&run);
+    for (size_t i = 0; reserved && i < run.plan.uses->count; i++) {
+        const struct use *use = &run.plan.uses->items[i];
+        reserved =
+            (!(use->accesses & ACCESS(READ_ENDS)) ||
+             weft__value_array_reserve(heap, &run.memory->reads[i], use->module, 0, count)) &&
+            (!(use->accesses & ACCESS(ADD_TO_ENDS)) ||
+             weft__value_array_reserve(heap, &run.memory->sums[i], use->module, 0, count));
+    }
+    if (reserved && run.gathers_first && run.plan.space)
+        reserved = array_renew(heap, &run.memory->points, count * run.plan.loops->point_size);
+    return reserved ? WEFT_OK : WEFT_NO_MEMORY;
+}
+
+weft_status weft__links_run(struct system *system, const struct pass *pass,
+                            const struct job_context *job_context) {
+    const struct workers *workers = job_context->contexts->store->workers;
+    struct link_run run = plan_run(system, pass, job_context->contexts);
+    const size_t slices = pass->slice_count;
+    if (slices == 0) return WEFT_OK;
+    run.job_context = job_context;
+    const bool large = run.memory->places.count >= ENDS_A_KEY || system->desc.grain;
+    if (run.gathers_first)
+        weft__workers_run(workers, "gather ends",
+                          &(struct loop){.jobs = slices, .run = gather_slice, .context = &run},
+                          large);
+    weft__run_chunks_loop(system, workers,
+                          &(struct loop){.jobs = slices, .run = run_slice, .context = &run}, large);
+    if ((run.plan.uses->accesses & ACCESS(ADD_TO_ENDS)) && !run.adds_at_once)
+        weft__workers_split(workers, "add to ends", run.memory->by_owner.starts.count - 1, 1,
+                            add_by_owner, &run);
+    weft__deposits_apply(system, workers, slices);
+    return WEFT_OK;
+}

@@ -1,0 +1,193 @@
+/* Taking the members' positions as a list's anchors, and choosing its skin. */
+#include "sim/pairs/pairs.h"
+
+#include <float.h>
+
+enum {
+    MEMBERS_A_JOB = 2048,
+    MOST_JOBS = 256,
+    NEAR_ROWS = 1024 /* neighbours in space whose rows are further apart than this are scattered */
+};
+
+/* What one job learned of its members. */
+struct survey {
+    double radii, largest[2];
+    weft_unit bad; /* the first whose position or radius is impossible */
+};
+
+struct anchoring {
+    const struct pairs *pairs;
+    const struct space *space;
+    struct pair_list *list;
+    size_t grain;
+    struct survey surveys[MOST_JOBS];
+};
+
+static double radius_at(const struct anchoring *anchoring, struct column_cache *radii,
+                        struct place place) {
+    const weft_module *module = anchoring->pairs->radius;
+    return module
+               ? read_number_at(cell_at(radii, place, module->size), 0, anchoring->space->real_size)
+               : 0;
+}
+
+static bool is_radius(const struct space *space, double radius) {
+    const double largest = space->real_size == sizeof(float) ? 0x1p60 : 0x1p500;
+    return isgreaterequal(radius, 0) && radius <= largest;
+}
+
+static void survey_members(void *context, size_t begin, size_t end) {
+    struct anchoring *anchoring = context;
+    const struct space space = *anchoring->space;
+    const struct pairs *pairs = anchoring->pairs;
+    struct survey survey = {0};
+    struct column_cache positions, radii;
+    weft__column_cache_init(&positions, pairs->store, space.given.position);
+    weft__column_cache_init(&radii, pairs->store, pairs->radius);
+    const struct listed_table *listed = weft__table_list_at(&pairs->members->list, begin);
+    for (size_t i = begin; i < end; i++) {
+        if (i - listed->first == listed->table->count) listed++;
+        const struct slot slot = {.place = {listed->table->index, (uint32_t)(i - listed->first)}};
+        const double radius = radius_at(anchoring, &radii, slot.place);
+        struct tree_item *item = &pairs->items.items[i];
+        space_read(&space, cell_at(&positions, slot.place, space.given.position->size), item->at);
+        if (!is_finite_point(item->at) || !is_radius(&space, radius)) {
+            survey.bad = *table_units(listed->table, slot.place.row);
+            break;
+        }
+        for (size_t axis = 0; axis < AXES; axis++)
+            item->at[axis] = image_near(
+                item->at[axis], space.given.low[axis] + space.period[axis] / 2, space.period[axis]);
+        item->key = slot.word;
+        survey.radii += radius;
+        note_largest(survey.largest, radius);
+    }
+    anchoring->surveys[begin / anchoring->grain] = survey;
+}
+
+static weft_status refuse_member(const struct anchoring *anchoring, weft_unit unit) {
+    const weft_module *module = anchoring->pairs->radius;
+    const double radius = module
+                              ? read_number_at(store_value(anchoring->pairs->store, unit, module),
+                                               0, anchoring->space->real_size)
+                              : 0;
+    if (!module || is_radius(anchoring->space, radius))
+        return weft__space_not_finite(anchoring->space, unit);
+    return error_set(WEFT_INVALID,
+                     "the %s of " UNIT " is %g: give it a finite radius that is not negative",
+                     module->name, unit, radius);
+}
+
+/* Building costs about this many cycles for each member and each candidate, and a run this many for
+ * each candidate. Only their ratios matter. They are constants so that no result follows the clock.
+ */
+#define BUILD_A_MEMBER 250.0
+#define BUILD_A_CANDIDATE 6.0
+#define RUN_A_CANDIDATE 4.0
+
+/* A wider skin lasts for more runs, in proportion, but adds candidates to each of them. This goes
+ * half of the way to the skin that would have cost least, had the members moved on as they did. */
+static double choose_skin(const struct pairs *pairs, struct list_terms old, bool outrun,
+                          size_t members, double reach) {
+    if (pairs->skin > 0) return pairs->skin;
+    if (!(old.wanted_skin > 0)) return 0.15 * reach;
+    if (!outrun) return clamp(old.wanted_skin, 0.02 * reach, 0.5 * reach);
+    const double candidates = (double)old.candidates + 1;
+    const double build = BUILD_A_MEMBER * (double)members + BUILD_A_CANDIDATE * candidates;
+    const double widening = RUN_A_CANDIDATE * candidates *
+                            weft__space_of(pairs->world)->given.dimensions /
+                            (reach + old.wanted_skin);
+    const double best = sqrt(build * old.wanted_skin / ((double)max_size(old.runs, 1) * widening));
+    return clamp(sqrt(best * old.wanted_skin), 0.02 * reach, 0.5 * reach);
+}
+
+/* No candidate may reach over half of a period, or a pair could have two images among them. */
+static weft_status fit_skin(const struct space *space, double longest, struct list_terms *terms) {
+    terms->skin = terms->wanted_skin;
+    for (unsigned i = 0; i < AXES; i++) {
+        terms->low[i] = space->given.low[i];
+        terms->period[i] = space->period[i];
+        if (space->period[i] == 0) continue;
+        if (longest > space->period[i] / 2)
+            return error_set(WEFT_INVALID,
+                             "a pair may reach %g, which is over half of axis %u's period, %g: "
+                             "shorten the range or the radii, or widen the box",
+                             longest, i, space->period[i]);
+        terms->skin = fmin(terms->skin, space->period[i] / 2 - longest);
+    }
+    return WEFT_OK;
+}
+
+static void fill_anchors(void *context, size_t begin, size_t end) {
+    const struct anchoring *anchoring = context;
+    const struct store *store = anchoring->pairs->store;
+    struct pair_list *list = anchoring->list;
+    struct column_cache radii;
+    weft__column_cache_init(&radii, store, anchoring->pairs->radius);
+    for (size_t i = begin; i < end; i++) {
+        const struct tree_item *item = &anchoring->pairs->items.items[i];
+        const struct place place = (struct slot){.word = item->key}.place;
+        const struct sphere anchor = {{item->at[0], item->at[1], item->at[2]},
+                                      radius_at(anchoring, &radii, place)};
+        list->anchors.items[i] = list->now.items[i] = anchor;
+        list->places.items[i] = place;
+        list->units.items[i] = *table_units(store_table_at(store, place), place.row);
+    }
+}
+
+static bool is_scattered(const struct pair_list *list) {
+    uint32_t last_rows[16] = {0}; /* by table */
+    size_t jumps = 0;
+    for (const struct place *place = list->places.items; place < array_end(&list->places);
+         place++) {
+        jumps += place->row - last_rows[place->table % 16] + NEAR_ROWS > 2 * NEAR_ROWS;
+        last_rows[place->table % 16] = place->row;
+    }
+    return list->anchored > (size_t)4 * NEAR_ROWS && jumps > list->anchored / 4;
+}
+
+bool weft__list_resize(struct heap *heap, struct pair_list *list, size_t members) {
+    if (!array_reserve(heap, &list->units, members) ||
+        !array_reserve(heap, &list->anchors, members) ||
+        !array_reserve(heap, &list->places, members) || !array_reserve(heap, &list->now, members))
+        return false;
+    list->units.count = list->anchors.count = list->places.count = list->now.count = members;
+    return true;
+}
+
+weft_status weft__list_anchor(struct pairs *pairs, struct pair_list *list, struct list_terms old,
+                              bool outrun) {
+    struct store *store = pairs->store;
+    const size_t count = pairs->members->list.rows;
+    struct anchoring anchoring = {pairs, weft__space_of(pairs->world), list,
+                                  .grain = max_size(divide_up(count, MOST_JOBS), MEMBERS_A_JOB)};
+    if (!array_renew(store->heap, &pairs->items, count)) return WEFT_NO_MEMORY;
+    weft__workers_split(store->workers, "survey members", count, anchoring.grain, survey_members,
+                        &anchoring);
+    struct survey all = {0};
+    for (const struct survey *survey = anchoring.surveys;
+         survey < anchoring.surveys + divide_up(count, anchoring.grain); survey++) {
+        if (survey->bad) return refuse_member(&anchoring, survey->bad);
+        all.radii += survey->radii;
+        note_largest(all.largest, survey->largest[0]);
+        note_largest(all.largest, survey->largest[1]);
+    }
+
+    const double reach = pairs->range + 2 * all.radii / (double)max_size(count, 1);
+    struct list_terms terms = {.wanted_skin = choose_skin(pairs, old, outrun, count, reach)};
+    if (fit_skin(anchoring.space, pairs->range + all.largest[0] + all.largest[1], &terms) !=
+        WEFT_OK)
+        return WEFT_INVALID;
+    if (!weft__list_resize(store->heap, list, count)) return WEFT_NO_MEMORY;
+
+    weft__tree_sort(store->workers, pairs->items.items, count);
+    weft__workers_split(store->workers, "anchor members", count, MEMBERS_A_JOB, fill_anchors,
+                        &anchoring);
+    list->anchored = count;
+    list->version = pairs->members->list.version + 1;
+    list->gone = list->late.count = 0;
+    list->terms = terms;
+    memcpy(list->largest_radius, all.largest, sizeof all.largest);
+    list->terms.scattered = is_scattered(list);
+    return WEFT_OK;
+}

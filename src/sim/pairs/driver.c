@@ -1,0 +1,76 @@
+/* Choosing the list that a system runs on, and whether the run leaves its mark on the kept one. */
+#include "schedule/reduce.h"
+#include "sim/pairs/pairs.h"
+
+static const weft_module *module_of(const struct system *system) {
+    const struct use *use = system->callback.uses.items;
+    while (!(use->accesses & ACCESS(PAIRS))) use++;
+    return use->module;
+}
+
+/* Its chunks are counted now, before any tile is known, since the ids of spawned units follow from
+ * their number. Each is some of the tiles, and has a second share of each reduction for its calls.
+ */
+weft_status weft__pairs_prepare(struct system *system, const struct pass *pass,
+                                struct thread_contexts *contexts) {
+    struct heap *heap = contexts->store->heap;
+    struct pairs *pairs = weft__pairs_find(contexts->world, module_of(system));
+    if (!pairs)
+        return error_set(WEFT_NOT_FOUND, "there are no pairs %s: add them with weft_pairs_add",
+                         module_of(system)->name);
+    system->chunk_count = (size_t)1 << tile_depth(pairs->members->list.rows);
+    if (weft__meshes_prepare(system, pass, contexts) != WEFT_OK) return weft_last_status();
+    return weft__reduce_reserve(heap, &system->callback, 2 * system->chunk_count) ? WEFT_OK
+                                                                                  : WEFT_NO_MEMORY;
+}
+
+/* Values and commands need no declaration, so a system counts as writing them once it has. */
+static bool is_writer(const struct pairs *pairs, const struct system *system) {
+    if (system->callback.uses.accesses & (ACCESS(ADD_TO_ENDS) | ACCESS(DEPOSIT))) return true;
+    return !system->callback.measured && map_get(&pairs->writers, system->name_key);
+}
+
+/* NULL on failure. */
+static struct pair_list *make_ready(struct pairs *pairs, bool writes) {
+    struct pair_list *list = pairs->kept;
+    enum list_verdict verdict;
+    if (!weft__list_measure(pairs, list, &verdict)) return NULL;
+    if (verdict != LIST_HOLDS) {
+        list = writes ? pairs->kept : pairs->trial;
+        if (!weft__history_collect(pairs, pairs->kept, list) ||
+            weft__list_anchor(pairs, list, pairs->kept->terms, verdict == LIST_OUTRUN) != WEFT_OK)
+            return NULL;
+    }
+    if (!list->built && weft__list_build(pairs, list) != WEFT_OK) return NULL;
+    return weft__list_build_late(pairs, list) == WEFT_OK ? list : NULL;
+}
+
+static void keep(struct pairs *pairs, struct pair_list *list) {
+    if (list == pairs->trial) {
+        pairs->trial = pairs->kept;
+        pairs->kept = list;
+    }
+    weft__history_take_late(pairs, list);
+    list->terms.runs++;
+    list->terms.debt += weft__list_upkeep(list);
+}
+
+weft_status weft__pairs_run(struct system *system, const struct pass *pass,
+                            const struct job_context *job_context) {
+    (void)pass;
+    struct pairs *pairs = weft__pairs_find(job_context->contexts->world, module_of(system));
+    const bool known_writer = is_writer(pairs, system);
+    bool writes = known_writer;
+    struct pair_list *list =
+        known_writer || weft__map_reserve(pairs->store->heap, &pairs->writers, 1)
+            ? make_ready(pairs, writes)
+            : NULL;
+    if (!list || !weft__pairs_run_tiles(system, job_context, pairs, list, &writes)) {
+        for (size_t i = 0; i < system->chunk_count; i++)
+            weft__reduce_begin_chunk(&system->callback, i);
+        return weft_last_status();
+    }
+    if (writes) keep(pairs, list);
+    if (writes && !known_writer) weft__map_replace(&pairs->writers, system->name_key, 1);
+    return WEFT_OK;
+}

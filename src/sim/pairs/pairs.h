@@ -1,0 +1,194 @@
+/* Pairs: the members that are in range of each other.
+ *
+ * Each member has an anchor: where it was when the lists were built. Members whose anchors are
+ * within range plus a skin are candidates, and each run filters the candidates by where the members
+ * are now. That finds every pair until some member has moved half of the skin, and then the lists
+ * are rebuilt.
+ *
+ * The members are kept in the order of a k-d tree, and each subtree of some hundreds is a tile. A
+ * tile has the candidates of its own members with earlier ones. Those of other tiles are its
+ * border, each shifted by the period where the pair crosses a seam.
+ *
+ * A member that has gone keeps its place, and its pairs are dropped. One that has come since the
+ * build is late: each run searches for its candidates afresh, until that has cost as much as a
+ * rebuild.
+ *
+ * The anchors decide the order of the sums. So they are saved, the lists follow from them alone,
+ * and a run that only reads never changes them: it builds a trial list of its own if it needs one.
+ */
+#ifndef WEFT_SIM_PAIRS_PAIRS_H
+#define WEFT_SIM_PAIRS_PAIRS_H
+
+#include "sim/ends/ends.h"
+#include "sim/space/tree.h"
+
+#include <weft/pairs.h>
+
+enum {
+    TILE_MEMBERS = 1 << (32 - SLOT_BITS), /* at most */
+    MEMBERS_A_KEY = 1024                  /* of `by_owner` */
+};
+
+/* An image is a shift of -1, 0 or 1 periods on each axis: the digits of a number in base 3, x last.
+ */
+enum { IMAGES = 27, UNSHIFTED = 13 };
+
+/* Its slots are its own members, and then its border. */
+struct tile {
+    size_t first, own; /* members */
+    ARRAY(uint32_t) border;
+    ARRAY(uint8_t) images; /* of the border */
+    ARRAY(uint32_t) candidates;
+    struct value_array values; /* of each candidate; the default unless it is in range */
+    size_t first_border;       /* among those of all the tiles */
+    bool crowded;              /* its border has more slots than a candidate can name */
+};
+
+/* Pairs' values that are not the default, and that no tile holds. */
+struct history {
+    ARRAY(weft_unit) ends[2]; /* the lower id, and the higher */
+    struct value_array values;
+    ARRAY(uint8_t) taken;    /* by a tile, since it was indexed */
+    ARRAY(uint64_t) indexed; /* the key of each one's ends, then */
+    struct map index;        /* by that key: 1 + the entry's index */
+};
+
+/* All that is saved of a list, beside its anchors and its history. */
+struct list_terms {
+    double low[AXES], period[AXES]; /* of the box that the anchors are in */
+    double skin;                    /* the one in use */
+    double wanted_skin;             /* the same, unless the period was too short for it */
+    uint64_t runs, debt;            /* since the build; what late and gone members have cost */
+    uint64_t candidates;
+    uint64_t scattered; /* 1: the members' rows are to be put in its order */
+};
+
+struct pair_list {
+    struct list_terms terms;
+    double largest_radius[2]; /* of the anchors: the greatest, and the next */
+    size_t anchored; /* the members of the build. The late ones follow them in these four arrays. */
+    ARRAY(weft_unit) units;
+    ARRAY(struct sphere) anchors;
+    ARRAY(struct place) places;
+    ARRAY(struct sphere) now; /* each one's image that is nearest to its anchor */
+
+    /* As of the family's `version`, plus 1. */
+    uint64_t version;
+    size_t gone;
+    ARRAY(struct place) late; /* in NodeList order */
+
+    bool built;               /* what follows is that of the anchors */
+    struct tree trees[2];     /* of the anchored members, and of the late */
+    ARRAY(struct tile) tiles; /* those beyond `tile_count` only keep their memory */
+    size_t anchored_tiles, tile_count;
+    struct bucket_sort by_owner; /* the anchored tiles' borders */
+    ARRAY(uint32_t) owners;      /* the member that each is of, in that order */
+
+    struct history history;
+};
+
+struct pairs {
+    weft_world *world;
+    struct store *store;
+    const struct type *type;
+    const weft_module *radius;
+    double range, skin;
+    weft_family *members;
+    struct value_array initial; /* one default value */
+
+    struct pair_list *kept, *trial;
+    struct map
+        writers; /* the keys of the names of the systems that have changed something through them */
+    ARRAY(struct tree_item) items; /* for sorting */
+    ARRAY(uint8_t) found;          /* by NodeList index, for finding the late */
+};
+
+typedef ARRAY(struct pairs *) pair_sets; /* in order of name */
+
+/* NULL if the world has none. */
+pair_sets *weft__pair_sets_of(const weft_world *world);
+struct pairs *weft__pairs_find(const weft_world *world, const weft_module *module);
+void weft__pair_list_free(struct heap *heap, struct pair_list *list);
+
+static inline const weft_module *pairs_module(const struct pairs *pairs) {
+    return pairs->type->module;
+}
+
+static inline unsigned tile_depth(size_t members) {
+    return tree_depth_for(members,
+                          min_size(max_size(members / 16, TILE_MEMBERS / 8), TILE_MEMBERS));
+}
+
+static inline size_t tile_member(const struct tile *tile, size_t slot) {
+    return slot < tile->own ? tile->first + slot : tile->border.items[slot - tile->own];
+}
+
+static inline double image_shift(size_t image, size_t axis, const double period[AXES]) {
+    const size_t digit = (axis == 0 ? image : axis == 1 ? image / 3 : image / 9) % 3;
+    return ((double)digit - 1) * period[axis];
+}
+
+/* Keeps the greatest radius, and the next. */
+static inline void note_largest(double largest[2], double radius) {
+    if (radius > largest[1]) largest[1] = radius;
+    if (radius > largest[0]) SWAP(double, largest[0], largest[1]);
+}
+
+static inline void list_shifts(const double period[AXES], double shifts[IMAGES][AXES]) {
+    for (size_t image = 0; image < IMAGES; image++)
+        for (size_t axis = 0; axis < AXES; axis++)
+            shifts[image][axis] = image_shift(image, axis, period);
+}
+
+/* Sets the counts of the four arrays of members. */
+bool weft__list_resize(struct heap *heap, struct pair_list *list, size_t members);
+/* Takes the family as it is now for the anchors of a list that is not built. The skin follows from
+ * how the `old` list fared. If it fails, the anchors are as they were. */
+weft_status weft__list_anchor(struct pairs *pairs, struct pair_list *list, struct list_terms old,
+                              bool outrun);
+/* What one run adds to its debt. */
+uint64_t weft__list_upkeep(const struct pair_list *list);
+/* Finds where its members are, which have gone, and which are late. */
+bool weft__list_follow(struct pairs *pairs, struct pair_list *list);
+
+enum list_verdict { LIST_HOLDS, LIST_OUTRUN, LIST_OUTDATED };
+
+/* Takes in the late members and everyone's positions, and says whether the candidates are enough.
+ */
+bool weft__list_measure(struct pairs *pairs, struct pair_list *list, enum list_verdict *verdict);
+/* Puts the members' rows in the list's order. */
+weft_status weft__list_reorder_rows(struct pairs *pairs, struct pair_list *list);
+
+/* The anchored members' tiles, and then the late ones'. They take their values from the history. */
+weft_status weft__list_build(const struct pairs *pairs, struct pair_list *list);
+weft_status weft__list_build_late(const struct pairs *pairs, struct pair_list *list);
+
+/* Runs the system on a list that is ready. `*writes` is whether it is known to change anything, and
+ * then also whether it did. False: no memory, and nothing has run. */
+bool weft__pairs_run_tiles(const struct system *system, const struct job_context *job_context,
+                           const struct pairs *pairs, const struct pair_list *list, bool *writes);
+
+/* All of a list's history, with that in its tiles. Its columns are the lower ids, the higher ids
+ * and the values. */
+struct history_view {
+    const struct pairs *pairs;
+    const struct pair_list *list;
+    size_t count;
+};
+
+struct history_view weft__history_view(const struct pairs *pairs, const struct pair_list *list);
+struct sequence weft__history_column(const struct history_view *view, size_t column);
+bool weft__history_reserve(const struct pairs *pairs, struct history *history, size_t count);
+void weft__history_free(struct heap *heap, struct history *history);
+/* Makes `to`'s history all of `from`'s, with that in its tiles, and `to` unbuilt. They may be one.
+ */
+bool weft__history_collect(const struct pairs *pairs, const struct pair_list *from,
+                           struct pair_list *to);
+/* The three steps of giving it to some tiles. The last drops what they took. */
+bool weft__history_index(const struct pairs *pairs, struct history *history);
+bool weft__history_give(const struct pairs *pairs, struct pair_list *list, struct tile *tile);
+void weft__history_drop_taken(const struct pairs *pairs, struct history *history);
+/* After a run: it is now just what the late tiles hold. There must be room. */
+void weft__history_take_late(const struct pairs *pairs, struct pair_list *list);
+
+#endif

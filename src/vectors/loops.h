@@ -1,0 +1,151 @@
+/* The source of all the versions of kernels.h. A version first defines, for f32 and for f64:
+ *
+ *     bits_*(mask)                   a bit for each lane that is set
+ *     keep_*(to, lanes, bits)        writes the lanes that have a bit side by side, and perhaps
+ * more keep_words_*(to, words, bits)  the same for words count_bits(bits) */
+
+/* The bits of the lanes that lie before the end, when `left` items are left. */
+static ALWAYS_INLINE unsigned bits_before_end(size_t left) {
+    return (1U << min_size(left, MOST_LANES)) - 1;
+}
+
+#define REAL float
+#define LANES F32_LANES
+#define OF_KIND(name) name##_f32
+#define TYPE(name) f32_##name
+#include "vectors/real_loops.h"
+
+#define REAL double
+#define LANES F64_LANES
+#define OF_KIND(name) name##_f64
+#define TYPE(name) f64_##name
+#include "vectors/real_loops.h"
+
+/* The pair loops for points of `width` numbers. */
+#define PAIR_LOOPS(name, kind, width)                                                             \
+    static void filter_##name(const struct candidates *candidates, struct pair_rows *rows) {      \
+        filter_##kind(candidates, rows, width);                                                   \
+    }                                                                                             \
+    static void offsets_##name(const void *points, const uint32_t *from, const uint32_t *to,      \
+                               size_t count, void *const *axes) {                                 \
+        offsets_##kind(points, from, to, count, axes, width);                                     \
+    }                                                                                             \
+    static void distances_##name(const void *points, const struct pair_rows *rows) {              \
+        distances_##kind(points, rows, width);                                                    \
+    }                                                                                             \
+    static void push_##name(const void *points, const struct pair_rows *rows, const void *pushes, \
+                            void *sums) {                                                         \
+        push_##kind(points, rows, pushes, sums, width);                                           \
+    }
+
+PAIR_LOOPS(floats, f32, 4)
+PAIR_LOOPS(2d, f64, 2)
+PAIR_LOOPS(3d, f64, 4)
+
+static ALWAYS_INLINE f64_lanes larger(f64_lanes a, f64_lanes b) {
+    return choose_f64((f64_mask)(a > b), a, b);
+}
+
+static ALWAYS_INLINE size_t near_box_in(const struct sphere_arrays *arrays, size_t count,
+                                        const struct box *near, uint32_t *indices,
+                                        size_t dimensions) {
+    const struct sphere_arrays spheres = *arrays;
+    const struct box box = *near;
+    const f64_lanes zeros = {0};
+    size_t kept = 0;
+    for (size_t first = 0; first < count; first += F64_LANES) {
+        f64_lanes squares = zeros;
+        for (size_t axis = 0; axis < dimensions; axis++) {
+            const f64_lanes at = load_f64(spheres.at[axis] + first);
+            const f64_lanes gap = larger(larger(box.low[axis] - at, at - box.high[axis]), zeros);
+            squares += gap * gap;
+        }
+        const f64_lanes reach = load_f64(spheres.radii + first) + box.radius;
+        const unsigned bits =
+            bits_f64((f64_mask)(squares < reach * reach)) & bits_before_end(count - first);
+        keep_words_f64(indices + kept, load_words_f64(lane_numbers) + (uint32_t)first, bits);
+        kept += count_bits(bits);
+    }
+    return kept;
+}
+
+static size_t near_box(const struct sphere_arrays *spheres, size_t count, const struct box *box,
+                       uint32_t *indices) {
+    return spheres->at[2] ? near_box_in(spheres, count, box, indices, 3)
+                          : near_box_in(spheres, count, box, indices, 2);
+}
+
+static ALWAYS_INLINE size_t near_sphere_in(const struct sphere_arrays *arrays, size_t count,
+                                           uint32_t base, uint32_t *tags, size_t dimensions) {
+    const struct sphere_arrays spheres = *arrays;
+    const double radius = spheres.radii[count];
+    double centre[AXES];
+    for (size_t axis = 0; axis < dimensions; axis++) centre[axis] = spheres.at[axis][count];
+    size_t kept = 0;
+    for (size_t first = 0; first < count; first += F64_LANES) {
+        f64_lanes squares = {0};
+        for (size_t axis = 0; axis < dimensions; axis++) {
+            const f64_lanes offset = load_f64(spheres.at[axis] + first) - centre[axis];
+            squares = axis ? squares + offset * offset : offset * offset;
+        }
+        const f64_lanes reach = load_f64(spheres.radii + first) + radius;
+        unsigned bits = bits_f64((f64_mask)(squares < reach * reach));
+        if (UNLIKELY(count - first < F64_LANES)) bits &= bits_before_end(count - first);
+        keep_words_f64(tags + kept, load_words_f64(spheres.tags + first) + base, bits);
+        kept += count_bits(bits);
+    }
+    return kept;
+}
+
+static size_t near_sphere(const struct sphere_arrays *spheres, size_t count, uint32_t base,
+                          uint32_t *tags) {
+    return spheres->at[2] ? near_sphere_in(spheres, count, base, tags, 3)
+                          : near_sphere_in(spheres, count, base, tags, 2);
+}
+
+typedef int32_t f64_wholes __attribute__((vector_size(VECTOR_BYTES / 2)));
+
+/* For numbers that an int32_t can hold. */
+static ALWAYS_INLINE f64_lanes round_down(f64_lanes x) {
+    const f64_lanes cut =
+        __builtin_convertvector(__builtin_convertvector(x, f64_wholes), f64_lanes);
+    return cut - only_f64((f64_mask)(cut > x), all_f64(1));
+}
+
+static bool all_are_near(const struct mesh_axis *axis, const double *coordinates, size_t count) {
+    f64_mask far = {0};
+    for (size_t first = 0; first < count; first += F64_LANES) {
+        const f64_lanes x = (load_f64(coordinates + first) - axis->low) * axis->scale;
+        far |= ~(f64_mask)(x * x < 0x1p60);
+    }
+    return !bits_f64(far);
+}
+
+static bool locate(const struct mesh_axis *given, double *coordinates, size_t count,
+                   int32_t *nodes) {
+    const struct mesh_axis axis = *given;
+    const f64_lanes period = all_f64(axis.nodes), inverse = 1 / period;
+    for (size_t i = count; i % F64_LANES; i++) coordinates[i] = axis.low;
+    if (!all_are_near(&axis, coordinates, count)) return false;
+    for (size_t first = 0; first < count; first += F64_LANES) {
+        const f64_lanes x = (load_f64(coordinates + first) - axis.low) * axis.scale + axis.shift;
+        f64_lanes node = round_down(x);
+        const f64_lanes past = x - node;
+        if (axis.wraps) /* the half keeps the product from rounding across a whole number */
+            node -= period * round_down((node + 0.5) * inverse);
+        else
+            node = -larger(-larger(node, all_f64(-MESH_MARGIN)), -period);
+        const f64_wholes wholes = __builtin_convertvector(node, f64_wholes);
+        memcpy(nodes + first, &wholes, sizeof wholes);
+        memcpy(coordinates + first, &past, sizeof past);
+    }
+    return true;
+}
+
+#define PAIR_TABLE(name, size) \
+    { size, filter_##name, offsets_##name, distances_##name, push_##name }
+#define KERNELS(name)                                                                     \
+    {                                                                                     \
+        name, PAIR_TABLE(floats, 16), {PAIR_TABLE(2d, 16), PAIR_TABLE(3d, 32)}, near_box, \
+            near_sphere, {near_probe_f32, near_probe_f64}, locate                         \
+    }

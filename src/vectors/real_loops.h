@@ -1,0 +1,198 @@
+/* The loops that there is one of for floats and one for doubles. loops.h includes this for each,
+ * with REAL as the type, LANES as how many a vector holds, and names made by OF_KIND and TYPE.
+ * `width`, `dimensions` and the flags are constants, so each use gets a loop of its own. */
+
+static ALWAYS_INLINE TYPE(lanes) OF_KIND(load)(const REAL *from) {
+    TYPE(lanes) lanes;
+    memcpy(&lanes, from, sizeof lanes);
+    return lanes;
+}
+
+static ALWAYS_INLINE TYPE(words) OF_KIND(load_words)(const uint32_t *from) {
+    TYPE(words) words;
+    memcpy(&words, from, sizeof words);
+    return words;
+}
+
+static ALWAYS_INLINE TYPE(lanes) OF_KIND(all)(REAL value) {
+    return value - (TYPE(lanes)){0};
+}
+
+/* Zero where the mask is clear. */
+static ALWAYS_INLINE TYPE(lanes) OF_KIND(only)(TYPE(mask) mask, TYPE(lanes) lanes) {
+    return (TYPE(lanes))(mask & (TYPE(mask))lanes);
+}
+
+static ALWAYS_INLINE TYPE(lanes)
+    OF_KIND(choose)(TYPE(mask) mask, TYPE(lanes) set, TYPE(lanes) clear) {
+    return (TYPE(lanes))((mask & (TYPE(mask))set) | (~mask & (TYPE(mask))clear));
+}
+
+/* The squared distances of a vector of candidates. */
+static ALWAYS_INLINE TYPE(lanes)
+    OF_KIND(squares_of)(const REAL *points, const uint32_t *words, size_t width) {
+    TYPE(lanes) squares = {0};
+#ifdef HAS_FOUR_DISTANCES
+    for (size_t i = 0; i < LANES; i += 4) {
+        const __auto_type four = OF_KIND(four_distances)(points, words + i, width);
+        memcpy((REAL *)&squares + i, &four, sizeof four);
+    }
+#else
+    for (size_t axis = 0; axis < min_size(width, AXES); axis++) {
+        TYPE(lanes) from = {0}, to = {0};
+        for (size_t i = 0; i < LANES; i++) {
+            from[i] = points[width * end_0(words[i]) + axis];
+            to[i] = points[width * end_1(words[i]) + axis];
+        }
+        squares = axis ? squares + (to - from) * (to - from) : (to - from) * (to - from);
+    }
+#endif
+    return squares;
+}
+
+static ALWAYS_INLINE TYPE(lanes) OF_KIND(radii_of)(const REAL *radii, const uint32_t *words) {
+    TYPE(lanes) sums = {0};
+    for (size_t i = 0; i < LANES; i++) sums[i] = radii[end_0(words[i])] + radii[end_1(words[i])];
+    return sums;
+}
+
+/* It leaves whole candidates in the slots of end 1. */
+static ALWAYS_INLINE size_t OF_KIND(keep_in_range)(struct candidates candidates,
+                                                   struct pair_rows rows, size_t width,
+                                                   bool plain) {
+    const TYPE(lanes) range = OF_KIND(all)((REAL)candidates.range);
+    size_t kept = 0;
+    for (size_t first = 0; first < candidates.count; first += LANES) {
+        const uint32_t *words = candidates.words + first;
+        const TYPE(lanes) squares = OF_KIND(squares_of)(candidates.points, words, width);
+        const TYPE(lanes) reach =
+            !plain && candidates.radii ? range + OF_KIND(radii_of)(candidates.radii, words) : range;
+        unsigned bits = OF_KIND(bits)((TYPE(mask))(squares < reach * reach));
+        if (UNLIKELY(candidates.count - first < LANES))
+            bits &= bits_before_end(candidates.count - first);
+        OF_KIND(keep)((REAL *)rows.distance2 + kept, squares, bits);
+        OF_KIND(keep_words)(rows.slots[1] + kept, OF_KIND(load_words)(words), bits);
+        if (!plain && rows.candidates) OF_KIND(keep_words)
+        (rows.candidates + kept, OF_KIND(load_words)(lane_numbers) + (uint32_t)first, bits);
+        kept += count_bits(bits);
+    }
+    return kept;
+}
+
+static ALWAYS_INLINE void OF_KIND(filter)(const struct candidates *candidates,
+                                          struct pair_rows *rows, size_t width) {
+    const size_t count = candidates->radii || rows->candidates
+                             ? OF_KIND(keep_in_range)(*candidates, *rows, width, false)
+                             : OF_KIND(keep_in_range)(*candidates, *rows, width, true);
+    uint32_t *firsts = rows->slots[0], *seconds = rows->slots[1];
+    for (size_t i = 0; i < count; i += F32_LANES) {
+        const f32_words words = load_words_f32(seconds + i);
+        const f32_words first = words >> SLOT_BITS, second = words & ((1U << SLOT_BITS) - 1);
+        memcpy(firsts + i, &first, sizeof first);
+        memcpy(seconds + i, &second, sizeof second);
+    }
+    rows->count = count;
+}
+
+static ALWAYS_INLINE void OF_KIND(offsets)(const REAL *points, const uint32_t *from,
+                                           const uint32_t *to, size_t count, void *const *axes,
+                                           size_t width) {
+    REAL *restrict x = axes[0], *restrict y = axes[1], *restrict z = axes[2];
+    for (size_t i = 0; i < count; i++) {
+        const REAL *a = points + width * from[i], *b = points + width * to[i];
+        x[i] = b[0] - a[0];
+        y[i] = b[1] - a[1];
+        if (width > 2) z[i] = b[2] - a[2];
+    }
+}
+
+static ALWAYS_INLINE void OF_KIND(distances)(const REAL *points, const struct pair_rows *rows,
+                                             size_t width) {
+    REAL *squares = rows->distance2;
+    for (size_t i = 0; i < rows->count; i++) {
+        const REAL *a = points + width * rows->slots[0][i], *b = points + width * rows->slots[1][i];
+        squares[i] = (b[0] - a[0]) * (b[0] - a[0]) + (b[1] - a[1]) * (b[1] - a[1]);
+        if (width > 2) squares[i] += (b[2] - a[2]) * (b[2] - a[2]);
+    }
+}
+
+/* One vector's worth of a point. */
+#define PUSH_PART(bytes, offset)                                \
+    do {                                                        \
+        REAL __attribute__((vector_size(bytes))) from, to, sum; \
+        memcpy(&from, points + a + (offset), bytes);            \
+        memcpy(&to, points + b + (offset), bytes);              \
+        const __auto_type force = (to - from) * push;           \
+        memcpy(&sum, sums + b + (offset), bytes);               \
+        sum += force;                                           \
+        memcpy(sums + b + (offset), &sum, bytes);               \
+        memcpy(&sum, sums + a + (offset), bytes);               \
+        sum -= force;                                           \
+        memcpy(sums + a + (offset), &sum, bytes);               \
+    } while (0)
+
+static ALWAYS_INLINE void OF_KIND(push)(const REAL *points, const struct pair_rows *rows,
+                                        const REAL *pushes, REAL *sums, size_t width) {
+    const uint32_t *firsts = rows->slots[0], *seconds = rows->slots[1];
+    for (size_t i = 0, count = rows->count; i < count; i++) {
+        const size_t a = width * firsts[i], b = width * seconds[i];
+        const REAL push = pushes[i];
+        if (width * sizeof(REAL) == 32 && VECTOR_BYTES >= 32) {
+            PUSH_PART(32, 0);
+        } else {
+            PUSH_PART(16, 0);
+            if (width * sizeof(REAL) == 32) PUSH_PART(16, 2);
+        }
+    }
+}
+
+/* An open axis has a period of 0, so it is left as it is. */
+static ALWAYS_INLINE TYPE(lanes) OF_KIND(nearest_image)(TYPE(lanes) offset, REAL period) {
+    const TYPE(lanes) periods = OF_KIND(all)(period);
+    return offset - OF_KIND(only)((TYPE(mask))(offset > period / 2), periods) +
+           OF_KIND(only)((TYPE(mask))(offset < -period / 2), periods);
+}
+
+static ALWAYS_INLINE size_t OF_KIND(near_probe_in)(struct grid_probe probe,
+                                                   const struct key_run *runs, size_t count,
+                                                   uint32_t *members, size_t dimensions,
+                                                   bool wraps) {
+    const REAL limit = (REAL)probe.radius * (REAL)probe.radius;
+    const size_t step =
+        max_size(LANES, 8); /* most runs are then one step, so the loop is predictable */
+    size_t kept = 0;
+    for (const struct key_run *run = runs; run < runs + count; run++)
+        for (size_t begin = run->begin, end = run->end; begin < end; begin += step)
+            for (size_t lane = 0; lane < step; lane += LANES) {
+                TYPE(lanes) squares = {0};
+                for (size_t axis = 0; axis < dimensions; axis++) {
+                    TYPE(lanes)
+                    offset = OF_KIND(load)((const REAL *)probe.coordinates[axis] + begin + lane);
+                    offset -= (REAL)probe.point[axis];
+                    if (wraps) offset = OF_KIND(nearest_image)(offset, (REAL)probe.period[axis]);
+                    squares = axis ? squares + offset * offset : offset * offset;
+                }
+                const unsigned bits = OF_KIND(bits)((TYPE(mask))(squares <= limit)) &
+                                      bits_before_end(end - begin) >> lane;
+                OF_KIND(keep_words)
+                (members + kept, OF_KIND(load_words)(lane_numbers) + (uint32_t)(begin + lane),
+                 bits);
+                kept += count_bits(bits);
+            }
+    return kept;
+}
+
+static size_t OF_KIND(near_probe)(const struct grid_probe *probe, const struct key_run *runs,
+                                  size_t count, uint32_t *members) {
+    if (probe->coordinates[2])
+        return probe->wraps ? OF_KIND(near_probe_in)(*probe, runs, count, members, 3, true)
+                            : OF_KIND(near_probe_in)(*probe, runs, count, members, 3, false);
+    return probe->wraps ? OF_KIND(near_probe_in)(*probe, runs, count, members, 2, true)
+                        : OF_KIND(near_probe_in)(*probe, runs, count, members, 2, false);
+}
+
+#undef PUSH_PART
+#undef REAL
+#undef LANES
+#undef OF_KIND
+#undef TYPE
