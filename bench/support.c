@@ -21,6 +21,13 @@ void *allocate(size_t count, size_t size) {
     return memory;
 }
 
+void *enlarge(void *array, size_t *room, size_t count, size_t size) {
+    *room = count + count / 2;
+    void *memory = reallocarray(array, *room, size);
+    if (!memory) fail("out of memory: ask for fewer --units or --threads");
+    return memory;
+}
+
 FILE *output_open(const char *path) {
     FILE *file = fopen(path, "w");
     if (!file) fail("cannot write %s: %s", path, strerror(errno));
