@@ -15,6 +15,8 @@ typedef struct example {
 
     /* NULL on failure, once the user has been told why. */
     weft_world *(*create)(const weft_world_desc *desc);
+    /* Optional: stands in for weft_load, to take the checkpoints of earlier releases too. */
+    weft_status (*load)(weft_world *world, const char *path);
     /* Optional: a resource that `create` built the systems around. A checkpoint must agree. */
     const weft_module *settings;
 

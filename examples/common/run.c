@@ -142,7 +142,8 @@ static bool resume(const run *r) {
     const char *loaded = settings ? weft_resource_raw(r->world, settings) : NULL;
     char wanted[MOST_SETTINGS];
     if (loaded) memcpy(wanted, loaded, settings->size);
-    const weft_status status = weft_load(r->world, r->plan->resume, NULL);
+    const weft_status status = r->program->load ? r->program->load(r->world, r->plan->resume)
+                                                : weft_load(r->world, r->plan->resume, NULL);
     if (status == WEFT_NOT_FOUND)
         warnx("%s seems to be another program's: resume it with the one that wrote it",
               r->plan->resume);

@@ -12,7 +12,6 @@ typedef struct lj_desc {
     double temperature;    /* at the start. 0: 1.44 */
     bool at_rest;          /* or no velocities at all */
     double cutoff;         /* at most half of the box. 0: 2.5 */
-    unsigned rebuild;      /* frames from one neighbour list to the next. 0: 20 */
 
     /* Instead of the lattice: x, y and z for each of `count` atoms, and the edges of their box. */
     const double *positions;
@@ -24,18 +23,23 @@ typedef struct Atom {
     double at[3]; /* never wrapped, so it shows how far the atom has gone */
 } Atom;
 
-typedef struct Motion {
-    double velocity[3], force[3];
-} Motion;
+typedef struct AtomVelocity {
+    double along[3];
+} AtomVelocity;
+
+typedef struct AtomForce {
+    double along[3];
+} AtomForce;
 
 /* A resource. */
 typedef struct Box {
     double edge[3], cutoff;
-    uint64_t atoms, rebuild;
+    uint64_t atoms;
 } Box;
 
 WEFT_DECLARE(Atom);
-WEFT_DECLARE(Motion);
+WEFT_DECLARE(AtomVelocity);
+WEFT_DECLARE(AtomForce);
 WEFT_DECLARE(Box);
 
 /* Energies and the virial are those of the whole box. */
@@ -43,6 +47,7 @@ typedef struct lj_report {
     double pair_energy, kinetic_energy, virial, temperature, pressure;
 } lj_report;
 
+lj_desc lj_with_defaults(const lj_desc *desc);
 /* The box that lj_create would make. */
 Box lj_box(const lj_desc *desc);
 /* NULL on failure, which is logged. */

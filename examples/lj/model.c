@@ -1,189 +1,187 @@
-/* Velocity Verlet: a frame is half a kick, a drift, new forces, and the other half of the kick.
- * Each atom adds up its own force over a full neighbour list. That works each pair out twice, but
- * no two threads ever add to one atom, so the sums have one order. */
-#include "common/model.h"
-#include "lj/lists.h"
-#include "lj/setup.h"
+/* Velocity Verlet: a frame is half a kick, a drift, new forces, and the other half of the kick. */
+#include "lj.h"
 
 #include <math.h>
 
 WEFT_MODULE(Atom, .fields = WEFT_FIELDS(WEFT_FIELD(Atom, at)));
-WEFT_MODULE(Motion, .fields = WEFT_FIELDS(WEFT_FIELD(Motion, velocity), WEFT_FIELD(Motion, force)));
+WEFT_MODULE(AtomVelocity, .fields = WEFT_FIELDS(WEFT_FIELD(AtomVelocity, along)));
+WEFT_MODULE(AtomForce, .fields = WEFT_FIELDS(WEFT_FIELD(AtomForce, along)));
 WEFT_MODULE(Box, .fields = WEFT_FIELDS(WEFT_FIELD(Box, edge), WEFT_FIELD(Box, cutoff),
-                                       WEFT_FIELD(Box, atoms), WEFT_FIELD(Box, rebuild)));
+                                       WEFT_FIELD(Box, atoms)));
+WEFT_STATIC_TAG(Close);
 
-/* Two neighbours at a time, which every 64-bit CPU does in one instruction. The width is fixed, so
- * the order of the sums is too. */
-typedef double pair __attribute__((vector_size(16)));
-typedef int64_t pair_mask __attribute__((vector_size(16)));
-
-typedef struct separation {
-    pair dx, dy, dz; /* atom - neighbour */
-    pair distance2;
-} separation;
-
-static inline pair nearest_image(pair offset, double edge) {
-    const double rounder = 0x1.8p52; /* adding it rounds to a whole number */
-    return offset - edge * (offset * (1 / edge) + rounder - rounder);
+/* The force, over the distance. */
+static double push_at(double distance2) {
+    const double inverse2 = 1 / distance2, inverse6 = inverse2 * inverse2 * inverse2;
+    return 48 * inverse6 * (inverse6 - 0.5) * inverse2;
 }
 
-/* `wraps` is a constant, so there are two versions of the loop. */
-static inline void separate_with(const lists *all, const Box *box, size_t atom, size_t pairs,
-                                 bool wraps, separation *restrict out) {
-    const uint32_t *list = all->neighbours + atom * all->stride;
-    const double *at = all->at[atom];
-    for (size_t j = 0; j < pairs; j++) {
-        const double *a = all->at[list[2 * j]], *b = all->at[list[2 * j + 1]];
-        pair dx = at[0] - (pair){a[0], b[0]}, dy = at[1] - (pair){a[1], b[1]},
-             dz = at[2] - (pair){a[2], b[2]};
-        if (wraps) {
-            dx = nearest_image(dx, box->edge[0]);
-            dy = nearest_image(dy, box->edge[1]);
-            dz = nearest_image(dz, box->edge[2]);
-        }
-        out[j] = (separation){dx, dy, dz, dx * dx + dy * dy + dz * dz};
-    }
-}
-
-/* Gives how many pairs it wrote. A loop of its own is faster than one that goes on to the force:
- * that would be one chain of steps, too long for the CPU to overlap with the next. */
-static inline size_t separate(const lists *all, const Box *box, size_t atom, separation *out) {
-    const size_t count = all->counts[atom], pairs = (count + 1) / 2;
-    bool near_a_face = false;
-    for (size_t k = 0; k < 3; k++)
-        near_a_face |= fabs(all->at[atom][k]) + box->cutoff >= box->edge[k] / 2;
-    if (near_a_face)
-        separate_with(all, box, atom, pairs, true, out);
-    else
-        separate_with(all, box, atom, pairs, false, out);
-    if (count % 2) out[pairs - 1].distance2[1] = INFINITY; /* the atom itself made up the pair */
-    return pairs;
-}
-
-/* 0 beyond the cutoff. */
-static inline pair inverse_square(pair distance2, double cutoff) {
-    return (pair)((pair_mask)(1 / distance2) & (distance2 < cutoff * cutoff));
-}
-
-static void find_forces(weft_chunk *chunk) {
-    const lists *all = chunk->context;
-    const Box box = *weft_read_resource(chunk, Box);
-    Motion *motions = weft_write(chunk, Motion);
-    separation *apart = weft_scratch(chunk, all->stride * sizeof *apart);
-    for (size_t i = 0; apart && i < chunk->count; i++) {
-        const size_t pairs = separate(all, &box, chunk->first + i, apart);
-        pair fx = {0}, fy = {0}, fz = {0};
-        for (size_t j = 0; j < pairs; j++) {
-            const pair inverse2 = inverse_square(apart[j].distance2, box.cutoff);
-            const pair inverse4 = inverse2 * inverse2;
-            const pair push = inverse4 * inverse4 * (inverse4 * inverse2 - 0.5);
-            fx += apart[j].dx * push;
-            fy += apart[j].dy * push;
-            fz += apart[j].dz * push;
-        }
-        motions[i].force[0] = 48 * (fx[0] + fx[1]);
-        motions[i].force[1] = 48 * (fy[0] + fy[1]);
-        motions[i].force[2] = 48 * (fz[0] + fz[1]);
-    }
-}
-
-static void half_kick(weft_chunk *chunk) {
-    Motion *motions = weft_write(chunk, Motion);
-    for (size_t i = 0; i < chunk->count; i++)
-        for (size_t k = 0; k < 3; k++)
-            motions[i].velocity[k] += motions[i].force[k] * (chunk->dt / 2);
-}
-
-static void drift(weft_chunk *chunk) {
-    const Motion *motions = weft_read(chunk, Motion);
+static void kick_and_drift(weft_chunk *chunk) {
     Atom *atoms = weft_write(chunk, Atom);
-    double longest = 0;
+    AtomVelocity *velocities = weft_write(chunk, AtomVelocity);
+    AtomForce *forces = weft_write(chunk, AtomForce);
+    const double dt = chunk->dt;
+    bool jumped = false;
     for (size_t i = 0; i < chunk->count; i++)
         for (size_t k = 0; k < 3; k++) {
-            double step = motions[i].velocity[k] * chunk->dt;
+            velocities[i].along[k] += forces[i].along[k] * (dt / 2);
+            const double step = velocities[i].along[k] * dt;
             atoms[i].at[k] += step;
-            longest = fabs(step) <= longest ? longest : fabs(step);
+            forces[i].along[k] = 0;
+            jumped |= !(fabs(step) < 1);
         }
-    if (!(longest < 1))
+    if (jumped)
         weft_fail(chunk,
                   "an atom jumped more than its own width: atoms overlap, or dt is too long");
 }
 
-typedef struct Sums {
-    double pair_energy, kinetic_energy, virial;
-} Sums;
-
-static void add_sums(void *total, const void *part) {
-    Sums *sum = total;
-    const Sums *more = part;
-    sum->pair_energy += more->pair_energy;
-    sum->kinetic_energy += more->kinetic_energy;
-    sum->virial += more->virial;
+static void find_forces(weft_chunk *chunk) {
+    const double *distance2 = weft_distance2(chunk);
+    double *push = weft_push(chunk, AtomForce);
+    for (size_t i = 0; i < chunk->count; i++) push[i] = push_at(distance2[i]);
 }
-WEFT_STATIC_MODULE(Sums, .combine = add_sums);
 
-/* Each atom takes half of each of its pairs. */
-static void sum_up(weft_chunk *chunk) {
-    const lists *all = chunk->context;
-    const Box box = *weft_read_resource(chunk, Box);
-    const Motion *motions = weft_read(chunk, Motion);
-    separation *apart = weft_scratch(chunk, all->stride * sizeof *apart);
-    pair energy = {0}, virial = {0};
-    double squares = 0;
-    for (size_t i = 0; apart && i < chunk->count; i++) {
-        const size_t pairs = separate(all, &box, chunk->first + i, apart);
-        for (size_t k = 0; k < 3; k++) squares += motions[i].velocity[k] * motions[i].velocity[k];
-        for (size_t j = 0; j < pairs; j++) {
-            const pair inverse2 = inverse_square(apart[j].distance2, box.cutoff);
-            const pair inverse6 = inverse2 * inverse2 * inverse2;
-            energy += 2 * inverse6 * (inverse6 - 1);
-            virial += 24 * inverse6 * (inverse6 - 0.5);
-        }
+static void kick(weft_chunk *chunk) {
+    const AtomForce *forces = weft_read(chunk, AtomForce);
+    AtomVelocity *velocities = weft_write(chunk, AtomVelocity);
+    const double dt = chunk->dt;
+    for (size_t i = 0; i < chunk->count; i++)
+        for (size_t k = 0; k < 3; k++) velocities[i].along[k] += forces[i].along[k] * (dt / 2);
+}
+
+/* clang-format off */
+static const weft_system_desc systems[] = {
+    {.name = "kick and drift", .run = kick_and_drift,
+     .node = WEFT_NODE(WEFT_WRITES(Atom), WEFT_WRITES(AtomVelocity), WEFT_WRITES(AtomForce))},
+    {.name = "find forces", .run = find_forces,
+     .node = WEFT_NODE(WEFT_PAIRS(Close), WEFT_ADDS_TO_ENDS(AtomForce))},
+    {.name = "kick", .run = kick, .node = WEFT_NODE(WEFT_READS(AtomForce), WEFT_WRITES(AtomVelocity))},
+};
+/* clang-format on */
+
+typedef struct Totals {
+    double energy, virial;
+} Totals;
+WEFT_STATIC_MODULE(Totals, .reduction = WEFT_SUM,
+                   .fields = WEFT_FIELDS(WEFT_FIELD(Totals, energy), WEFT_FIELD(Totals, virial)));
+
+static void sum_pairs(weft_chunk *chunk) {
+    const double *distance2 = weft_distance2(chunk);
+    Totals *totals = weft_partial(chunk, Totals);
+    for (size_t i = 0; i < chunk->count; i++) {
+        const double inverse6 = 1 / (distance2[i] * distance2[i] * distance2[i]);
+        totals->energy += 4 * inverse6 * (inverse6 - 1);
+        totals->virial += push_at(distance2[i]) * distance2[i];
     }
-    *weft_partial(chunk, Sums) = (Sums){energy[0] + energy[1], squares / 2, virial[0] + virial[1]};
+}
+
+static void sum_atoms(weft_chunk *chunk) {
+    const AtomVelocity *velocities = weft_read(chunk, AtomVelocity);
+    Totals *totals = weft_partial(chunk, Totals);
+    for (size_t i = 0; i < chunk->count; i++)
+        for (size_t k = 0; k < 3; k++)
+            totals->energy += velocities[i].along[k] * velocities[i].along[k] / 2;
 }
 
 weft_status lj_measure(weft_world *world, lj_report *report) {
-    Sums sums;
-    weft_status status = lists_update(world);
-    if (status == WEFT_OK) status = weft_run_group(world, "measure", 0);
-    if (status == WEFT_OK) status = take_total(world, WEFT_TYPE(Sums), &sums);
+    /* clang-format off */
+    static const weft_system_desc over_pairs = {.name = "sum pairs", .run = sum_pairs,
+        .node = WEFT_NODE(WEFT_PAIRS(Close), WEFT_REDUCES(Totals))};
+    static const weft_system_desc over_atoms = {.name = "sum atoms", .run = sum_atoms,
+        .node = WEFT_NODE(WEFT_READS(AtomVelocity), WEFT_REDUCES(Totals))};
+    /* clang-format on */
+    Totals pairs, atoms;
+    weft_status status = weft_measure(world, &over_pairs, WEFT_TYPE(Totals), &pairs);
+    if (status == WEFT_OK) status = weft_measure(world, &over_atoms, WEFT_TYPE(Totals), &atoms);
     if (status != WEFT_OK) return status;
     const Box *box = weft_resource(world, Box);
     const double freedoms = fmax(3 * (double)(box->atoms - 1), 1); /* the momentum is fixed */
     const double volume = box->edge[0] * box->edge[1] * box->edge[2];
-    *report = (lj_report){.pair_energy = sums.pair_energy,
-                          .kinetic_energy = sums.kinetic_energy,
-                          .virial = sums.virial,
-                          .temperature = 2 * sums.kinetic_energy / freedoms,
-                          .pressure = (2 * sums.kinetic_energy + sums.virial) / (3 * volume)};
+    *report = (lj_report){.pair_energy = pairs.energy,
+                          .kinetic_energy = atoms.energy,
+                          .virial = pairs.virial,
+                          .temperature = 2 * atoms.energy / freedoms,
+                          .pressure = (2 * atoms.energy + pairs.virial) / (3 * volume)};
     return WEFT_OK;
 }
 
-static bool add_dynamics(weft_world *world) {
-    /* clang-format off */
-    static const weft_system_desc before[] = {
-        {.name = "first kick", .run = half_kick, .node = WEFT_NODE(WEFT_WRITES(Motion))},
-        {.name = "drift", .run = drift, .node = WEFT_NODE(WEFT_READS(Motion), WEFT_WRITES(Atom))},
-    };
-    lists *all = add_systems(world, before, COUNT_OF(before)) ? lists_add(world) : NULL;
-    const weft_system_desc after[] = {
-        {.name = "find forces", .run = find_forces, .context = all,
-         .node = WEFT_NODE(WEFT_WRITES(Motion), WEFT_READS_RESOURCE(Lists), WEFT_READS_RESOURCE(Box))},
-        {.name = "second kick", .run = half_kick, .node = WEFT_NODE(WEFT_WRITES(Motion))},
-        {.name = "sum up", .run = sum_up, .group = "measure", .context = all,
-         .node = WEFT_NODE(WEFT_READS(Motion), WEFT_READS_RESOURCE(Lists), WEFT_READS_RESOURCE(Box),
-                           WEFT_REDUCES(Sums))},
-    };
-    /* clang-format on */
-    return all && add_systems(world, after, COUNT_OF(after)) && lists_update(world) == WEFT_OK &&
-           weft_run(world, &after[0]) == WEFT_OK;
+lj_desc lj_with_defaults(const lj_desc *desc) {
+    lj_desc full = *desc;
+    if (full.world.dt == 0) full.world.dt = 0.005;
+    if (full.cells == 0) full.cells = 20;
+    if (full.density == 0) full.density = 0.8442;
+    if (full.temperature == 0) full.temperature = 1.44;
+    if (full.cutoff == 0) full.cutoff = 2.5;
+    return full;
+}
+
+Box lj_box(const lj_desc *desc) {
+    const lj_desc full = lj_with_defaults(desc);
+    Box box = {.cutoff = full.cutoff};
+    box.atoms = full.positions ? full.count : 4 * full.cells * full.cells * full.cells;
+    for (size_t k = 0; k < 3; k++)
+        box.edge[k] = full.positions ? full.box[k] : (double)full.cells * cbrt(4 / full.density);
+    return box;
+}
+
+static Atom starting_place(const lj_desc *desc, const Box *box, size_t index) {
+    static const double basis[4][3] = {{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}};
+    const double spacing = box->edge[0] / (double)desc->cells;
+    Atom atom;
+    for (size_t k = 0, cell = index / 4; k < 3; k++, cell /= desc->cells) {
+        const double site = ((double)(cell % desc->cells) + basis[index % 4][k]) * spacing;
+        atom.at[k] = desc->positions ? desc->positions[3 * index + k] : site;
+    }
+    return atom;
+}
+
+/* Random velocities with no momentum in all, and exactly this temperature. */
+static void heat(weft_world *world, weft_unit first, size_t count, double temperature) {
+    weft_rng rng = weft_rng_seeded(weft_world_seed(world), 0);
+    double mean[3] = {0}, squares = 0;
+    for (weft_unit atom = first; atom < first + count; atom++) {
+        double *velocity = weft_get(world, atom, AtomVelocity)->along;
+        for (size_t k = 0; k < 3; k++) {
+            velocity[k] = weft_rng_uniform(&rng) - 0.5;
+            mean[k] += velocity[k] / (double)count;
+            squares += velocity[k] * velocity[k];
+        }
+    }
+    for (size_t k = 0; k < 3; k++) squares -= (double)count * mean[k] * mean[k];
+    const double scale = count > 1 ? sqrt(temperature * 3 * (double)(count - 1) / squares) : 0;
+    for (weft_unit atom = first; atom < first + count; atom++) {
+        double *velocity = weft_get(world, atom, AtomVelocity)->along;
+        for (size_t k = 0; k < 3; k++) velocity[k] = (velocity[k] - mean[k]) * scale;
+    }
+}
+
+static bool set_up(weft_world *world, const lj_desc *desc) {
+    const Box box = lj_box(desc);
+    const weft_space space = {.position = WEFT_TYPE(Atom),
+                              .kind = WEFT_KIND_F64,
+                              .dimensions = 3,
+                              .high = {box.edge[0], box.edge[1], box.edge[2]},
+                              .wraps = {true, true, true}};
+    const weft_pairs_desc pairs = {.pairs = WEFT_TYPE(Close), .range = box.cutoff};
+    if (weft_space_set(world, &space) != WEFT_OK || weft_pairs_add(world, &pairs) != WEFT_OK ||
+        weft_resource_set(world, WEFT_VALUE(Box, box)) != WEFT_OK)
+        return false;
+    for (size_t i = 0; i < sizeof systems / sizeof *systems; i++)
+        if (weft_system_add(world, &systems[i]) != WEFT_OK) return false;
+
+    const weft_unit first = weft_spawn_many(world, box.atoms, WEFT_DEFAULT(Atom),
+                                            WEFT_DEFAULT(AtomVelocity), WEFT_DEFAULT(AtomForce));
+    if (!first) return false;
+    for (size_t i = 0; i < box.atoms; i++)
+        *weft_get(world, first + i, Atom) = starting_place(desc, &box, i);
+    if (!desc->at_rest) heat(world, first, box.atoms, desc->temperature);
+    return weft_run(world, &systems[1]) == WEFT_OK; /* the first kick needs forces */
 }
 
 weft_world *lj_create(const lj_desc *desc) {
     const lj_desc full = lj_with_defaults(desc);
     weft_world *world = weft_world_create(&full.world);
-    if (!world || (lj_populate(world, &full) && add_dynamics(world))) return world;
+    if (!world || set_up(world, &full)) return world;
     weft_world_destroy(world);
     return NULL;
 }

@@ -30,7 +30,8 @@ static void the_benchmark_has_its_published_values(void) {
     weft_world_destroy(world);
 }
 
-/* A lattice's energy an atom does not depend on its size. With 3 cells the skin is thin. */
+/* A lattice's energy an atom does not depend on its size. With 3 cells the cutoff is almost half
+ * of the box. */
 static void small_lattices_have_the_same_energy_and_keep_it(void) {
     for (size_t cells = 3; cells <= 4; cells++) {
         const double atoms = (double)(4 * cells * cells * cells);
@@ -89,7 +90,7 @@ static void atoms_that_overlap_fail_the_frame(void) {
 }
 
 static weft_world *create(weft_world_desc desc) {
-    return lj_create(&(lj_desc){.world = desc, .cells = 5, .rebuild = 4});
+    return lj_create(&(lj_desc){.world = desc, .cells = 5});
 }
 
 static void measure(weft_world *world) {
