@@ -1,4 +1,10 @@
 weft_need_library(WEFT_PNG libpng libpng-dev "Or turn the examples off: -DWEFT_BUILD_EXAMPLES=OFF")
+weft_need_library(WEFT_FFTW fftw3 libfftw3-dev "Or turn the examples off: -DWEFT_BUILD_EXAMPLES=OFF")
+
+# These let loops with sqrt and conditions vectorise. Unlike -ffast-math, they change no result.
+# The benchmark's flat twins get them too.
+set(WEFT_MODEL_OPTIONS -fno-math-errno -fno-trapping-math)
+set(WEFT_MODEL_OPTIONS ${WEFT_MODEL_OPTIONS} PARENT_SCOPE)
 
 function(weft_example_code target)
   weft_own_code(${target})
@@ -8,7 +14,7 @@ endfunction()
 
 add_library(example_common STATIC
   common/cells.c common/csv.c common/example.c common/options.c common/picture.c common/run.c
-  common/stage.c common/table.c)
+  common/spheres.c common/stage.c common/table.c)
 weft_example_code(example_common)
 target_link_libraries(example_common PRIVATE PkgConfig::WEFT_PNG)
 
@@ -23,14 +29,18 @@ function(weft_example name)
   if(_MODEL)
     add_library(${name}_model STATIC ${_MODEL})
     weft_example_code(${name}_model)
-    # These let loops with sqrt and conditions vectorise. Unlike -ffast-math, they change no result.
-    target_compile_options(${name}_model PRIVATE -fno-math-errno -fno-trapping-math)
+    target_compile_options(${name}_model PRIVATE ${WEFT_MODEL_OPTIONS})
     target_link_libraries(${name} PRIVATE ${name}_model)
   endif()
 endfunction()
 
 weft_example(nbody MODEL model.c setups.c PROGRAM main.c)
-weft_example(lj MODEL model.c lists.c setup.c PROGRAM main.c config.c)
+weft_example(lj MODEL model.c PROGRAM main.c config.c upgrade.c)
+weft_example(dam MODEL model.c PROGRAM main.c)
+weft_example(grains MODEL model.c PROGRAM main.c)
+weft_example(plasma MODEL model.c PROGRAM main.c)
+target_link_libraries(plasma_model PRIVATE PkgConfig::WEFT_FFTW)
+weft_example(polymer MODEL model.c PROGRAM main.c)
 weft_example(flock MODEL model.c PROGRAM main.c)
 weft_example(wolves MODEL model.c PROGRAM main.c)
 if(TARGET weft::json)

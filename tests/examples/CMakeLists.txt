@@ -20,13 +20,21 @@ if(NOT WEFT_BUILD_EXAMPLES)
   return()
 endif()
 
-foreach(name nbody lj flock wolves)
+foreach(name nbody lj dam grains plasma polymer flock wolves)
   example_test_program(${name} ${name}_model)
 endforeach()
-# These two are long runs, of code that the others take through the sanitizers.
+# These are long runs, of code that the others take through the sanitizers.
 if(CMAKE_BUILD_TYPE MATCHES "^Rel")
   example_test(lj_benchmark lj_test benchmark)
+  example_test(dam_rest dam_test rest)
+  example_test(polymer_melt polymer_test melt)
   example_test(wolves_cycles wolves_test cycles)
+endif()
+
+# The sanitizers' libraries would need their flags.
+if(WEFT_INSTALL AND CMAKE_BUILD_TYPE MATCHES "^Rel")
+  example_test(alone ${CMAKE_CURRENT_SOURCE_DIR}/alone.sh $<TARGET_FILE_DIR:nbody>
+    ${PROJECT_BINARY_DIR} ${CMAKE_C_COMPILER})
 endif()
 
 if(TARGET weft::json)

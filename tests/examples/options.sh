@@ -6,7 +6,9 @@ source "$(dirname "$0")/shell.sh"
 says "Scene: u1 is at (22.5, 33.4), and covers (22, 32.9) to (23, 33.9)" scene
 says "-0.169087605" nbody --solar --frames 1e3
 
-for example in "nbody --disc 200" "lj --cells 4" "flock --birds 500" "wolves --animals 500"; do
+for example in "nbody --disc 200" "lj --cells 4" "flock --birds 500" "wolves --animals 500" \
+    "dam --drops 200" "grains --grains 200" "plasma --electrons 512 --nodes 8" \
+    "polymer --chains 4 --stiffness 1 --pressure 4"; do
     read -ra run <<<"$example --frames 5 --pixels 64"
     says "--checkpoint FILE" "${run[0]}" --help
     hash=$(reading hash "${run[@]}" --threads 1 --picture 1.png --csv 1.csv --sample 2)
@@ -34,6 +36,8 @@ refuses 2 '--watch needs a terminal' flock --watch
 refuses 2 'leave out --realtime' nbody --scaling --realtime
 refuses 1 'choose one of' nbody --solar --disc 9
 refuses 1 'leave out --cells' lj --config atoms.txt --cells 4
+refuses 1 'raise --chains' polymer --chains 1
+says 'no longer needed' lj --cells 3 --frames 1 --rebuild 5
 for option in --picture --csv --checkpoint; do
     refuses 1 'cannot write no/such' nbody --solar --frames 1e15 "$option" no/such
     refuses 1 'cannot write .' nbody --solar --frames 1e15 "$option" .

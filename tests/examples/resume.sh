@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A run that is killed or interrupted, and then resumed, ends as an unbroken one does.
+released=$(realpath "$(dirname "$0")/data/lj-1.0.checkpoint")
 # shellcheck source=tests/examples/shell.sh
 source "$(dirname "$0")/shell.sh"
 
@@ -28,6 +29,10 @@ stop_and_resume() {
 stop_and_resume KILL 137 wolves --animals 5000
 stop_and_resume INT 0 nbody --disc 200
 stop_and_resume TERM 0 lj --cells 4
+stop_and_resume INT 0 dam --drops 200
+stop_and_resume INT 0 grains --grains 200
+stop_and_resume INT 0 plasma --electrons 512 --nodes 8
+stop_and_resume INT 0 polymer --chains 4 --stiffness 1 --pressure 4
 stop_and_resume INT 0 flock --birds 500
 
 refuses 1 saved flock --birds 600 --resume saved
@@ -36,3 +41,13 @@ refuses 1 missing flock --birds 500 --resume missing
 ! grep -q another output || fail "a missing file is not another program's"
 head -c 1000 saved >short
 refuses 1 short flock --birds 500 --resume short
+
+# Weft 1.0 wrote this one, by lj --cells 3 --frames 10. It goes on as a run of today's lj does.
+for name in temperature pair_energy; do
+    same "$(reading $name lj --cells 3 --frames 30 --resume "$released" --checkpoint upgraded)" \
+        "$(reading $name lj --cells 3 --frames 30)" "$name"
+done
+says "0 frames in" lj --cells 3 --frames 10 --resume "$released"
+same "$(reading temperature lj --cells 3 --frames 40 --resume upgraded)" \
+    "$(reading temperature lj --cells 3 --frames 40)"
+refuses 1 'differs in "edge"' lj --cells 4 --resume "$released"
