@@ -5,7 +5,7 @@ endif()
 
 add_library(bench_parts STATIC
   support.c
-  scenes/kernels.c scenes/scenes.c
+  scenes/kernels.c scenes/scenes.c scenes/simulations.c
   contestants/contestant.c contestants/flat.c contestants/memcpy.c contestants/team.c
   contestants/weft.c contestants/world.c
   measure/machine.c measure/probe.c measure/race.c measure/results.c measure/runner.c
@@ -50,9 +50,12 @@ if(CMAKE_CXX_COMPILER)
   endif()
 endif()
 
-if(TARGET lj_model AND TARGET flock_model AND TARGET wolves_model)
-  target_sources(bench_parts PRIVATE contestants/examples.c)
-  target_link_libraries(bench_parts PRIVATE lj_model flock_model wolves_model)
+if(WEFT_BUILD_EXAMPLES)
+  set(twins twins/dam.c twins/grains.c twins/lj.c twins/plasma.c twins/polymer.c)
+  set_source_files_properties(${twins} PROPERTIES COMPILE_OPTIONS "${WEFT_MODEL_OPTIONS}")
+  target_sources(bench_parts PRIVATE contestants/examples.c contestants/twins.c ${twins})
+  target_link_libraries(bench_parts PRIVATE PkgConfig::WEFT_FFTW
+    dam_model flock_model grains_model lj_model plasma_model polymer_model wolves_model)
   target_compile_definitions(bench_parts PRIVATE BENCH_EXAMPLES)
 endif()
 

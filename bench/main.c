@@ -38,9 +38,15 @@ static bool is_chosen(const struct options *options, size_t scene) {
     return options->scenes >> scene & 1;
 }
 
-static bool checksums_agree(const struct outcome *outcome) {
+static bool results_agree(const struct outcome *outcome) {
     const struct result *first = outcome->results, *other = outcome_dissenter(outcome);
-    if (other)
+    const size_t reading = other ? result_differing_reading(first, other) : MOST_READINGS;
+    if (reading < MOST_READINGS)
+        fprintf(stderr, "bench: %s differs in %s: %.12g from %s on %u, %.12g from %s on %u\n",
+                simulation_reading(&outcome->scene->simulation, reading), outcome->scene->name,
+                first->readings[reading], adapters[first->contestant].name, first->threads,
+                other->readings[reading], adapters[other->contestant].name, other->threads);
+    else if (other)
         fprintf(stderr,
                 "bench: checksums differ in %s: %016" PRIx64 " from %s on %u, %016" PRIx64
                 " from %s on %u\n",
@@ -49,7 +55,7 @@ static bool checksums_agree(const struct outcome *outcome) {
     return !other;
 }
 
-/* Returns whether all checksums agreed. */
+/* Returns whether all checksums and readings agreed. */
 static bool run_scenes(const struct options *options, const struct page *screen, struct run *run) {
     struct progress progress = {0};
     for (size_t i = 0; i < scene_count; i++) progress.total += is_chosen(options, i);
@@ -60,6 +66,7 @@ static bool run_scenes(const struct options *options, const struct page *screen,
                         .cpus = run->cpus,
                         .by_default = options->by_default,
                         .seconds = options->seconds,
+                        .runs = options->runs,
                         .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
                         .context = &progress};
     bool agreed = true;
@@ -73,10 +80,10 @@ static bool run_scenes(const struct options *options, const struct page *screen,
         race_run(&race, outcome);
 
         if (race.progress) fputs("\r\033[K", stderr);
-        if (!checksums_agree(outcome))
+        if (!results_agree(outcome))
             agreed = false;
         else if (options->check)
-            printf("%-10s %2zu checksums agree\n", scenes[i].name, outcome->count);
+            printf("%-13s %2zu results agree\n", scenes[i].name, outcome->count);
         else
             report_scene(screen, outcome);
         fflush(stdout);

@@ -23,14 +23,15 @@ static const char usage[] =
     "  --peers A,B      only these of flat, oneTBB, flecs, EnTT and memcpy, or none\n"
     "  --units N        units in every scene, such as 50000, 128K or 4M (default: its own)\n"
     "  --seconds S      of timed rounds a scene (default: 2)\n"
+    "  --runs N         of each whole simulation (default: 5)\n"
     "  --out FOLDER     write results.csv, results.md and scaling.svg there\n"
-    "  --check          time nothing: compare the checksums, at a small size\n"
+    "  --check          time nothing: compare the results, at a small size\n"
     "  --list           list the scenes\n"
     "  --help           show this\n";
 
 static void list_scenes(void) {
     for (size_t i = 0; i < scene_count; i++)
-        printf("%-10s %9zu  %s\n", scenes[i].name, scenes[i].units, scenes[i].summary);
+        printf("%-13s %9zu  %s\n", scenes[i].name, scenes[i].units, scenes[i].summary);
 }
 
 static void parse_scenes(struct options *options, char *list) {
@@ -107,6 +108,14 @@ static double parse_seconds(const char *text) {
     return seconds;
 }
 
+static size_t parse_runs(const char *text) {
+    char *end;
+    const long runs = strtol(text, &end, 10);
+    if (*end || runs < 1 || runs > MAX_SAMPLES)
+        fail("--runs is \"%s\": give a whole number from 1 to %d", text, MAX_SAMPLES);
+    return (size_t)runs;
+}
+
 static void fill_defaults(struct options *options, unsigned cpus) {
     if (!options->scenes) options->scenes = UINT64_MAX;
     if (options->check) {
@@ -121,13 +130,18 @@ static void fill_defaults(struct options *options, unsigned cpus) {
 }
 
 struct options options_parse(int count, char **arguments, unsigned cpus) {
-    static const struct option known[] = {
-        {"scene", required_argument, NULL, 's'},   {"threads", required_argument, NULL, 't'},
-        {"peers", required_argument, NULL, 'p'},   {"units", required_argument, NULL, 'u'},
-        {"seconds", required_argument, NULL, 'S'}, {"out", required_argument, NULL, 'o'},
-        {"check", no_argument, NULL, 'c'},         {"list", no_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},          {0}};
-    struct options options = {.seconds = 2};
+    static const struct option known[] = {{"scene", required_argument, NULL, 's'},
+                                          {"threads", required_argument, NULL, 't'},
+                                          {"peers", required_argument, NULL, 'p'},
+                                          {"units", required_argument, NULL, 'u'},
+                                          {"seconds", required_argument, NULL, 'S'},
+                                          {"out", required_argument, NULL, 'o'},
+                                          {"check", no_argument, NULL, 'c'},
+                                          {"list", no_argument, NULL, 'l'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {"runs", required_argument, NULL, 'r'},
+                                          {0}};
+    struct options options = {.seconds = 2, .runs = 5};
     for (int option; (option = getopt_long(count, arguments, "h", known, NULL)) != -1;) {
         switch (option) {
         case 's': parse_scenes(&options, optarg); break;
@@ -135,6 +149,7 @@ struct options options_parse(int count, char **arguments, unsigned cpus) {
         case 'p': parse_peers(&options, optarg); break;
         case 'u': options.units = parse_units(optarg); break;
         case 'S': options.seconds = parse_seconds(optarg); break;
+        case 'r': options.runs = parse_runs(optarg); break;
         case 'o': options.out = optarg; break;
         case 'c': options.check = true; break;
         case 'l': list_scenes(); exit(EXIT_SUCCESS);

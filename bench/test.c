@@ -52,6 +52,16 @@ Test(race, checksums_expose_a_contestant_that_skips_work) {
     }
 }
 
+Test(readings, may_differ_by_rounding_alone) {
+    const struct result expected = {.readings = {1e6, -1e-9, 0}};
+    struct result other = {.readings = {1e6 + 1e-6, -1e-9 - 1e-21, 0}};
+    cr_assert_eq(result_differing_reading(&expected, &other), MOST_READINGS);
+    other.readings[2] = NAN;
+    cr_assert_eq(result_differing_reading(&expected, &other), 2);
+    other.readings[1] = -1.0001e-9;
+    cr_assert_eq(result_differing_reading(&expected, &other), 1);
+}
+
 Test(samples, an_outlier_moves_neither_median_nor_spread) {
     const struct samples samples = {{9, 1000, 10, 11, 8}, 5};
     cr_assert_float_eq(samples_median(&samples), 10, 1e-12);

@@ -19,7 +19,8 @@ struct entry {
     void *(*create)(const struct setup *setup);
     void (*prepare)(void *state); /* optional: before each frame, off the clock */
     void (*frame)(void *state);
-    uint64_t (*checksum)(void *state);
+    uint64_t (*checksum)(void *state); /* a twin has none: its sums are in another order */
+    void (*measure)(void *state, double readings[MOST_READINGS]); /* in a whole simulation */
     void (*destroy)(void *state);
     struct weft_world *(*world)(void *state); /* if it has one of Weft's */
     bool one_thread;                          /* it has no use for more */
@@ -27,7 +28,7 @@ struct entry {
 
 typedef struct entry enter(const struct scene *scene);
 enter enter_weft, enter_flat, enter_fused, enter_tbb, enter_flecs, enter_flecs_sparse, enter_entt,
-    enter_memcpy, enter_example;
+    enter_memcpy, enter_example, enter_twin;
 
 extern const char version_of_tbb[], version_of_flecs[], version_of_entt[];
 

@@ -1,22 +1,65 @@
-/* The examples' models. They have no peers, so their hashes must agree among thread counts. */
+/* The examples' models. Their hashes must agree among thread counts. */
 #include "contestants/world.h"
 
+#include "dam/dam.h"
 #include "flock/flock.h"
+#include "grains/grains.h"
 #include "lj/lj.h"
+#include "plasma/plasma.h"
+#include "polymer/polymer.h"
+#include "support.h"
 #include "wolves/wolves.h"
 
-#include <math.h>
+#include <string.h>
 
-/* Along each edge of the lattice, at four atoms a cell. */
-static unsigned lattice_cells(size_t atoms) {
-    return (unsigned)fmax(3, round(cbrt((double)atoms / 4)));
+static void swap_values(weft_world *world, weft_unit a, weft_unit b, const weft_module *module) {
+    unsigned char *first = weft_get_raw(world, a, module), *second = weft_get_raw(world, b, module);
+    if (!first || !second) fail("the electrons' ids do not start at 1");
+    for (size_t i = 0; i < module->size; i++) {
+        const unsigned char byte = first[i];
+        first[i] = second[i];
+        second[i] = byte;
+    }
+}
+
+/* The electrons are the world's only units, so their ids start at 1. */
+static void shuffle_electrons(weft_world *world) {
+    weft_rng rng = weft_rng_seeded(0, 1);
+    for (weft_unit last = weft_world_stats(world).units; last > 1; last--) {
+        const weft_unit chosen = 1 + weft_rng_below(&rng, last);
+        swap_values(world, chosen, last, WEFT_TYPE(Electron));
+        swap_values(world, chosen, last, WEFT_TYPE(Stream));
+    }
+}
+
+/* The FFT is FFTW's work in any contestant, so the first field stays. */
+static weft_world *create_plasma(const plasma_desc *desc, bool shuffled) {
+    weft_world *world = plasma_create(desc);
+    world_require(world && weft_system_enable(world, "solve", false) == WEFT_OK);
+    if (shuffled) shuffle_electrons(world);
+    return world;
+}
+
+static weft_world *create_simulation(const struct setup *setup, weft_world_desc world) {
+    const struct simulation *simulation = &setup->scene->simulation;
+    const struct variant variant = simulation_variant(simulation, setup->units);
+    const size_t size = simulation_size(simulation, setup->units);
+    switch (simulation->model) {
+    case MODEL_LJ: return lj_create(&(lj_desc){.world = world, .cells = size});
+    case MODEL_DAM: return dam_create(&(dam_desc){world, size, .surge = variant.surge});
+    case MODEL_GRAINS: return grains_create(&(grains_desc){world, size});
+    case MODEL_PLASMA:
+        return create_plasma(&(plasma_desc){world, size, variant.nodes}, variant.shuffled);
+    default:
+        return polymer_create(
+            &(polymer_desc){world, {size, CHAIN_LENGTH, variant.stiffness, variant.pressure}});
+    }
 }
 
 static weft_world *create_model(const struct setup *setup) {
     const weft_world_desc world = {.threads = setup->threads};
     switch (setup->scene->kind) {
-    case SCENE_LJ:
-        return lj_create(&(lj_desc){.world = world, .cells = lattice_cells(setup->units)});
+    case SCENE_SIMULATION: return create_simulation(setup, world);
     case SCENE_FLOCK: return flock_create(&(flock_desc){.world = world, .birds = setup->units});
     default: return wolves_create(&(wolves_desc){.world = world, .animals = setup->units});
     }
@@ -36,6 +79,21 @@ static uint64_t checksum(void *world) {
     return weft_world_hash(world);
 }
 
+/* Each report is a struct of doubles. */
+#define DEFINE_MEASURE(model)                                                                 \
+    static void measure_##model(void *world, double readings[MOST_READINGS]) {                \
+        model##_report report;                                                                \
+        _Static_assert(sizeof report <= MOST_READINGS * sizeof(double), "too many readings"); \
+        world_require(model##_measure(world, &report) == WEFT_OK);                            \
+        memcpy(readings, &report, sizeof report);                                             \
+    }
+
+DEFINE_MEASURE(lj)
+DEFINE_MEASURE(dam)
+DEFINE_MEASURE(grains)
+DEFINE_MEASURE(plasma)
+DEFINE_MEASURE(polymer)
+
 static void destroy(void *world) {
     weft_world_destroy(world);
 }
@@ -45,10 +103,17 @@ static weft_world *world_of(void *world) {
 }
 
 struct entry enter_example(const struct scene *scene) {
-    (void)scene;
+    static void (*const measures[])(void *,
+                                    double[MOST_READINGS]) = {[MODEL_LJ] = measure_lj,
+                                                              [MODEL_DAM] = measure_dam,
+                                                              [MODEL_GRAINS] = measure_grains,
+                                                              [MODEL_PLASMA] = measure_plasma,
+                                                              [MODEL_POLYMER] = measure_polymer};
+    const bool has_twin = scene->kind == SCENE_SIMULATION;
     return (struct entry){.create = create,
                           .frame = step,
                           .checksum = checksum,
+                          .measure = has_twin ? measures[scene->simulation.model] : NULL,
                           .destroy = destroy,
                           .world = world_of};
 }

@@ -222,6 +222,9 @@ static void *create_with_openmp(const struct setup *setup) {
 }
 
 struct entry enter_flat(const struct scene *scene) {
+#ifdef BENCH_EXAMPLES
+    if (scene->kind == SCENE_SIMULATION) return enter_twin(scene);
+#endif
     return flat_entry(scene, create_with_openmp);
 }
 

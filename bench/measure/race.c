@@ -11,6 +11,7 @@
 
 enum { FEWEST_ROUNDS = 3, ROUNDS_WANTED = 20 };
 enum { FEWEST_UNITS_WEIGHED = 10000 }; /* with fewer, bytes a unit are mostly fixed costs */
+enum { CHECKED_FRAMES = 40 };          /* of a whole simulation that is not timed */
 
 /* Every runner is always given the same number of frames, or the checksums could not agree. */
 struct field {
@@ -62,10 +63,10 @@ static void check_memory(const struct field *field) {
              field->race->scene->name, needed / 1e9, field->outcome->count);
 }
 
-static void start_runner(struct runner *runner) {
+static void start_runner(struct runner *runner, size_t warm_up) {
     const double heap_before = (double)machine_heap_bytes();
     runner->state = runner->entry.create(&runner->setup);
-    runner_play(runner, scene_warm_up(runner->setup.scene));
+    if (warm_up) runner_play(runner, warm_up);
     runner->result->bytes =
         ((double)machine_heap_bytes() - heap_before) / (double)runner->setup.units;
 }
@@ -112,10 +113,13 @@ static void finish_runner(const struct race *race, const struct runner *runner, 
     struct result *result = runner->result;
     result->seconds = samples_median(&runner->samples);
     result->spread = samples_spread(&runner->samples);
-    result->checksum = runner->entry.checksum(runner->state);
+    if (runner->entry.checksum) result->checksum = runner->entry.checksum(runner->state);
+    if (runner->entry.measure) runner->entry.measure(runner->state, result->readings);
     if (runner->entry.world) {
         const weft_stats stats = weft_world_stats(runner->entry.world(runner->state));
-        result->bytes = (double)stats.bytes / (double)stats.units;
+        /* A twin has no units for its links, so there both count the particles. */
+        const size_t units = race->scene->kind == SCENE_SIMULATION ? race->units : stats.units;
+        result->bytes = (double)stats.bytes / (double)units;
         const bool steps = scene_steps_kernels(race->scene) || scene_is_example(race->scene);
         if (steps && race->seconds > 0) probe_trace(runner, frames, race->seconds / 20);
     }
@@ -124,23 +128,58 @@ static void finish_runner(const struct race *race, const struct runner *runner, 
     runner->entry.destroy(runner->state);
 }
 
+/* One run of a whole simulation, from its start. Only the last is checked and traced. */
+static void run_afresh(const struct race *race, struct runner *runner, bool last) {
+    const struct simulation *simulation = &race->scene->simulation;
+    const bool timed = race->seconds > 0;
+    machine_settle();
+    start_runner(runner, timed ? simulation->warm_up : 0);
+    samples_add(&runner->samples, runner_play(runner, timed ? simulation->frames : CHECKED_FRAMES));
+    runner->result->least = samples_quantile(&runner->samples, 0);
+    runner->result->most = samples_quantile(&runner->samples, 1);
+    if (last)
+        finish_runner(race, runner, simulation->frames / 10);
+    else
+        runner->entry.destroy(runner->state);
+}
+
+static void race_in_runs(const struct field *field) {
+    const size_t runs = field->race->seconds > 0 ? field->race->runs : 1;
+    const size_t count = field->outcome->count;
+    for (size_t run = 0; run < runs; run++)
+        for (size_t i = 0; i < count; i++) {
+            tell(field->race, "timing", (double)(run * count + i) / (double)(runs * count));
+            run_afresh(field->race, &field->runners[(i + run) % count], run + 1 == runs);
+        }
+    field->outcome->rounds = runs;
+}
+
+static void race_in_rounds(const struct field *field) {
+    const struct race *race = field->race;
+    const struct outcome *outcome = field->outcome;
+    tell(race, "warming up", 0);
+    for (size_t i = 0; i < outcome->count; i++)
+        start_runner(&field->runners[i], scene_warm_up(race->scene));
+    const size_t frames = choose_frames_a_turn(field);
+    play_rounds(field, frames);
+
+    tell(race, "checking", 0.8);
+    for (size_t i = 0; i < outcome->count; i++) finish_runner(race, &field->runners[i], frames);
+    const struct runner *widest =
+        &field->runners[outcome_widest(outcome, race->cpus) - outcome->results];
+    if (race->seconds > 0 && widest->entry.world && scene_steps_kernels(race->scene))
+        probe_allocations(widest);
+}
+
 void race_run(const struct race *race, struct outcome *outcome) {
     *outcome = (struct outcome){.scene = race->scene, .units = race->units};
     struct field field = {race, outcome,
                           allocate(COUNT_OF(outcome->results), sizeof *field.runners)};
     add_runners(&field);
     check_memory(&field);
-
-    tell(race, "warming up", 0);
-    for (size_t i = 0; i < outcome->count; i++) start_runner(&field.runners[i]);
-    const size_t frames = choose_frames_a_turn(&field);
-    play_rounds(&field, frames);
-
-    tell(race, "checking", 0.8);
-    for (size_t i = 0; i < outcome->count; i++) finish_runner(race, &field.runners[i], frames);
-    const struct runner *widest =
-        &field.runners[outcome_widest(outcome, race->cpus) - outcome->results];
-    if (race->seconds > 0 && widest->entry.world && scene_steps_kernels(race->scene))
-        probe_allocations(widest);
+    if (race->scene->kind == SCENE_SIMULATION)
+        race_in_runs(&field);
+    else
+        race_in_rounds(&field);
     free(field.runners);
 }

@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of a reading. Rounding starts near 1e-16, and these simulations are chaotic. */
+#define TOLERANCE 1e-8
+
 const unsigned projected_threads[PROJECTIONS] = {8, 16, 64};
 
 void samples_add(struct samples *samples, double value) {
@@ -15,7 +18,7 @@ static int compare_doubles(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-static double quantile(const struct samples *samples, double share) {
+double samples_quantile(const struct samples *samples, double share) {
     if (samples->count == 0) return NAN;
     struct samples sorted = *samples;
     qsort(sorted.values, sorted.count, sizeof *sorted.values, compare_doubles);
@@ -25,11 +28,12 @@ static double quantile(const struct samples *samples, double share) {
 }
 
 double samples_median(const struct samples *samples) {
-    return quantile(samples, 0.5);
+    return samples_quantile(samples, 0.5);
 }
 
 double samples_spread(const struct samples *samples) {
-    return (quantile(samples, 0.75) - quantile(samples, 0.25)) / samples_median(samples);
+    return (samples_quantile(samples, 0.75) - samples_quantile(samples, 0.25)) /
+           samples_median(samples);
 }
 
 struct result result_blank(enum contestant contestant, unsigned threads) {
@@ -37,6 +41,8 @@ struct result result_blank(enum contestant contestant, unsigned threads) {
                            .threads = threads,
                            .seconds = NAN,
                            .spread = NAN,
+                           .least = NAN,
+                           .most = NAN,
                            .bytes = NAN,
                            .sync_share = NAN,
                            .serial_share = NAN,
@@ -86,9 +92,18 @@ double outcome_weft_lead(const struct outcome *outcome, const struct result *res
     return result->seconds / outcome_result(outcome, WEFT, result->threads).seconds;
 }
 
+size_t result_differing_reading(const struct result *a, const struct result *b) {
+    for (size_t i = 0; i < MOST_READINGS; i++)
+        if (!(fabs(a->readings[i] - b->readings[i]) <= TOLERANCE * fabs(a->readings[i]))) return i;
+    return MOST_READINGS;
+}
+
 const struct result *outcome_dissenter(const struct outcome *outcome) {
-    for (size_t i = 1; i < outcome->count; i++)
-        if (outcome->results[i].checksum != outcome->results[0].checksum)
-            return &outcome->results[i];
+    const struct result *first = outcome->results;
+    for (const struct result *other = first + 1; other < first + outcome->count; other++) {
+        const bool is_twin = outcome->scene->kind == SCENE_SIMULATION && other->contestant != WEFT;
+        if (result_differing_reading(first, other) < MOST_READINGS) return other;
+        if (!is_twin && other->checksum != first->checksum) return other;
+    }
     return NULL;
 }

@@ -13,8 +13,10 @@ struct result {
     enum contestant contestant;
     unsigned threads;
     double seconds, spread; /* a frame */
+    double least, most;     /* seconds a frame, among the runs of a whole simulation */
     double bytes;           /* a unit */
     uint64_t checksum;
+    double readings[MOST_READINGS]; /* at the end of a whole simulation */
 
     /* Weft's alone, from frames that are not among those timed. */
     double sync_share, serial_share, trace_cost, projected[PROJECTIONS];
@@ -40,6 +42,8 @@ struct samples {
 };
 
 void samples_add(struct samples *samples, double value);
+/* 0 gives the least, and 1 the most. */
+double samples_quantile(const struct samples *samples, double share);
 double samples_median(const struct samples *samples);
 /* The interquartile range, as a share of the median. */
 double samples_spread(const struct samples *samples);
@@ -61,7 +65,9 @@ double outcome_best(const struct outcome *outcome, unsigned contestants, unsigne
 double outcome_speed_up(const struct outcome *outcome, const struct result *result);
 /* How many times as fast as this result Weft is, on as many threads. */
 double outcome_weft_lead(const struct outcome *outcome, const struct result *result);
-/* The first result whose checksum is not that of the first of all, or NULL. */
+/* The first reading in which they differ by more than rounding, or MOST_READINGS. */
+size_t result_differing_reading(const struct result *a, const struct result *b);
+/* The first result whose readings or checksum are not those of the first of all, or NULL. */
 const struct result *outcome_dissenter(const struct outcome *outcome);
 
 #endif

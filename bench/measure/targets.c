@@ -24,6 +24,18 @@ static double cost(const struct target *target, const struct outcome *outcome,
     return 1 / lead(target, outcome, run);
 }
 
+static double serial_cost(const struct target *target, const struct outcome *outcome,
+                          const struct run *run) {
+    (void)run;
+    return outcome_result(outcome, WEFT, 1).seconds / outcome_best(outcome, target->peers, 1);
+}
+
+static double memory_over_flat(const struct target *target, const struct outcome *outcome,
+                               const struct run *run) {
+    (void)target, (void)run;
+    return weft_in(outcome).bytes / outcome_result(outcome, FLAT, 1).bytes;
+}
+
 static double least_lead(const struct target *target, const struct outcome *outcome,
                          const struct run *run) {
     (void)run;
@@ -85,6 +97,10 @@ enum { ANY_FLECS = BIT(FLECS) | BIT(FLECS_SPARSE) };
 
 #define OWN_THREAD "speed-up over 1 thread", speed_up
 #define SERIAL_SHARE "serial share", serial_share, .at_most = 0.03, .unit = SHARE
+#define ONE_THREAD(most) \
+    "time over flat's, on 1 thread", serial_cost, .at_most = (most), .peers = BIT(FLAT)
+#define OPENMP "speed over flat", lead, 1, .peers = BIT(FLAT)
+#define MEMORY "memory over serial flat's", memory_over_flat, .at_most = 2, .peers = BIT(FLAT)
 
 const struct target targets[] = {
     {"move", "speed over flat", lead, 0.95, .peers = BIT(FLAT)},
@@ -114,6 +130,27 @@ const struct target targets[] = {
     {"loop", "speed over the better of OpenMP, oneTBB", lead, 1, .peers = BIT(FLAT) | BIT(TBB)},
     {"snapshot", "time over memcpy's", cost, .at_most = 2, .peers = BIT(MEMCPY)},
     {"restore", "time over memcpy's", cost, .at_most = 2, .peers = BIT(MEMCPY)},
+    {"dam", ONE_THREAD(1)},
+    {"dam", OWN_THREAD, .at_least = 1.8},
+    {"dam", OPENMP},
+    {"dam-200k", ONE_THREAD(1)},
+    {"dam-200k", OWN_THREAD, .at_least = 1.8},
+    {"dam-200k", OPENMP},
+    {"grains", ONE_THREAD(1.2)},
+    {"grains", OWN_THREAD, .at_least = 1.8},
+    {"grains", OPENMP},
+    {"grains-100k", ONE_THREAD(1.2)},
+    {"grains-100k", OWN_THREAD, .at_least = 1.8},
+    {"grains-100k", OPENMP},
+    {"plasma", ONE_THREAD(1.1)},
+    {"plasma", OWN_THREAD, .at_least = 1.8},
+    {"plasma", OPENMP},
+    {"plasma", MEMORY},
+    {"plasma-1024", ONE_THREAD(1.1)},
+    {"plasma-1024", OWN_THREAD, .at_least = 1.8},
+    {"plasma-1024", OPENMP},
+    {"plasma-1024", MEMORY},
+    {"plasma-random", ONE_THREAD(2)},
     {"flock", OWN_THREAD, .at_least = 1.8},
     {"flock-1m", "time a bird over flock's", cost_beside_other, .at_most = 1.5, .other = "flock"},
     {"wolves", OWN_THREAD, .at_least = 1.6},

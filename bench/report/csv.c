@@ -20,7 +20,9 @@ static void write_row(FILE *file, const struct outcome *outcome, const struct re
                               result->projected[1],
                               result->projected[2],
                               result->trace_cost,
-                              result->allocations};
+                              result->allocations,
+                              result->least,
+                              result->most};
     fprintf(file, "%s,%zu,%s,%u,%zu,", outcome->scene->name, outcome->units,
             adapters[result->contestant].name, result->threads, outcome->rounds);
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
@@ -33,7 +35,7 @@ static void write_row(FILE *file, const struct outcome *outcome, const struct re
 void report_csv(FILE *file, const struct run *run) {
     fputs("scene,units,contestant,threads,rounds,median_seconds,spread,speed_up,efficiency,"
           "weft_lead,bytes_a_unit,sync_share,serial_share,projected_8,projected_16,projected_64,"
-          "trace_cost,allocations_a_frame,checksum\n",
+          "trace_cost,allocations_a_frame,least_seconds,most_seconds,checksum\n",
           file);
     for (size_t scene = 0; scene < run->count; scene++)
         for (size_t i = 0; i < run->outcomes[scene].count; i++)

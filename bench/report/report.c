@@ -26,6 +26,8 @@ static void add_result(struct table *table, const struct outcome *outcome,
     table_add(table, "%s", adapters[result->contestant].name);
     table_add(table, "%u", result->threads);
     table_add_seconds(table, result->seconds);
+    table_add_seconds(table, result->least);
+    table_add_seconds(table, result->most);
     table_add_share(table, result->spread);
     table_add_times(table, speed_up);
     table_add_number(table, 100 * speed_up / result->threads, 0, "%");
@@ -35,18 +37,20 @@ static void add_result(struct table *table, const struct outcome *outcome,
 }
 
 void report_scene(const struct page *page, const struct outcome *outcome) {
-    struct table table = {.alignment = "lrrrrrrrr"};
-    table_add_all(&table, "Contestant|Threads|Median|Spread|Speed-up|Efficiency|Weft's lead|"
-                          "Bytes a unit|In sync");
+    struct table table = {.alignment = "lrrrrrrrrrr"};
+    table_add_all(&table,
+                  "Contestant|Threads|Median|Least|Most|Spread|Speed-up|Efficiency|Weft's lead|"
+                  "Bytes a unit|In sync");
     for (size_t i = 0; i < outcome->count; i++) add_result(&table, outcome, &outcome->results[i]);
     for (enum contestant peer = 0; peer < CONTESTANT_COUNT; peer++)
         if (is_missing(outcome, peer) && adapters[peer].version) {
             table_add(&table, "%s", adapters[peer].name);
-            table_add_all(&table, "|not installed||||||");
+            table_add_all(&table, "|not installed||||||||");
         }
     char heading[160];
-    snprintf(heading, sizeof heading, "%s: %s (%zu units, %zu rounds)", outcome->scene->name,
-             outcome->scene->summary, outcome->units, outcome->rounds);
+    snprintf(heading, sizeof heading, "%s: %s (%zu units, %zu %s)", outcome->scene->name,
+             outcome->scene->summary, outcome->units, outcome->rounds,
+             outcome->scene->kind == SCENE_SIMULATION ? "runs" : "rounds");
     table_finish(&table, page, heading, NULL);
 }
 

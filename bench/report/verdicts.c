@@ -85,9 +85,12 @@ void report_targets(const struct page *page, const struct run *run) {
         if (!target->scene) judge_everywhere(&verdicts, target, run);
     }
     if (run_find(run, "lj"))
+        table_add_all(&verdicts.table,
+                      "lj|speed over LAMMPS on 2 ranks|at least 3x||see bench/compare-lammps");
+    if (run_find(run, "polymer"))
         table_add_all(
             &verdicts.table,
-            "lj|speed over LAMMPS on 2 ranks|at least 1x||see examples/lj/compare-lammps");
+            "polymer|speed over LAMMPS on 2 ranks|at least 1.5x||see bench/compare-lammps");
     char heading[64];
     snprintf(heading, sizeof heading, "Targets: %zu of %zu met", verdicts.met, verdicts.judged);
     table_finish(&verdicts.table, page, heading,

@@ -52,6 +52,7 @@ static uint32_t due_in_turn(size_t index, size_t units) {
 
 #define STAGES(list, times) \
     .stages = (list), .stage_count = COUNT_OF(list), .systems = COUNT_OF(list) * (times)
+#define SIMULATION(...) SCENE_SIMULATION, BIT(FLAT), .simulation = {__VA_ARGS__}
 
 const struct scene scenes[] = {
     {"move", "position += velocity * dt", M, SCENE_SYSTEMS, EVERYONE, MOVER, STAGES(move, 1)},
@@ -88,7 +89,25 @@ const struct scene scenes[] = {
     {"restore", "restoring that snapshot", M, SCENE_RESTORE, BIT(MEMCPY), PARTICLE,
      STAGES(move, 1)},
 #ifdef BENCH_EXAMPLES
-    {"lj", "Lennard-Jones molecular dynamics", 32000, SCENE_LJ, .period = 20},
+    {"lj", "Lennard-Jones molecular dynamics", 32000, SIMULATION(MODEL_LJ, .frames = 100)},
+    {"lj-1m", "lj, with a million atoms", 1000188, SIMULATION(MODEL_LJ, .frames = 20)},
+    {"dam", "SPH in the plane, with an adaptive step", 20000,
+     SIMULATION(MODEL_DAM, 50, 300, {.surge = 1})},
+    {"dam-200k", "dam, at ten times the size", 200000, SIMULATION(MODEL_DAM, 10, 60, {.surge = 1})},
+    {"grains", "friction, radii 1 to 10, inflow and outflow", 10000,
+     SIMULATION(MODEL_GRAINS, 100, .frames = 1000)},
+    {"grains-100k", "grains, at ten times the size", 100000,
+     SIMULATION(MODEL_GRAINS, 50, .frames = 200)},
+    {"plasma", "particle in cell on 64 by 64, with no FFT", 2 * M,
+     SIMULATION(MODEL_PLASMA, 2, 20, {.nodes = 64})},
+    {"plasma-1024", "plasma, on 1024 by 1024", 2 * M,
+     SIMULATION(MODEL_PLASMA, 2, 20, {.nodes = 1024})},
+    {"plasma-random", "plasma-1024, from units in random order", 2 * M,
+     SIMULATION(MODEL_PLASMA, 0, 20, {.nodes = 1024, .shuffled = true})},
+    {"polymer", "bead-spring chains, with bonds as links", 32000,
+     SIMULATION(MODEL_POLYMER, 100, .frames = 100)},
+    {"polymer-stiff", "polymer, with angles and at constant pressure", 32000,
+     SIMULATION(MODEL_POLYMER, 100, 100, {.stiffness = 1.5, .pressure = 5})},
     {"flock", "boids on a torus", 100000, SCENE_FLOCK, .period = 16},
     {"flock-1m", "flock, at ten times the size", 1000000, SCENE_FLOCK, .slow = true, .period = 16},
     {"wolves", "wolves, sheep and grass", 1000000, .kind = SCENE_WOLVES},
@@ -103,7 +122,8 @@ const struct scene *scene_find(const char *name) {
 }
 
 bool scene_is_example(const struct scene *scene) {
-    return scene->kind == SCENE_LJ || scene->kind == SCENE_FLOCK || scene->kind == SCENE_WOLVES;
+    return scene->kind == SCENE_SIMULATION || scene->kind == SCENE_FLOCK ||
+           scene->kind == SCENE_WOLVES;
 }
 
 static bool uses_commands(const struct scene *scene) {

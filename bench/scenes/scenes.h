@@ -3,6 +3,7 @@
 #define WEFT_BENCH_SCENES_SCENES_H
 
 #include "scenes/kernels.h"
+#include "scenes/simulations.h"
 
 enum contestant { WEFT, FLAT, FUSED, TBB, FLECS, FLECS_SPARSE, ENTT, MEMCPY, CONTESTANT_COUNT };
 
@@ -17,7 +18,7 @@ enum scene_kind {
     SCENE_LOOP,
     SCENE_SNAPSHOT,
     SCENE_RESTORE,
-    SCENE_LJ,
+    SCENE_SIMULATION,
     SCENE_FLOCK,
     SCENE_WOLVES
 };
@@ -44,6 +45,7 @@ struct scene {
     bool uneven;   /* some rows cost far more than others */
     bool slow;     /* unless it is asked for more, it runs on two threads alone */
     size_t period; /* in frames, of work that is not done in every one. 0: none */
+    struct simulation simulation;
 };
 
 extern const struct scene scenes[];
