@@ -72,3 +72,5 @@ if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   set_tests_properties(bench_checksums bench_machinery PROPERTIES
     TIMEOUT 120 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endif()
+
+add_subdirectory(growth)
