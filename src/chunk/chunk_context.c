@@ -38,7 +38,7 @@ static void record_failure(const struct chunk_context *context) {
         weft__log_failure(log);
         return;
     }
-    contexts_note_use(context->contexts);
+    contexts_note_use(context->contexts, thread);
     const uint64_t position = chunk_position(context);
     if (thread->status == WEFT_OK || position < thread->failed_at) {
         thread->status = weft_last_status();
@@ -88,12 +88,13 @@ void *weft__chunk_missing(const char *call) {
 
 void *weft__chunk_scratch(const struct chunk_context *context, size_t size, size_t align) {
     void *memory = NULL;
-    contexts_note_use(context->contexts);
-    if (context->thread)
+    if (context->thread) {
+        contexts_note_use(context->contexts, context->thread);
         memory = arena_take(&context->thread->scratch, &context->contexts->pages, size, align);
-    else
+    } else {
         weft__error_format(WEFT_INVALID,
                            "there is no scratch memory, and so no neighbour search: use weft_run");
+    }
     if (!memory) weft__chunk_fail(context);
     return memory;
 }

@@ -19,7 +19,7 @@ static __attribute__((noinline)) bool open_journal(const struct chunk_context *c
         weft__error_format(WEFT_INVALID, "the chunk takes no commands or messages: use weft_run");
         return false;
     }
-    contexts_note_use(context->contexts);
+    contexts_note_use(context->contexts, context->thread);
     struct journal *journal = arena_take(&context->thread->records, &context->contexts->pages,
                                          sizeof *journal, alignof(struct journal));
     if (!journal) return false;

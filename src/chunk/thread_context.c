@@ -21,7 +21,7 @@ void weft__contexts_free(struct thread_contexts *contexts) {
 weft_status weft__contexts_first_failure(const struct thread_contexts *contexts) {
     const struct thread_context *earliest = NULL;
     for (const struct thread_context *thread = contexts->items;
-         contexts->used && thread < contexts->items + contexts->count; thread++)
+         thread < contexts->items + contexts->used; thread++)
         if (thread->status != WEFT_OK && (!earliest || thread->failed_at < earliest->failed_at))
             earliest = thread;
     return earliest ? error_set(earliest->status, "%s", earliest->message) : WEFT_OK;
@@ -29,7 +29,7 @@ weft_status weft__contexts_first_failure(const struct thread_contexts *contexts)
 
 weft_unit weft__contexts_last_spawned(const struct thread_contexts *contexts) {
     weft_unit last = WEFT_NO_UNIT;
-    for (size_t i = 0; contexts->used && i < contexts->count; i++)
+    for (size_t i = 0; i < contexts->used; i++)
         last = max_size(last, contexts->items[i].last_spawned);
     return last;
 }
@@ -49,7 +49,7 @@ static struct journal *merge_journals(struct journal *a, struct journal *b) {
 /* A merge sort. Like a binary counter, `runs[k]` is empty or holds 2^k journals. */
 struct journal weft__contexts_join_journals(struct thread_contexts *contexts) {
     struct journal *runs[64] = {0}, *sorted = NULL, all = {0};
-    for (size_t i = 0; i < contexts->count; i++)
+    for (size_t i = 0; i < contexts->used; i++)
         for (struct journal *run; (run = contexts->items[i].journals);) {
             contexts->items[i].journals = run->next;
             run->next = NULL;
@@ -69,8 +69,8 @@ struct journal weft__contexts_join_journals(struct thread_contexts *contexts) {
 }
 
 void weft__contexts_clear(struct thread_contexts *contexts) {
-    for (struct thread_context *thread = contexts->items;
-         contexts->used && thread < contexts->items + contexts->count; thread++) {
+    for (struct thread_context *thread = contexts->items; thread < contexts->items + contexts->used;
+         thread++) {
         weft__arena_give_back(&thread->records, &contexts->pages);
         weft__arena_give_back(&thread->scratch, &contexts->pages);
         thread->last_spawned = WEFT_NO_UNIT;

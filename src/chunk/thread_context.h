@@ -27,9 +27,9 @@ struct thread_contexts {
     const struct log *log;
     struct thread_context *items;
     unsigned count;
-    uint64_t
-        epoch; /* rises whenever the program itself may have run, and so may have read anything */
-    uint32_t used; /* some thread holds something, so an idle frame need not look at any */
+    /* Rises whenever code outside the systems may have run, and so may have read any resource. */
+    uint64_t epoch;
+    uint32_t used; /* only the first so many hold anything, so a sync point looks at no others */
     struct page_pool pages;
     os_mutex hook_lock; /* for destroy hooks that cannot wait for the stepping thread */
 };
@@ -47,8 +47,12 @@ struct journal weft__contexts_join_journals(struct thread_contexts *contexts);
 /* Forgets all records and failures. */
 void weft__contexts_clear(struct thread_contexts *contexts);
 
-static inline void contexts_note_use(struct thread_contexts *contexts) {
-    if (!atomic_load_32(&contexts->used)) atomic_store_32(&contexts->used, 1);
+/* Before the thread is given memory, a journal or a failure. */
+static inline void contexts_note_use(struct thread_contexts *contexts,
+                                     const struct thread_context *thread) {
+    const uint32_t needed = (uint32_t)(thread - contexts->items) + 1;
+    uint32_t used = atomic_load_32(&contexts->used);
+    while (used < needed && !atomic_try_32(&contexts->used, used, needed, &used)) continue;
 }
 
 static inline void thread_end_callback(struct thread_context *thread) {

@@ -1,5 +1,10 @@
 #include "family/family.h"
 
+struct module_index {
+    ARRAY(struct table *) tables;  /* that have the module */
+    ARRAY(weft_family *) families; /* that are filed under it. Each family is in one index. */
+};
+
 bool weft__family_matches(const weft_family *family, const struct table *table) {
     for (size_t i = 0; table && i < family->condition_count; i++)
         if ((table_column(table, family->conditions[i].module) != NULL) !=
@@ -19,11 +24,27 @@ bool weft__family_requires(const weft_family *family, const weft_module *module)
     return has_condition(family, (struct condition){module, true});
 }
 
-static bool enrol_table(void *context, struct table *table) {
-    struct families *families = context;
+/* NULL if it has none yet. */
+static struct module_index *index_of(const struct families *families, const weft_module *module) {
+    return (struct module_index *)map_get(&families->by_module, (uintptr_t)module);
+}
+
+/* NULL: no memory. */
+static struct module_index *get_index(struct families *families, const weft_module *module) {
     struct heap *heap = families->store->heap;
-    for (size_t i = 0; i < families->all.count; i++) {
-        weft_family *family = families->all.items[i];
+    struct module_index *index = index_of(families, module);
+    if (index || !weft__map_reserve(heap, &families->by_module, 1)) return index;
+    index = weft__heap_allocate(heap, sizeof *index);
+    if (index) weft__map_insert(&families->by_module, (uintptr_t)module, (uintptr_t)index);
+    return index;
+}
+
+/* In the families that are filed under `module`. */
+static bool enrol_under(struct families *families, const weft_module *module, struct table *table) {
+    struct heap *heap = families->store->heap;
+    const struct module_index *index = index_of(families, module);
+    for (size_t i = 0; index && i < index->families.count; i++) {
+        weft_family *family = index->families.items[i];
         if (!weft__family_matches(family, table)) continue;
         if (!weft__table_list_reserve(heap, &family->list, 1) ||
             !weft__table_reserve_list(heap, table))
@@ -31,6 +52,12 @@ static bool enrol_table(void *context, struct table *table) {
         weft__table_list_add(&family->list, table);
     }
     return true;
+}
+
+static bool enrol_table(void *families, struct table *table) {
+    for (size_t i = 0; i < table->column_count; i++)
+        if (!enrol_under(families, table->columns[i].module, table)) return false;
+    return enrol_under(families, NULL, table);
 }
 
 void weft__families_init(struct families *families, struct store *store) {
@@ -45,8 +72,23 @@ static void family_destroy(struct heap *heap, weft_family *family) {
     weft__heap_release(heap, family, sizeof *family);
 }
 
+void weft__families_trim(struct families *families) {
+    for (size_t i = 0; i < families->by_module.capacity; i++) {
+        struct module_index *index = (struct module_index *)families->by_module.entries[i].value;
+        if (index) array_free(families->store->heap, &index->tables);
+    }
+    families->indexed_tables = 0;
+}
+
 void weft__families_free(struct families *families) {
     struct heap *heap = families->store->heap;
+    weft__families_trim(families);
+    for (size_t i = 0; i < families->by_module.capacity; i++) {
+        struct module_index *index = (struct module_index *)families->by_module.entries[i].value;
+        if (index) array_free(heap, &index->families);
+        weft__heap_release(heap, index, sizeof *index);
+    }
+    weft__map_free(heap, &families->by_module);
     for (size_t i = 0; i < families->all.count; i++) family_destroy(heap, families->all.items[i]);
     array_free(heap, &families->all);
     weft__map_free(heap, &families->by_key);
@@ -58,19 +100,63 @@ static bool selects_the_same(const weft_family *a, const weft_family *b) {
     return a->condition_count == b->condition_count;
 }
 
-/* All of the matching tables, or none and false. */
-static bool enrol_present_tables(weft_family *family, const struct store *store) {
+/* Tables are indexed only when a new family needs it. */
+static bool index_new_tables(struct families *families) {
+    const struct store *store = families->store;
+    for (; families->indexed_tables < store->tables.count; families->indexed_tables++) {
+        struct table *table = store->tables.items[families->indexed_tables];
+        for (size_t i = 0; i < table->column_count; i++) {
+            struct module_index *index = get_index(families, table->columns[i].module);
+            if (!index || !array_make_room(store->heap, &index->tables)) return false;
+        }
+        for (size_t i = 0; i < table->column_count; i++) {
+            struct module_index *index = index_of(families, table->columns[i].module);
+            array_push(&index->tables, table);
+        }
+    }
+    return true;
+}
+
+/* The required module with the fewest tables and families so far. NULL if it requires none. */
+static const weft_module *rarest_module(const weft_family *family) {
+    const weft_module *rarest = NULL;
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < family->condition_count; i++) {
+        const struct module_index *index = index_of(family->families, family->conditions[i].module);
+        const size_t users = index ? index->tables.count + index->families.count : 0;
+        if (!family->conditions[i].present || users >= least) continue;
+        rarest = family->conditions[i].module;
+        least = users;
+    }
+    return rarest;
+}
+
+/* All of the tables that match, or none and false. */
+static bool enrol_tables(weft_family *family, struct table *const *tables, size_t count) {
+    struct heap *heap = family->families->store->heap;
     size_t matches = 0;
-    for (size_t i = 0; i < store->tables.count; i++) {
-        if (!weft__family_matches(family, store->tables.items[i])) continue;
-        if (!weft__table_reserve_list(store->heap, store->tables.items[i])) return false;
+    for (size_t i = 0; i < count; i++) {
+        if (!weft__family_matches(family, tables[i])) continue;
+        if (!weft__table_reserve_list(heap, tables[i])) return false;
         matches++;
     }
-    if (!weft__table_list_reserve(store->heap, &family->list, matches)) return false;
-    for (size_t i = 0; i < store->tables.count; i++)
-        if (weft__family_matches(family, store->tables.items[i]))
-            weft__table_list_add(&family->list, store->tables.items[i]);
+    if (!weft__table_list_reserve(heap, &family->list, matches)) return false;
+    for (size_t i = 0; i < count; i++)
+        if (weft__family_matches(family, tables[i])) weft__table_list_add(&family->list, tables[i]);
     return true;
+}
+
+/* Gives it the present tables, and files it so that it hears of later ones. */
+static bool file_family(struct families *families, weft_family *family) {
+    const struct store *store = families->store;
+    if (!index_new_tables(families)) return false;
+    const weft_module *module = rarest_module(family);
+    struct module_index *index = get_index(families, module);
+    if (!index || !array_make_room(store->heap, &index->families)) return false;
+    const bool enrolled = module ? enrol_tables(family, index->tables.items, index->tables.count)
+                                 : enrol_tables(family, store->tables.items, store->tables.count);
+    if (enrolled) array_push(&index->families, family);
+    return enrolled;
 }
 
 static weft_family *add_family(struct families *families, const weft_family *wanted, uint64_t key) {
@@ -80,7 +166,7 @@ static weft_family *add_family(struct families *families, const weft_family *wan
     weft_family *family = weft__heap_allocate(heap, sizeof *family);
     if (!family) return NULL;
     *family = *wanted;
-    if (!enrol_present_tables(family, families->store)) {
+    if (!file_family(families, family)) {
         family_destroy(heap, family);
         return NULL;
     }

@@ -20,15 +20,21 @@ struct weft_family {
     struct condition conditions[WEFT_MAX_TERMS];
 };
 
+/* A new table meets only the families that are filed under one of its modules, and a new family
+ * only the tables that have one module that it requires. */
 struct families {
     struct store *store;
     ARRAY(weft_family *) all;
     struct map by_key;
+    struct map by_module;  /* to a module_index. That of NULL has the families that require none. */
+    size_t indexed_tables; /* the store's first so many are in the indices */
 };
 
 /* From now on it hears of the store's new tables. */
 void weft__families_init(struct families *families, struct store *store);
 void weft__families_free(struct families *families);
+/* Forgets which tables have which module, as it must before the store drops any. */
+void weft__families_trim(struct families *families);
 /* Finds or makes the family. NULL: no memory. */
 weft_family *weft__families_get(struct families *families, const struct uses *uses);
 

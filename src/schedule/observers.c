@@ -5,13 +5,6 @@
 /* Keeps an observer's random numbers apart from those of a system of its name. */
 #define OBSERVER_SALT UINT64_C(0x6f62736572766572)
 
-static uint64_t count_namesakes(const struct observers *observers, uint64_t name_key) {
-    for (size_t i = observers->all.count; i--;)
-        if (observers->all.items[i]->name_key == name_key)
-            return observers->all.items[i]->namesakes + 1;
-    return 0;
-}
-
 static bool is_earlier(const void *observer, const void *number) {
     return (*(weft_observer *const *)observer)->number < *(const uint64_t *)number;
 }
@@ -35,8 +28,9 @@ weft_observer *weft__observers_add(struct observers *observers, weft_family *fam
                            given);
         return NULL;
     }
-    const bool has_room =
-        array_make_room(heap, &observers->all) && array_make_room(heap, &family->observers);
+    const bool has_room = array_make_room(heap, &observers->all) &&
+                          array_make_room(heap, &family->observers) &&
+                          weft__map_reserve(heap, &observers->name_counts, 1);
     const char *name = has_room ? weft__heap_copy_text(heap, given) : NULL;
     weft_observer *observer = name ? weft__heap_allocate(heap, sizeof *observer) : NULL;
     if (!observer) {
@@ -49,19 +43,29 @@ weft_observer *weft__observers_add(struct observers *observers, weft_family *fam
     observer->family = family;
     observer->number = observers->added++;
     observer->name_key = weft__map_text_key(name) ^ OBSERVER_SALT;
-    observer->namesakes = count_namesakes(observers, observer->name_key);
+    observer->namesakes = weft__map_count_up(&observers->name_counts, observer->name_key);
     array_push(&observers->all, observer);
     array_push(&family->observers, observer);
     return observer;
+}
+
+/* Its later namesakes, which lie from `index` on, each move up one. */
+static void forget_name(struct observers *observers, const weft_observer *observer, size_t index) {
+    const uint64_t key = observer->name_key, count = map_get(&observers->name_counts, key);
+    weft__map_remove(&observers->name_counts, key, count);
+    if (count > 1) weft__map_insert(&observers->name_counts, key, count - 1);
+    for (uint64_t later = count - 1 - observer->namesakes; later; index++) {
+        if (observers->all.items[index]->name_key != key) continue;
+        observers->all.items[index]->namesakes--;
+        later--;
+    }
 }
 
 void weft__observers_remove(struct observers *observers, weft_observer *observer) {
     struct heap *heap = observers->contexts->store->heap;
     const size_t index = position_in(&observers->all, &observer->number);
     array_remove(&observers->all, index);
-    for (size_t i = index; i < observers->all.count; i++)
-        observers->all.items[i]->namesakes -=
-            observers->all.items[i]->name_key == observer->name_key;
+    forget_name(observers, observer, index);
     const size_t in_family = position_in(&observer->family->observers, &observer->number);
     array_remove(&observer->family->observers, in_family);
     weft__heap_release_text(heap, observer->callback.name);
@@ -72,6 +76,7 @@ void weft__observers_free(struct observers *observers) {
     while (observers->all.count)
         weft__observers_remove(observers, observers->all.items[observers->all.count - 1]);
     array_free(observers->contexts->store->heap, &observers->all);
+    weft__map_free(observers->contexts->store->heap, &observers->name_counts);
     weft__observers_trim(observers);
 }
 
@@ -127,8 +132,33 @@ static weft_observer *next_concerned(const struct observers *observers, struct r
     return earliest;
 }
 
+/* next_concerned looks at all of the table's families for each observer that it finds. Whether that
+ * would take longer than to ask every observer. */
+static bool concerns_many(const struct observers *observers, struct row_move move,
+                          enum transition transition) {
+    const weft_family *family;
+    size_t concerned = 0, lists = 0;
+    while ((family = weft__observers_next_family(observers, move, transition, &lists)))
+        concerned += family->observers.count;
+    return concerned * lists > observers->all.count;
+}
+
+static void notify_by_asking(struct observers *observers, enum transition transition,
+                             struct row_move move) {
+    for (size_t i = 0; i < observers->all.count; i++) {
+        weft_observer *observer = observers->all.items[i];
+        if (weft__family_matches(observer->family, move_inside(move, transition)) &&
+            !weft__family_matches(observer->family, move_outside(move, transition)))
+            weft__observer_notify(observers, observer, transition, move);
+    }
+}
+
 void weft__observers_notify(struct observers *observers, enum transition transition,
                             struct row_move move) {
+    if (concerns_many(observers, move, transition)) {
+        notify_by_asking(observers, transition, move);
+        return;
+    }
     for (weft_observer *observer = next_concerned(observers, move, transition, 0); observer;
          observer = next_concerned(observers, move, transition, observer->number + 1))
         weft__observer_notify(observers, observer, transition, move);

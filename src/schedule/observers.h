@@ -39,6 +39,7 @@ struct observers {
     const uint64_t *seed;
     ARRAY(weft_observer *) all; /* in order of addition */
     uint64_t added;             /* ever */
+    struct map name_counts;     /* by name_key: how many have it */
     struct change_index changes;
     struct journal *journal;             /* of their commands */
     const weft_observer *first_recorder; /* that recorded the first of them */

@@ -131,6 +131,7 @@ weft_status weft_world_trim(weft_world *world) {
     weft__page_pool_free_spare(&world->contexts.pages);
     weft__systems_trim(&world->systems);
     weft__observers_trim(&world->observers);
+    weft__families_trim(&world->families);
     for (const struct attachment *attachment = world->attachments.items;
          attachment < array_end(&world->attachments); attachment++)
         if (attachment->kind->trim && attachment->kind->trim(world, attachment->state) != WEFT_OK)

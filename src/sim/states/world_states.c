@@ -5,30 +5,45 @@
 
 #include <weft/states.h>
 
+/* A system's name, kept once however many states list it. */
+struct listed_system {
+    const char *name;
+    bool in_a_state; /* false if the state that brought it could not be added */
+};
+
 /* A named set of systems. */
 struct world_state {
     const char *name;
-    ARRAY(const char *) systems;
+    struct map systems; /* by the address of each listed_system that it has */
 };
 
 struct states {
-    ARRAY(struct world_state *) all;
+    struct map by_name, systems_by_name;
     const struct world_state *current;
 };
 
 static void world_state_destroy(struct heap *heap, struct world_state *state) {
-    for (size_t i = 0; i < state->systems.count; i++)
-        weft__heap_release_text(heap, state->systems.items[i]);
-    array_free(heap, &state->systems);
+    if (!state) return;
+    weft__map_free(heap, &state->systems);
     weft__heap_release_text(heap, state->name);
     weft__heap_release(heap, state, sizeof *state);
 }
 
+static void listed_system_destroy(struct heap *heap, struct listed_system *listed) {
+    if (listed) weft__heap_release_text(heap, listed->name);
+    weft__heap_release(heap, listed, sizeof *listed);
+}
+
 static void release_states(weft_world *world, void *state) {
     struct states *states = state;
-    for (size_t i = 0; i < states->all.count; i++)
-        world_state_destroy(&world->heap, states->all.items[i]);
-    array_free(&world->heap, &states->all);
+    struct heap *heap = &world->heap;
+    for (size_t i = 0; i < states->by_name.capacity; i++)
+        world_state_destroy(heap, (struct world_state *)states->by_name.entries[i].value);
+    for (size_t i = 0; i < states->systems_by_name.capacity; i++)
+        listed_system_destroy(heap,
+                              (struct listed_system *)states->systems_by_name.entries[i].value);
+    weft__map_free(heap, &states->by_name);
+    weft__map_free(heap, &states->systems_by_name);
 }
 
 static const struct attachment_kind kind = {"world states", sizeof(struct states),
@@ -41,9 +56,8 @@ static struct states *states_of(const weft_world *world) {
 
 static const struct world_state *world_state_find(const weft_world *world, const char *name) {
     const struct states *states = states_of(world);
-    for (size_t i = 0; states && name && i < states->all.count; i++)
-        if (strcmp(states->all.items[i]->name, name) == 0) return states->all.items[i];
-    return NULL;
+    if (!states || !name) return NULL;
+    return weft__map_find_named(&states->by_name, name, offsetof(struct world_state, name));
 }
 
 static weft_status world_state_unknown(const char *name) {
@@ -80,23 +94,49 @@ static weft_status check_world_state(const weft_world *world, const char *name,
     return WEFT_OK;
 }
 
+/* NULL: no memory. */
+static struct listed_system *get_listed(struct heap *heap, struct map *by_name, const char *name) {
+    struct listed_system *listed =
+        weft__map_find_named(by_name, name, offsetof(struct listed_system, name));
+    if (listed || !weft__map_reserve(heap, by_name, 1)) return listed;
+    listed = weft__heap_allocate(heap, sizeof *listed);
+    if (listed) listed->name = weft__heap_copy_text(heap, name);
+    if (!listed || !listed->name) {
+        listed_system_destroy(heap, listed);
+        return NULL;
+    }
+    weft__map_insert(by_name, weft__map_text_key(name), (uintptr_t)listed);
+    return listed;
+}
+
+static bool list_systems(struct heap *heap, struct states *states, struct world_state *state,
+                         const char *const *systems, size_t count) {
+    if (!weft__map_reserve(heap, &state->systems, count)) return false;
+    for (size_t i = 0; i < count; i++) {
+        const struct listed_system *listed = get_listed(heap, &states->systems_by_name, systems[i]);
+        if (!listed) return false;
+        weft__map_count_up(&state->systems, (uintptr_t)listed);
+    }
+    for (size_t i = 0; i < state->systems.capacity; i++) {
+        const struct map_entry entry = state->systems.entries[i];
+        if (entry.value) ((struct listed_system *)entry.key)->in_a_state = true;
+    }
+    return true;
+}
+
 static weft_status add_world_state(weft_world *world, const char *name, const char *const *systems,
                                    size_t count) {
     struct heap *heap = &world->heap;
     struct states *states = weft__world_attach(world, &kind);
-    struct world_state *state = states && array_make_room(heap, &states->all)
-                                    ? weft__heap_allocate(heap, sizeof *state)
-                                    : NULL;
+    if (!states || !weft__map_reserve(heap, &states->by_name, 1)) return WEFT_NO_MEMORY;
+    struct world_state *state = weft__heap_allocate(heap, sizeof *state);
     if (!state) return WEFT_NO_MEMORY;
-    bool copied = (state->name = weft__heap_copy_text(heap, name)) &&
-                  array_reserve(heap, &state->systems, count);
-    for (size_t i = 0; copied && i < count; i++)
-        copied = array_push(&state->systems, weft__heap_copy_text(heap, systems[i])) != NULL;
-    if (!copied) {
+    state->name = weft__heap_copy_text(heap, name);
+    if (!state->name || !list_systems(heap, states, state, systems, count)) {
         world_state_destroy(heap, state);
         return WEFT_NO_MEMORY;
     }
-    array_push(&states->all, state);
+    weft__map_insert(&states->by_name, weft__map_text_key(name), (uintptr_t)state);
     return WEFT_OK;
 }
 
@@ -109,11 +149,17 @@ weft_status weft_world_state_add(weft_world *world, const char *name, const char
                         status == WEFT_OK ? add_world_state(world, name, systems, count) : status);
 }
 
-/* Those that have been removed since are passed over. */
-static void enable_systems(weft_world *world, const struct world_state *state, bool enabled) {
-    for (size_t i = 0; state && i < state->systems.count; i++) {
-        struct system *system = weft__systems_find(&world->systems, state->systems.items[i]);
-        if (system) weft__system_set_enabled(system, enabled);
+/* Of the systems that any state lists, only those of `state` stay enabled. One that has been
+ * removed since is passed over. */
+static void enable_systems(weft_world *world, const struct world_state *state) {
+    const struct states *states = states_of(world);
+    for (size_t i = 0; states && i < states->systems_by_name.capacity; i++) {
+        const struct listed_system *listed =
+            (const struct listed_system *)states->systems_by_name.entries[i].value;
+        if (!listed || !listed->in_a_state) continue;
+        struct system *system = weft__systems_find(&world->systems, listed->name);
+        if (system)
+            weft__system_set_enabled(system, state && map_get(&state->systems, (uintptr_t)listed));
     }
 }
 
@@ -122,10 +168,7 @@ weft_status weft_world_state_set(weft_world *world, const char *name) {
     if (status != WEFT_OK) return status;
     const struct world_state *state = world_state_find(world, name);
     if (name && !state) return world_result(world, world_state_unknown(name));
-    const struct states *states = states_of(world);
-    for (size_t i = 0; states && i < states->all.count; i++)
-        if (states->all.items[i] != state) enable_systems(world, states->all.items[i], false);
-    enable_systems(world, state, true);
+    enable_systems(world, state);
     world_state_assume(world, state);
     return WEFT_OK;
 }
