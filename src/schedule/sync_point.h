@@ -9,7 +9,7 @@ struct sync_point {
     struct thread_contexts *contexts;
     struct sync *sync;
     struct observers *observers;
-    uint32_t busy; /* atomic: `sync`'s arrays are in use, or are being freed */
+    uint32_t busy; /* atomic: the arrays of those two are in use, or are being freed */
 };
 
 /* Unless a callback has failed, applies `journal` and then the observers' commands, round by round.

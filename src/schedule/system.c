@@ -139,8 +139,10 @@ int weft__system_compare(const struct system *a, const struct system *b) {
 }
 
 bool weft__system_is_unmet(const struct system *system) {
-    return system->starters && system->unmet_at == system->starters->list.version + 1 &&
-           !types_find(&system->starters->families->store->types, system->start_of)->by_program;
+    if (!system->starters || system->unmet_at != system->starters->list.version + 1) return false;
+    const struct store *store = system->starters->families->store;
+    return !types_find(&store->types, system->start_of)->by_program &&
+           !weft__resources_value(&store->resources, system->start_of);
 }
 
 /* Automatic chunks of any size leave CHUNKS_A_TABLE to share, which is enough for that many

@@ -37,12 +37,19 @@ void weft__notice_unhashed(const struct types *types, const struct sequence *val
             module->name);
 }
 
+/* Such a field is named like "inner.x". Padding may then come before a member of any size. */
+static bool has_inner_struct(const weft_module *module) {
+    for (const weft_field *field = module->fields; field->name; field++)
+        if (strchr(field->name, '.')) return true;
+    return false;
+}
+
 /* The most that a compiler could have aligned what begins at `offset` to. */
 static size_t widest_alignment(const weft_module *module, size_t offset) {
     size_t widest = offset == 0 ? 1 : min_size(module->align, offset & -offset);
+    if (module->align > sizeof(double) || has_inner_struct(module)) return widest;
     for (const weft_field *field = module->fields; field->name; field++)
-        if (field->offset == offset && field->size == weft_kind_size(field->kind) &&
-            module->align <= sizeof(double))
+        if (field->offset == offset && field->size == weft_kind_size(field->kind))
             widest = min_size(widest, field->size);
     return widest;
 }

@@ -9,7 +9,12 @@ static void give_back_spare_memory(struct heap *heap) {
     weft_world *world = CONTAINER_OF(heap, weft_world, heap);
     weft__page_pool_free_spare(&world->contexts.pages);
     if (!atomic_cas_32(&world->sync_point.busy, 0, 1)) return;
+    atomic_fence_acquire(); /* partner: below, on another thread */
+    tsan_acquire(&world->sync_point.busy);
     weft__sync_trim(&world->sync);
+    weft__observers_trim(&world->observers);
+    tsan_release(&world->sync_point.busy);
+    atomic_fence_release();
     atomic_store_32(&world->sync_point.busy, 0);
 }
 
@@ -134,8 +139,11 @@ weft_status weft_world_trim(weft_world *world) {
     weft__families_trim(&world->families);
     for (const struct attachment *attachment = world->attachments.items;
          attachment < array_end(&world->attachments); attachment++)
+        /* Its own message may lie with another copy of the library. */
         if (attachment->kind->trim && attachment->kind->trim(world, attachment->state) != WEFT_OK)
-            return weft__world_report(world);
+            return world_result(world,
+                                error_set(WEFT_NO_MEMORY, "out of memory while trimming the %s",
+                                          attachment->kind->name));
     return world_result(world, weft__store_trim(&world->store));
 }
 

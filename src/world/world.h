@@ -14,7 +14,7 @@ struct attachment_kind {
     size_t size;
     /* Frees what the state holds, after the systems and the resources have gone. */
     void (*release)(weft_world *world, void *state);
-    /* For weft_world_trim. Optional. */
+    /* For weft_world_trim. It may fail only for lack of memory. Optional. */
     weft_status (*trim)(weft_world *world, void *state);
 };
 

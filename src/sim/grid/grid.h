@@ -39,9 +39,10 @@ struct grid {
 /* What a tag stands for. A grid that is removed in a frame is still built until the frame ends. */
 struct grid_name {
     const weft_module *tag;
-    struct grid *added; /* NULL once it is released */
-    struct grid *built; /* the one that was built last, which is the one to search */
-    uint32_t noticed;   /* a search of a grid that was never built; any thread sets it */
+    struct grid *added;  /* NULL once it is released */
+    struct grid *built;  /* the one that was built last, which is the one to search */
+    uint32_t noticed;    /* a search of a grid that was never built; any thread sets it */
+    bool change_noticed; /* a load or restore has brought another radius or period */
 };
 
 /* NULL if the tag has never named a grid. */

@@ -173,28 +173,60 @@ static void write_shapes(const weft_world *world, struct writer *writer) {
     }
 }
 
-static void compare_number(struct reader *reader, const struct grid *grid, const char *what,
-                           double now) {
-    const double saved = weft__read_real(reader);
-    if (grid && saved != now)
-        weft__reader_notice(
-            reader,
-            "grid %s had a %s of %.17g, and now has %.17g, so the run will not continue as "
-            "it would have: add the grid as it was",
-            grid->name->tag->name, what, saved, now);
+/* The first number of a grid's shape that is not as it was saved. */
+struct shape_change {
+    struct grid_name *name;
+    const char *what;
+    double saved, now;
+};
+
+typedef ARRAY(struct shape_change) shape_changes;
+
+/* Its name is NULL if nothing has changed. */
+static struct shape_change read_shape(const weft_world *world, struct reader *reader) {
+    static const char *const numbers[] = {"radius", "period[0]", "period[1]", "period[2]"};
+    struct text name;
+    const struct grid *grid = grid_named(world, weft__read_name(reader, &name));
+    struct shape_change change = {0};
+    for (size_t i = 0; i <= AXES; i++) {
+        const double saved = weft__read_real(reader);
+        if (!grid || change.name) continue;
+        const double now = i ? grid->shape.period[i - 1] : grid->shape.radius;
+        if (saved != now) change = (struct shape_change){grid->name, numbers[i], saved, now};
+    }
+    return change;
 }
 
-static void compare_shapes(weft_world *world, struct reader *reader, void *staged) {
-    static const char *const periods[] = {"period[0]", "period[1]", "period[2]"};
-    (void)staged;
-    for (struct text name; reader_has_more(reader);) {
-        const struct grid *grid = grid_named(world, weft__read_name(reader, &name));
-        const struct shape shape = grid ? grid->shape : (struct shape){0};
-        compare_number(reader, grid, "radius", shape.radius);
-        for (size_t axis = 0; axis < AXES; axis++)
-            compare_number(reader, grid, periods[axis], shape.period[axis]);
+static void find_shape_changes(weft_world *world, struct reader *reader, void *staged) {
+    shape_changes *changes = staged;
+    while (reader_has_more(reader)) {
+        const struct shape_change change = read_shape(world, reader);
+        if (!change.name || change.name->change_noticed) continue;
+        if (weft__reader_need(reader, array_make_room(&world->heap, changes)))
+            array_push(changes, change);
     }
 }
 
-const struct section weft__grid_shapes_section = {
-    .tag = "grid shapes", .write = write_shapes, .prepare = compare_shapes};
+/* Once for a grid, since a snapshot may be restored in every frame. */
+static void notice_shape_changes(weft_world *world, void *staged) {
+    const shape_changes *changes = staged;
+    for (const struct shape_change *change = changes->items; change < array_end(changes);
+         change++) {
+        change->name->change_noticed = true;
+        weft__log_notice(&world->log,
+                         "grid %s was saved with a %s of %.17g, and now has %.17g, so the run "
+                         "will not continue as it would have: add the grid as it was",
+                         change->name->tag->name, change->what, change->saved, change->now);
+    }
+}
+
+static void release_shape_changes(weft_world *world, void *staged) {
+    array_free(&world->heap, (shape_changes *)staged);
+}
+
+const struct section weft__grid_shapes_section = {.tag = "grid shapes",
+                                                  .write = write_shapes,
+                                                  .staged_size = sizeof(shape_changes),
+                                                  .prepare = find_shape_changes,
+                                                  .commit = notice_shape_changes,
+                                                  .release = release_shape_changes};

@@ -88,8 +88,8 @@ static weft_status check_world_state(const weft_world *world, const char *name,
     for (size_t i = 0; i < count; i++) {
         if (!systems || !systems[i])
             return error_null("weft_world_state_add", "the name of a system");
-        if (!weft__systems_find(&world->systems, systems[i]))
-            return weft__system_unknown(systems[i]);
+        const struct system *system = weft__systems_find(&world->systems, systems[i]);
+        if (!system || weft__system_is_unmet(system)) return weft__system_unknown(systems[i]);
     }
     return WEFT_OK;
 }

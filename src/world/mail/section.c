@@ -110,8 +110,6 @@ static void read_one(weft_world *world, struct reader *reader, struct staged_mai
     contents->recipients.count = count;
     weft__read_raw_values(reader, sequence_of(&weft__id_module, contents->recipients.items, count));
     weft__read_values(reader, &saved, sequence_of(saved.module, contents->messages.bytes, count));
-    if (reader_ok(reader))
-        weft__reader_check(reader, weft__mailbox_reserve(&world->heap, staged->target, count));
 }
 
 static void prepare(weft_world *world, struct reader *reader, void *context) {
@@ -123,18 +121,30 @@ static void prepare(weft_world *world, struct reader *reader, void *context) {
     }
 }
 
-/* The mailboxes keep their memory, so that the frames after a rollback allocate nothing. */
+/* A mailbox that has the room keeps its memory, so that the frames after a rollback allocate
+ * nothing. Otherwise it takes the staged memory, so that a load holds the messages only once. */
+static void fill_mailbox(struct mailbox *mailbox, struct mailbox *contents) {
+    const size_t count = contents->recipients.count, bytes = count * mailbox->type->size;
+    if (count <= mailbox->recipients.capacity && mailbox->messages.bytes &&
+        bytes <= mailbox->messages.size) {
+        memcpy(mailbox->recipients.items, contents->recipients.items, count * sizeof(weft_unit));
+        memcpy(mailbox->messages.bytes, contents->messages.bytes, bytes);
+        mailbox->recipients.count = count;
+        return;
+    }
+    const struct mailbox old = *mailbox;
+    mailbox->recipients = contents->recipients;
+    mailbox->messages = contents->messages;
+    contents->recipients = old.recipients;
+    contents->messages = old.messages;
+}
+
 static void commit(weft_world *world, void *context) {
     const staged_mail *staged = context;
     for (struct mail_walk walk = {0}; next_mailbox(world, &walk);)
         walk.mailbox->recipients.count = 0;
-    for (const struct staged_mailbox *one = staged->items; one < array_end(staged); one++) {
-        const size_t count = one->target->recipients.count = one->contents.recipients.count;
-        memcpy(one->target->recipients.items, one->contents.recipients.items,
-               count * sizeof(weft_unit));
-        memcpy(one->target->messages.bytes, one->contents.messages.bytes,
-               count * one->target->type->size);
-    }
+    for (struct staged_mailbox *one = staged->items; one < array_end(staged); one++)
+        fill_mailbox(one->target, &one->contents);
 }
 
 static void release(weft_world *world, void *context) {
