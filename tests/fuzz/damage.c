@@ -1,6 +1,8 @@
 /* The short, seeded cousin of the fuzzer, for any compiler: it cuts a sound checkpoint at every
  * length, and damages every byte. With a folder as its argument, it only writes sound checkpoints
- * there, for the fuzzer to start from. */
+ * there, for the fuzzer to start from.
+ *
+ * VERSION_1 is the same world as Weft 1.0 saved it. */
 #include "loader.h"
 
 #include "faults/script.h"
@@ -10,12 +12,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CAPACITY = 1 << 16, CHECKSUM = 8 };
+enum { CAPACITY = 1 << 16, MAGIC = 8, CHECKSUM = 8 };
 
 struct checkpoint {
     uint8_t bytes[CAPACITY];
     size_t size; /* without the checksum */
 };
+
+static void read_checkpoint(struct checkpoint *checkpoint, const char *path) {
+    FILE *file = fopen(path, "rb");
+    CHECK(file, "cannot open %s", path);
+    checkpoint->size = fread(checkpoint->bytes, 1, CAPACITY, file) - CHECKSUM;
+    CHECK(feof(file) && fclose(file) == 0, "cannot read all of %s", path);
+}
+
+static void write_seed(const struct checkpoint *checkpoint, const char *path) {
+    FILE *file = fopen(path, "wb");
+    CHECK(file && fwrite(checkpoint->bytes, checkpoint->size, 1, file) && fclose(file) == 0,
+          "cannot write %s", path);
+}
 
 static void make_checkpoint(struct checkpoint *checkpoint, const char *path, size_t units,
                             size_t step) {
@@ -23,10 +38,7 @@ static void make_checkpoint(struct checkpoint *checkpoint, const char *path, siz
     rig_run_until(&rig, step, 0);
     CHECK_OK(weft_save(rig.world, path));
     rig_clear(&rig);
-    FILE *file = fopen(path, "rb");
-    CHECK(file, "cannot open %s", path);
-    checkpoint->size = fread(checkpoint->bytes, 1, CAPACITY, file) - CHECKSUM;
-    CHECK(feof(file) && fclose(file) == 0, "cannot read all of %s", path);
+    read_checkpoint(checkpoint, path);
 }
 
 static void write_corpus(struct checkpoint *checkpoint, const char *folder) {
@@ -35,25 +47,28 @@ static void write_corpus(struct checkpoint *checkpoint, const char *folder) {
         for (size_t units = 1; units < 30; units *= 5) {
             snprintf(path, sizeof path, "%s/sound-%zu-%zu", folder, step, units);
             make_checkpoint(checkpoint, path, units, step);
-            FILE *file = fopen(path, "wb");
-            CHECK(file && fwrite(checkpoint->bytes, checkpoint->size, 1, file) && fclose(file) == 0,
-                  "cannot write %s", path);
+            write_seed(checkpoint, path);
         }
     }
+    snprintf(path, sizeof path, "%s/sound-version-1", folder);
+    read_checkpoint(checkpoint, VERSION_1);
+    write_seed(checkpoint, path);
 }
 
 static void damage_each_byte(struct checkpoint *checkpoint) {
+    const int version = checkpoint->bytes[MAGIC];
     struct dice dice = {1};
     size_t loaded = 0;
+    CHECK_OK(loader_try(checkpoint->bytes, checkpoint->size));
     for (size_t at = 0; at < checkpoint->size; at++) {
-        check_context("a checkpoint cut at byte %zu", at);
+        check_context("version %d, cut at byte %zu", version, at);
         CHECK(loader_try(checkpoint->bytes, at) != WEFT_OK, "it loads");
 
         const uint8_t sound = checkpoint->bytes[at];
         const uint8_t changes[] = {sound ^ 1,
                                    (uint8_t)(one_in(&dice, 2) ? UINT8_MAX : roll(&dice))};
         for (size_t i = 0; i < COUNT_OF(changes); i++) {
-            check_context("a checkpoint with byte %zu set to %d", at, changes[i]);
+            check_context("version %d, with byte %zu set to %d", version, at, changes[i]);
             checkpoint->bytes[at] = changes[i];
             loaded += loader_try(checkpoint->bytes, checkpoint->size) == WEFT_OK;
         }
@@ -70,7 +85,8 @@ int main(int argc, char **argv) {
     }
     make_checkpoint(&checkpoint, "damage.tmp", 8, SCRIPT_FULL);
     remove("damage.tmp");
-    CHECK_OK(loader_try(checkpoint.bytes, checkpoint.size));
+    damage_each_byte(&checkpoint);
+    read_checkpoint(&checkpoint, VERSION_1);
     damage_each_byte(&checkpoint);
     return EXIT_SUCCESS;
 }

@@ -26,6 +26,15 @@ weft_process_program(process_hidden hidden.c process_hidden_library weft::weft)
 set_target_properties(process_hidden process_hidden_library PROPERTIES C_VISIBILITY_PRESET hidden)
 weft_process_test(hidden process_hidden)
 
+if(NOT BUILD_SHARED_LIBS)
+  add_library(process_plug_in MODULE plug_in.c)
+  weft_own_code(process_plug_in)
+  target_link_libraries(process_plug_in PRIVATE weft::weft)
+  weft_process_program(process_two_copies two_copies.c weft::weft ${CMAKE_DL_LIBS})
+  add_dependencies(process_two_copies process_plug_in)
+  weft_process_test(two_copies process_two_copies $<TARGET_FILE:process_plug_in>)
+endif()
+
 # ThreadSanitizer allows no new threads after a fork, and does not understand OpenMP.
 if(CMAKE_C_FLAGS MATCHES "sanitize=thread")
   return()

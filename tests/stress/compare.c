@@ -149,6 +149,8 @@ static void compare_stats(const struct real *real, const struct model *model,
     CHECK(applied == model->applied && skipped == model->skipped,
           "%" PRIu64 " commands were applied and %" PRIu64 " skipped, not %zu and %zu", applied,
           skipped, model->applied, model->skipped);
+    CHECK(stats.messages_unmatched - before->messages_unmatched == model->unmatched,
+          "the count of unmatched messages did not rise by %zu", model->unmatched);
     CHECK(stats.frames == model->frame && stats.units == model->population,
           "the counts of frames or units are wrong");
     CHECK(stats.bytes == count_of(&real->ledger.bytes),

@@ -19,6 +19,7 @@ file(GLOB topics CONFIGURE_DEPENDS *.c)
 add_executable(unit ${topics} support/check.c support/files.c support/fixture.c support/threads.c)
 target_link_libraries(unit PRIVATE unit_village weft_random123 Threads::Threads ${CMAKE_DL_LIBS}
   PkgConfig::UNIT_CRITERION PkgConfig::UNIT_JANSSON PkgConfig::UNIT_XXHASH)
+target_include_directories(unit PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(unit PRIVATE
   DATA_FOLDER="${PROJECT_SOURCE_DIR}/tests/data"
   PLUG_IN="$<TARGET_FILE:unit_plug_in>"
@@ -30,7 +31,7 @@ add_dependencies(unit unit_saver unit_plug_in)
 add_library(unit_plug_in MODULE support/plug_in.c)
 target_include_directories(unit_plug_in PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
-weft_private_code(unit) # for the tests of CPU quotas and hidden columns
+weft_private_code(unit) # for the tests that include private headers
 weft_own_code(unit_village)
 weft_own_code(unit_saver)
 weft_own_code(unit_plug_in)
@@ -52,5 +53,5 @@ endforeach()
 # Small worlds run inline. Chaos sends the same tests through the workers. Under a sanitizer each
 # test is slow to start, and the stress program does this.
 if(NOT CMAKE_C_FLAGS MATCHES "sanitize")
-  add_unit_test(chaos "@(chunks|commands|failures|messages|reductions|scheduling)/*" 1)
+  add_unit_test(chaos "@(chunks|commands|failures|messages|notices|reductions|scheduling)/*" 1)
 endif()

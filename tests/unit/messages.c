@@ -211,3 +211,32 @@ Test(messages, one_that_owns_memory_or_has_no_type_is_refused) {
     check_refused(run_once(.node = WEFT_NODE(WEFT_RECEIVES(Box)), .run = do_nothing), WEFT_INVALID,
                   "Box");
 }
+
+static void send_to_all_and_sundry(weft_chunk *chunk) {
+    const weft_unit recipients[] = {1, 2, 2, 3, WEFT_NO_UNIT, WEFT_EVERYONE};
+    for (size_t i = 0; i < LENGTH(recipients); i++)
+        weft_send(chunk, recipients[i], WEFT_DEFAULT(Score));
+}
+
+Test(messages, those_to_living_units_that_no_receiver_selects_are_counted) {
+    const weft_unit red = weft_spawn(world, WEFT_DEFAULT(Red));
+    const weft_unit blue = weft_spawn(world, WEFT_DEFAULT(Blue));
+    check_ok(run_once(.run = send_to_all_and_sundry));
+    check_eq(stats().messages_unmatched, 4);
+
+    add_system(.name = "reds", .node = WEFT_NODE(WEFT_WITH(Red), WEFT_RECEIVES(Score)),
+               .run = do_nothing);
+    check_ok(run_once(.run = send_to_all_and_sundry));
+    check_eq(stats().messages_unmatched, 6);
+    check_ok(weft_post(world, red, WEFT_DEFAULT(Score)));
+    check_ok(weft_post(world, blue, WEFT_DEFAULT(Score)));
+    check_eq(stats().messages_unmatched, 7);
+
+    add_system(.name = "any", .node = WEFT_NODE(WEFT_RECEIVES(Score)), .run = do_nothing);
+    check_ok(run_once(.run = send_to_all_and_sundry));
+    check_eq(stats().messages_unmatched, 7);
+    check_ok(weft_system_enable(world, "any", false));
+    check_ok(weft_post(world, blue, WEFT_DEFAULT(Score)));
+    check_eq(stats().messages_unmatched, 8);
+    check_no_notice();
+}

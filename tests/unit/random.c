@@ -1,4 +1,5 @@
 /* Random numbers. */
+#include "support/files.h"
 #include "support/fixture.h"
 
 #include <Random123/philox.h>
@@ -93,6 +94,12 @@ static void draw(weft_chunk *chunk) {
     }
 }
 
+static void check_draws_differ(size_t count) {
+    check_eq(draw_count, count);
+    for (size_t i = 0; i < draw_count; i++)
+        for (size_t k = 0; k < i; k++) check(draws[i] != draws[k]);
+}
+
 static void draw_in_every_way(void) {
     add_system(.name = "a", .run = draw, .serial = true);
     add_system(.name = "b", .run = draw, .serial = true);
@@ -110,9 +117,7 @@ Test(random, the_seed_frame_name_run_and_key_each_change_the_stream) {
         open_world(.seed = seed << 40);
         draw_in_every_way();
     }
-    check_eq(draw_count, 60);
-    for (size_t i = 0; i < draw_count; i++)
-        for (size_t k = 0; k < i; k++) check(draws[i] != draws[k]);
+    check_draws_differ(60);
 }
 
 Test(random, nothing_else_changes_the_stream) {
@@ -136,4 +141,84 @@ Test(random, an_observer_draws_differently_as_a_unit_enters_and_leaves) {
             .context = pair);
     check_ok(weft_destroy(world, weft_spawn(world, WEFT_DEFAULT(Red))));
     check(pair[1] && pair[0] != pair[1]);
+}
+
+/* Gives the first number of the stream, which must be the same in each chunk. */
+static uint64_t walk_and_draw(void) {
+    uint64_t number = 0;
+    for (weft_chunk chunk = {0}; weft_family_next(family_of(WEFT_WITH(Count)), &chunk);) {
+        weft_rng rng = weft_rng_for(&chunk, 7);
+        const uint64_t next = weft_rng_next(&rng);
+        check(!number || next == number);
+        number = next;
+    }
+    return number;
+}
+
+static void spawn_in_two_tables(void) {
+    weft_spawn(world, WEFT_DEFAULT(Count));
+    weft_spawn(world, WEFT_DEFAULT(Count), WEFT_DEFAULT(Red));
+}
+
+Test(random, each_walk_that_draws_has_a_stream_of_its_own) {
+    spawn_in_two_tables();
+    for (int frame = 0; frame < 2; frame++, step(1))
+        for (int walk = 0; walk < 3; walk++) draws[draw_count++] = walk_and_draw();
+    check_draws_differ(6);
+}
+
+Test(random, a_walk_that_only_reads_changes_no_stream) {
+    spawn_in_two_tables();
+    const uint64_t first = walk_and_draw(), second = walk_and_draw();
+    open_world(.threads = 1);
+    spawn_in_two_tables();
+    for (int i = 0; i < 2; i++) {
+        for (weft_chunk chunk = {0}; weft_family_next(family_of(WEFT_WITH(Count)), &chunk);)
+            check(weft_read(&chunk, Count));
+        check_eq(walk_and_draw(), i ? second : first);
+    }
+}
+
+Test(random, walks_go_on_from_a_checkpoint_or_a_snapshot) {
+    spawn_in_two_tables();
+    const uint64_t first = walk_and_draw();
+    check_ok(weft_save(world, test_path("walked")));
+    weft_snapshot *snapshot = weft_snapshot_take(world);
+    const uint64_t second = walk_and_draw();
+    check(second != first);
+    check_ok(weft_snapshot_restore(world, snapshot));
+    weft_snapshot_destroy(snapshot);
+    check_eq(walk_and_draw(), second);
+
+    open_world(.threads = 1);
+    count_of(WEFT_MAY_READ(Count), WEFT_MAY_READ(Red));
+    check_ok(weft_load(world, test_path("walked"), NULL));
+    check_eq(walk_and_draw(), second);
+}
+
+Test(random, observers_share_no_stream_with_a_system_a_walk_or_each_other) {
+    const char *const names[] = {"once", "once", NULL, NULL};
+    for (size_t i = 0; i < LENGTH(names); i++)
+        observe(family_of(WEFT_WITH(Red)), .name = names[i], .entered = draw, .left = draw);
+    const weft_unit unit = weft_spawn(world, WEFT_DEFAULT(Red));
+    for (int i = 0; i < 4; i++) check_ok(run_once(.run = draw));
+    for (weft_chunk chunk = {0}; weft_family_next(family_of(WEFT_WITH(Red)), &chunk);) draw(&chunk);
+    check_ok(weft_destroy(world, unit));
+    check_draws_differ(39);
+}
+
+/* So a resumed program need not repeat the observers that came and went. */
+Test(random, an_observer_that_was_removed_leaves_no_mark_on_its_namesakes) {
+    for (int removals = 0; removals < 2; removals++) {
+        open_world(.threads = 1);
+        weft_family *red = family_of(WEFT_WITH(Red));
+        weft_observer *removed = removals ? observe(red, .entered = draw) : NULL;
+        observe(red, .name = "other", .entered = do_nothing);
+        observe(red, .entered = draw);
+        if (removed) check_ok(weft_observer_remove(removed));
+        observe(red, .entered = draw);
+        weft_spawn(world, WEFT_DEFAULT(Red));
+    }
+    check(draw_count == 12 && draws[0] != draws[3]);
+    for (size_t i = 0; i < 6; i++) check_eq(draws[6 + i], draws[i]);
 }

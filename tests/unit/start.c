@@ -176,3 +176,35 @@ Test(start, its_random_numbers_do_not_depend_on_when_its_module_was_met) {
     }
     check(drawn[0] && drawn[0] == drawn[1]);
 }
+
+typedef int64_t Spring;
+WEFT_STATIC_MODULE(Spring, .start = do_nothing,
+                   .start_desc = &(const weft_system_desc){.group = "solver"});
+
+static void check_spring_is_unknown(void) {
+    check_refused(weft_run_group(world, "solver", 0), WEFT_NOT_FOUND, "solver");
+    check_refused(weft_system_enable(world, "Spring", false), WEFT_NOT_FOUND, "Spring");
+    check_refused(weft_world_state_add(world, "taut", WORDS("Spring"), 1), WEFT_NOT_FOUND,
+                  "Spring");
+}
+
+Test(start, its_group_comes_and_goes_with_a_rollback) {
+    weft_snapshot *before = weft_snapshot_take(world);
+    for (int round = 0; round < 4; round++) {
+        check_spring_is_unknown();
+        if (round % 2)
+            check_ok(weft_resource_set(world, WEFT_DEFAULT(Spring)));
+        else
+            check_ok(weft_destroy(world, weft_spawn(world, WEFT_DEFAULT(Spring))));
+        check_ok(weft_run_group(world, "solver", 0));
+
+        weft_snapshot *after = weft_snapshot_take(world);
+        check_ok(weft_snapshot_restore(world, before));
+        check_spring_is_unknown();
+        check_ok(weft_snapshot_restore(world, after));
+        weft_snapshot_destroy(after);
+        check_ok(weft_run_group(world, "solver", 0));
+        check_ok(weft_snapshot_restore(world, before));
+    }
+    weft_snapshot_destroy(before);
+}

@@ -64,11 +64,15 @@ void model_deliver(struct model *model, const struct action *action) {
     if (action->unit != WEFT_EVERYONE && !(unit && unit->next.alive)) return;
     const struct letter letter = {action->unit, action->type,
                                   action_number(model->plan, action, action->type)};
+    bool matched = false;
     for (unsigned i = 0; i < MAX_SYSTEMS; i++) {
         struct seat *seat = &model->seats[i];
-        if (seat->added && seat->enabled && (model->plan->actors[i].receives & BIT(action->type)))
-            list_push(&seat->inbox, letter);
+        const struct actor *actor = &model->plan->actors[i];
+        if (!seat->added || !seat->enabled || !(actor->receives & BIT(action->type))) continue;
+        list_push(&seat->inbox, letter);
+        matched |= !unit || !actor->has_rows || actor_selects(actor, unit->next.types);
     }
+    model->unmatched += !matched;
 }
 
 static bool selected(const struct actor *actor, const struct body *body) {

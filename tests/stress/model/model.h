@@ -73,7 +73,7 @@ struct model {
     uint64_t clock;       /* numbers the walks and the additions */
 
     /* In this turn. */
-    size_t applied, skipped;
+    size_t applied, skipped, unmatched;
     unsigned exclusive_runs;
     bool shuffled; /* some row has left its table, or rows were sorted */
 };

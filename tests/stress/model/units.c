@@ -52,7 +52,7 @@ void model_begin_turn(struct model *model) {
         if (model->units.items[i].now.alive) model->units.items[kept++] = model->units.items[i];
     model->units.count = kept;
     rebuild_index(model);
-    model->applied = model->skipped = 0;
+    model->applied = model->skipped = model->unmatched = 0;
     model->exclusive_runs = 0;
     model->shuffled = false;
 }

@@ -132,9 +132,35 @@ static void add_bystander(const struct real *real) {
                                                  .phase = (int)roll_below(&dice, 2) - 1}));
 }
 
+static bool has_access(const struct actor *actor, weft_access access) {
+    for (unsigned i = 0; i < actor->term_count; i++)
+        if (actor->terms[i].access == access) return true;
+    return false;
+}
+
+/* Plans are random, so some do what a notice is there for. They may search a grid too early, have
+ * two totals in one group, or keep bytes outside a module's fields. */
+static bool may_deserve(const struct plan *plan, const char *notice) {
+    char words[64];
+    for (const struct type *type = plan->types; type < plan->types + TYPES; type++) {
+        snprintf(words, sizeof words, "module %s has a member", type->name);
+        if (strstr(notice, words)) return type->padding >= type->module.align;
+    }
+    for (const struct actor *actor = plan->actors; actor < plan->actors + ACTORS; actor++) {
+        snprintf(words, sizeof words, "\"%s\" searches grid", actor->name);
+        if (strstr(notice, words)) return true;
+        snprintf(words, sizeof words, "\"%s\" replaces another", actor->name);
+        for (unsigned i = 0; strstr(notice, words) && i < plan->system_count; i++)
+            if (i != actor->index && plan->actors[i].group == actor->group &&
+                has_access(&plan->actors[i], WEFT_ACCESS_REDUCE))
+                return true;
+    }
+    return false;
+}
+
 /* The model checks every status. */
-static void ignore(weft_status status, const char *message, void *context) {
-    (void)context;
+static void check_log_line(weft_status status, const char *message, void *plan) {
+    CHECK(status != WEFT_OK || may_deserve(plan, message), "a needless notice: %s", message);
     CHECK(status != WEFT_UNDECLARED && status != WEFT_CORRUPT, "%s", message);
 }
 
@@ -148,7 +174,8 @@ weft_world *real_rebuild(struct real *real) {
                                                        .seed = old ? 0 : real->plan->seed,
                                                        .pool = real->pool,
                                                        .allocator = ledger_allocator(&real->ledger),
-                                                       .log = ignore});
+                                                       .log = check_log_line,
+                                                       .log_context = real->plan});
     CHECK(real->world, "%s", weft_last_error());
     real->everything = weft_family_get(real->world, NULL);
     for (unsigned i = 0; i < real->added_count; i++) CHECK_OK(install(real, real->added[i]));

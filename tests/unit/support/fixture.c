@@ -29,7 +29,8 @@ static void *allocate(void *context, size_t size, size_t align) {
     void *memory;
     check_eq(posix_memalign(&memory, align < sizeof memory ? sizeof memory : align, size), 0);
     book->allocations++;
-    book->bytes += size;
+    const size_t bytes = book->bytes += size;
+    if (bytes > book->peak) book->peak = bytes;
     return memset(memory, 0xA5, size < 65536 ? size : 65536);
 }
 
@@ -114,6 +115,15 @@ void after_refusal(const char *place) {
     ok_at(place, weft_world_validate(world));
 }
 
+void notice_at(const char *place, const char *const *words) {
+    if (heard.count != (words != NULL))
+        fail_at(place, "logged %zu times: %s", heard.count, heard.text);
+    if (!words) return;
+    equal_at(place, heard.status, WEFT_OK);
+    mentions_at(place, heard.text, words);
+    heard = (struct heard){0};
+}
+
 const void *present_at(const char *place, const void *value) {
     if (!value) fail_at(place, "got NULL: %s", weft_last_error());
     return value;
@@ -132,6 +142,14 @@ weft_unit spawn_counted(size_t count) {
     check(first != WEFT_NO_UNIT);
     for (size_t i = 0; i < count; i++) *weft_get(world, first + i, Count) = (Count)i;
     return first;
+}
+
+const char *printed_schedule(void) {
+    const char *path = test_path("schedule");
+    FILE *out = fopen(path, "w");
+    check_ok(weft_schedule_print(world, out));
+    fclose(out);
+    return read_file(path).data;
 }
 
 const char *id_text(weft_unit unit) {

@@ -25,6 +25,7 @@ void close_world(void);
 /* What the worlds have asked of their allocator, which refuses to hold more than `limit`. */
 extern struct ledger {
     atomic_size_t allocations, bytes, largest;
+    atomic_size_t peak; /* of `bytes`, which a test may set back */
     size_t limit;
 } ledger;
 extern const weft_allocator counting_allocator;
@@ -42,6 +43,11 @@ extern struct heard {
 void before_refusal(void);
 void after_refusal(const char *place);
 
+/* The log has heard just one line since the last such check: a notice that holds these words. */
+#define check_notice(...) notice_at(HERE, WORDS(__VA_ARGS__))
+#define check_no_notice() notice_at(HERE, NULL)
+void notice_at(const char *place, const char *const *words);
+
 #define SYSTEM(...) (&(weft_system_desc){__VA_ARGS__})
 #define NODE(...) (&(weft_node)WEFT_NODE(__VA_ARGS__))
 #define add_system(...) check_ok(weft_system_add(world, SYSTEM(__VA_ARGS__)))
@@ -57,6 +63,8 @@ void step(unsigned frames);
 weft_stats stats(void);
 /* Units with a Count of 0, 1, 2... and consecutive ids. Returns the first. */
 weft_unit spawn_counted(size_t count);
+/* What weft_schedule_print gives. */
+const char *printed_schedule(void);
 /* A unit's id as a message shows it. Good until the next call. */
 const char *id_text(weft_unit unit);
 /* A name of this many bytes. Good until the next call. */
