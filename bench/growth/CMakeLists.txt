@@ -1,7 +1,6 @@
-add_executable(growth main.c cases.c)
+add_executable(growth main.c cases.c ../support.c)
 weft_own_code(growth)
 target_include_directories(growth PRIVATE ..)
-target_sources(growth PRIVATE ../support.c)
 target_link_libraries(growth PRIVATE weft::weft)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)

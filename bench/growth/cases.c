@@ -176,7 +176,7 @@ static void world_states(size_t size, weft_allocator allocator) {
     weft_world_destroy(world);
 }
 
-/* Table i has the modules of i's bits. Each table has about as many at either size. */
+/* Each bit of i chooses one of two modules for table i, so all are equally wide. */
 static weft_world *world_of_tables(size_t size, weft_allocator allocator) {
     weft_world *world = open_world((weft_world_desc){.allocator = allocator});
     for (size_t i = 0; i < size; i++) {

@@ -11,9 +11,11 @@
 
 enum { FACTOR = 10, SAMPLES = 5, QUICK_DIVISOR = 40 };
 
-/* How far past the fair growth is flagged. Ten times the data may fall out of a cache, and an array
- * may just have doubled. A quadratic cost is ten times past it. */
-#define TIME_MARGIN 2.5
+/* How far past the fair growth is flagged. Ten times the data may fall out of the caches, which
+ * makes the same instructions up to three times slower, and an array may just have doubled. A
+ * quadratic cost is ten times past it. */
+#define TIME_MARGIN 3.5
+#define SAME_WORK_TIME_MARGIN 2.0
 #define MEMORY_MARGIN 1.6
 
 struct meter {
@@ -86,7 +88,8 @@ static bool check(const struct growth_case *one, bool quick) {
     measure(one, size, quick ? 1 : SAMPLES, costs);
     const double time = costs[1].seconds / costs[0].seconds;
     const double memory = costs[1].bytes / costs[0].bytes;
-    const bool slow = !quick && time > TIME_MARGIN * one->time_growth;
+    const double margin = one->time_growth > 1 ? TIME_MARGIN : SAME_WORK_TIME_MARGIN;
+    const bool slow = !quick && time > margin * one->time_growth;
     const bool large = !quick && memory > MEMORY_MARGIN * one->memory_growth;
     printf("%-12s %5zu %-13s %8.2f %8.2f %6.1f %4.0f %9.2f %8.2f %6.1f %4.0f%s%s\n", one->name,
            size, one->scaled, 1e3 * costs[0].seconds, 1e3 * costs[1].seconds, time,
