@@ -49,7 +49,8 @@ typedef struct weft_world weft_world;
 typedef struct weft_chunk weft_chunk;
 typedef struct weft_system_desc weft_system_desc;
 
-/** A unit's id. It is never reused, and is the same on every run at any thread count. */
+/** A unit's id, the same on every run at any thread count. It is not reused, except that a load or
+ * a restore takes the next id back with the rest: the ids given since are then given again. */
 typedef uint64_t weft_unit;
 #define WEFT_NO_UNIT UINT64_C(0)
 

@@ -33,7 +33,8 @@ void *weft_partial_raw(weft_chunk *chunk, const weft_module *module);
 /** The chunk's `count` values of T. */
 #define weft_read(chunk, T) ((const T *)weft_read_raw(chunk, WEFT_TYPE(T)))
 #define weft_write(chunk, T) ((T *)weft_write_raw(chunk, WEFT_TYPE(T)))
-/** NULL if the unit is gone, not yet born, or lacks T. */
+/** NULL if the unit is gone, not yet born, or lacks T. A tag has no type to cast to, so test it
+ * with `weft_look_up_raw(chunk, unit, WEFT_TYPE(Tag))`. */
 #define weft_look_up(chunk, unit, T) ((const T *)weft_look_up_raw(chunk, unit, WEFT_TYPE(T)))
 #define weft_read_resource(chunk, T) ((const T *)weft_read_resource_raw(chunk, WEFT_TYPE(T)))
 /** With WEFT_WRITES_RESOURCE or WEFT_FILLS_RESOURCE. */

@@ -27,7 +27,8 @@ typedef struct weft_grid_desc {
     unsigned every;
 } weft_grid_desc;
 
-/** The grid is empty until its system first runs. Removing that system removes the grid. */
+/** The grid is empty until its system first runs, and a search before then draws a notice. Removing
+ * that system removes the grid. */
 weft_status weft_grid_add(weft_world *world, const weft_grid_desc *desc);
 
 /** Arrays, so that the loop over them vectorises. Good until the next search with this chunk. */

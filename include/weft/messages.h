@@ -4,7 +4,10 @@
  * A message is a module value that owns nothing. It is delivered to each enabled system that
  * declares WEFT_RECEIVES, which can read it during its next run only. A message to WEFT_NO_UNIT, or
  * to a unit that is dead once the sync point's commands are applied, is dropped. A system that is
- * disabled in a frame gets no more from then on, though it may still run in that frame. */
+ * disabled in a frame gets no more from then on, though it may still run in that frame.
+ *
+ * A message to a living unit that no receiver's node type selects is in no chunk's rows, and is
+ * gone after the receivers' next run. weft_stats.messages_unmatched counts those. */
 #ifndef WEFT_MESSAGES_H
 #define WEFT_MESSAGES_H
 

@@ -12,9 +12,9 @@ typedef struct weft_rng {
 } weft_rng;
 
 /** The stream depends on the world's seed, the frame, the system's name, how often a system of that
- * name has already run in this frame, and `key`, which is usually a unit. In an observer it
- * depends on the observer's name and on `entered` or `left`, so give each a name, and another key
- * for a second draw in one frame. */
+ * name has already run in this frame, and `key`, which is usually a unit. Each observer has one
+ * stream a frame for `entered` and one for `left`, so use another key for a second draw in a frame.
+ * Each loop over weft_family_next that draws has a stream of its own. */
 weft_rng weft_rng_for(const weft_chunk *chunk, uint64_t key);
 /** For set-up code. `seed` is Philox's key; its counter is (block, stream), low words first. */
 weft_rng weft_rng_seeded(uint64_t seed, uint64_t stream);

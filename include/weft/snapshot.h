@@ -22,8 +22,9 @@ typedef struct weft_load_desc {
 /** Replaces the file in one step, so that a crash or a full disk leaves the old one whole. */
 weft_status weft_save(const weft_world *world, const char *path);
 /** `desc` may be NULL. Fields are matched by name: new ones take their defaults, and the log hears
- * of those that are dropped. A missing module or state is WEFT_NOT_FOUND, as is a missing system
- * that had unread messages. A module that has changed in any other way is WEFT_INVALID. */
+ * of those that are dropped, and of a grid with another radius or period. A missing module or state
+ * is WEFT_NOT_FOUND, as is a missing system that had unread messages. A module that has changed in
+ * any other way is WEFT_INVALID. */
 weft_status weft_load(weft_world *world, const char *path, const weft_load_desc *desc);
 
 /** It may outlive its world, but not the world's allocator or module types. */

@@ -22,9 +22,11 @@ struct weft_system_desc {
     const char *group;              /**< not NULL: runs only in weft_run_group */
     int phase, priority;
     unsigned every; /**< only in frames where frame % every == 0. 0: every frame */
-    size_t grain;   /**< at most this many rows a chunk. 0: automatic */
-    bool spawns;    /**< it calls weft_cmd_spawn */
-    bool serial;    /**< chunks run in order on the stepping thread, after earlier serial systems */
+    /** At most this many rows a chunk. It is rounded down to a power of two, and capped at a block
+     * of the table: 8192 rows, or fewer if they have 64 bytes or more. 0: automatic */
+    size_t grain;
+    bool spawns; /**< it calls weft_cmd_spawn */
+    bool serial; /**< chunks run in order on the stepping thread, after earlier serial systems */
 };
 
 /** Called in an exclusive system, this and the next two leave the frame or group that is running

@@ -44,7 +44,8 @@ weft_status weft_add(weft_world *world, weft_unit unit, weft_value value);
 weft_status weft_set(weft_world *world, weft_unit unit, weft_value value);
 weft_status weft_remove(weft_world *world, weft_unit unit, const weft_module *module);
 bool weft_has(const weft_world *world, weft_unit unit, const weft_module *module);
-/** NULL if the unit is gone or lacks the module. It counts as a write. */
+/** NULL if the unit is gone or lacks the module. weft_get's value may be written, and weft_peek's
+ * only read. */
 void *weft_get_raw(weft_world *world, weft_unit unit, const weft_module *module);
 const void *weft_peek_raw(const weft_world *world, weft_unit unit, const weft_module *module);
 #define weft_get(world, unit, T) ((T *)weft_get_raw(world, unit, WEFT_TYPE(T)))

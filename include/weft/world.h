@@ -26,7 +26,8 @@ typedef struct weft_world_desc {
 weft_world *weft_world_create(const weft_world_desc *desc);
 /** Destroys the units, then the systems, then the resources. NULL is fine. */
 void weft_world_destroy(weft_world *world);
-/** Gives spare memory back, between frames. It changes no result. */
+/** Gives spare memory back, between frames. Until then each table keeps the memory of its peak
+ * size. It changes no result. */
 weft_status weft_world_trim(weft_world *world);
 /** "" if it was given none. */
 const char *weft_world_name(const weft_world *world);
@@ -39,8 +40,9 @@ typedef struct weft_stats {
     size_t units, bytes;
     uint64_t commands_applied, commands_skipped; /**< since the world was made */
     uint64_t frames_dropped;                     /**< by the catch-up limit */
-    uint64_t
-        messages_unmatched; /**< to living units that no enabled receiver of their type selects */
+    /** Since the world was made: to living units that no enabled receiver of their type selects, or
+     * to WEFT_EVERYONE with no enabled receiver. */
+    uint64_t messages_unmatched;
 } weft_stats;
 
 weft_stats weft_world_stats(const weft_world *world);
