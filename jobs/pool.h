@@ -34,9 +34,8 @@ struct pool_worker {
 
 struct weft_pool {
     unsigned threads;
-    unsigned
-        active_threads; /* threads that are dealt jobs: no more than the CPUs, except in chaos */
-    bool crowded;       /* more active_threads than CPUs */
+    unsigned active_threads; /* that are dealt jobs: at most the CPUs, except in chaos */
+    bool crowded;            /* more active_threads than CPUs */
     uint64_t chaos;
     os_process process;          /* the one that has the workers */
     struct pool_worker *workers; /* by thread. Thread 0 is the caller, and has none. */

@@ -90,7 +90,8 @@ static void name_temporary(char *temporary, size_t size, const char *target) {
              (unsigned)getpid(), weft__clock_now());
 }
 
-/* A rename asks only the folder, so the file is asked here. Its mode binds root too. */
+/* A rename checks only the folder's permissions, so this checks the file's. A read-only mode
+ * stops root too. */
 static bool may_replace(const struct file_target *target) {
     if (faccessat(AT_FDCWD, target->path, W_OK, AT_EACCESS) != 0) return false;
     errno = EACCES;

@@ -19,7 +19,7 @@ static inline void os_float_flags_clear(void) {
     feclearexcept(FE_ALL_EXCEPT);
 }
 
-/* Puts flags up, and springs no trap. */
+/* Raises the flags without causing a trap. */
 static inline void os_float_flags_add(uint32_t flags) {
     if (flags & ~os_float_flags()) fesetexcept((int)flags);
 }

@@ -18,7 +18,7 @@ static const struct table *table_of(const weft_chunk *chunk, const struct chunk_
     return NULL;
 }
 
-/* Passes on what a callback that declares nothing has looked for. */
+/* Gives `found`. If NULL, the module may be a second one of its name, which gets a notice. */
 static void *found_or_noticed(const struct chunk_context *context, const weft_module *module,
                               void *found) {
     if (!found) weft__notice_twin(&context->contexts->store->types, module, BY_CHUNK);

@@ -2,6 +2,7 @@
 
 weft_chunk weft__chunk_open(struct chunk_context *context, const struct frame_time *now,
                             const struct listed_table *listed, size_t row, size_t count) {
+    ASSERT(table_run(listed->table, row, row + count) == count);
     const uint64_t stamped_row = context->contexts->store->everything->version << 32 | row;
     return (weft_chunk){
         .count = count,

@@ -11,7 +11,7 @@
 enum role {
     ROLE_SYSTEM,   /* may do what it declares */
     ROLE_OBSERVER, /* need declare nothing */
-    ROLE_CALL /* a public call, named after it: likewise. That of weft_family_next has no thread. */
+    ROLE_CALL      /* a public call, such as weft_family_next, which need declare nothing either */
 };
 
 /* A system or an observer, as its chunks see it. */
@@ -36,8 +36,8 @@ struct callback {
 struct chunk_context {
     const struct callback *callback;
     struct thread_contexts *contexts;
-    struct thread_context *thread;
-    struct journal **journal; /* made when it is first needed */
+    struct thread_context *thread; /* NULL in a walk, which has no scratch and no commands */
+    struct journal **journal;      /* made when it is first needed */
     const struct table *table;
     size_t ordinal; /* of the chunk, among the callback's */
     size_t spawned;
@@ -56,9 +56,10 @@ struct access {
  *                    a system's chunk           any other
  *     CHUNK_ACCESSES its declared columns       NULL
  *     CHUNK_MEMORY   its block                  its walk's number:32 | its table's index:32
- *     CHUNK_ROW      its first row in that      the store's version:32 | its first row:32 */
+ *     CHUNK_ROW      its first row in it        the store's version:32 | its first row:32 */
 enum { CHUNK_ACCESSES, CHUNK_MEMORY, CHUNK_ROW, CHUNK_CONTEXT };
 
+/* A walk is one loop over weft_family_next. */
 static inline uint32_t chunk_walk(const weft_chunk *chunk) {
     return (uint32_t)((uintptr_t)chunk->internal[CHUNK_MEMORY] >> 32);
 }
@@ -78,7 +79,7 @@ struct frame_time {
 /* A chunk for a callback that need declare nothing. The rows lie in one block. */
 weft_chunk weft__chunk_open(struct chunk_context *context, const struct frame_time *now,
                             const struct listed_table *listed, size_t row, size_t count);
-/* Whether a loop's chunk was made before a structural change. */
+/* Whether a walk's chunk was made before a structural change. */
 bool weft__chunk_is_stale(const weft_chunk *chunk);
 
 /* Names the callback in the calling thread's last error, logs it, and fails the frame with it. */

@@ -31,7 +31,7 @@ static __attribute__((noinline)) bool open_journal(const struct chunk_context *c
     return true;
 }
 
-/* Systems of one pass may share the place where a journal is kept. */
+/* Systems of one pass may share `context->journal`, so the journal there may be another's. */
 static ALWAYS_INLINE bool has_journal(const struct chunk_context *context) {
     return context->thread && *context->journal &&
            (*context->journal)->position >> 32 == context->callback->order;
@@ -65,8 +65,8 @@ static ALWAYS_INLINE struct segment *record_values(const struct chunk_context *c
     return draft.segment;
 }
 
-/* A command always takes its values. These go in one that the failed frame will discard, or else,
- * with no memory even for that, are destroyed here. */
+/* A command takes its values even if it fails. Each is put in a dummy command, so that the stepping
+ * thread destroys it with the failed frame's others. Failing that, it is destroyed here. */
 static COLD void fail_with_values(const struct chunk_context *context, const weft_value *values,
                                   size_t count) {
     weft__chunk_fail(context);
@@ -113,7 +113,8 @@ weft_unit weft_cmd_spawn_values(weft_chunk *chunk, const weft_value *values, siz
         fail_with_values(context, values, count);
         return WEFT_NO_UNIT;
     }
-    segment->least_spawned = segment->spawns++ ? min_size(segment->least_spawned, unit) : unit;
+    segment->least_spawned = segment->spawns ? min_size(segment->least_spawned, unit) : unit;
+    segment->spawns++;
     context->spawned++;
     if (context->callback->role == ROLE_SYSTEM)
         context->thread->last_spawned = max_size(context->thread->last_spawned, unit);

@@ -15,8 +15,8 @@ struct thread_context {
     struct journal *journals; /* that it has opened, the latest first */
     weft_unit last_spawned;
 
-    weft_status status; /* of its earliest failure, which the next two describe */
-    uint64_t failed_at;
+    weft_status status; /* of its earliest failure */
+    uint64_t failed_at; /* the chunk_position of that */
     char message[ERROR_CAPACITY];
     uint64_t logged; /* a digest of what it logged last */
 };

@@ -1,4 +1,6 @@
-/* Working out the table that each unit ends in. Only that one is made, and none on the way to it.
+/* Working out the table that each unit ends in. Tables on the way to it are not made, apart from
+ * that of a spawn's own values, and one for every MOST_TOGGLED modules.
+ *
  * Workers only find tables. A part that needs a new one is folded again on the stepping thread, so
  * folding twice must do no harm. */
 #include "commands/sync.h"
@@ -26,7 +28,7 @@ struct fold_state {
     struct sync *sync;
     struct part *part;
     bool may_make_tables;
-    bool stuck; /* on a table that could not be had */
+    bool stuck; /* it needed a table or a type that it may not or could not make */
 
     /* Neighbouring commands tend to be alike, so it keeps the last outcome of each kind. */
     struct outcome cached[COMMAND_REMOVE + 1];
@@ -35,7 +37,7 @@ struct fold_state {
     uint16_t delta_slots[4 * SEGMENT_COMMANDS]; /* by table: 1 + the index of its delta */
 };
 
-/* Finds the set's own table. */
+/* Makes `table` the one that has exactly the set's modules, so that none is toggled. */
 static void settle(struct fold_state *state, struct module_set *set) {
     if (!set->table || !set->count || state->stuck) return;
     struct store *store = state->sync->store;
@@ -89,7 +91,8 @@ static void spawn(struct fold_state *state, struct module_set *set, const struct
 
 static void destroy(struct fold_state *state, struct module_set *set, weft_unit unit) {
     state->part->destroys_named |= names_of(&state->sync->store->names, unit) != NULL;
-    while (set->count) learn(state, set->toggled[--set->count]);
+    for (size_t i = set->count; i--;) learn(state, set->toggled[i]);
+    set->count = 0;
     set->table = NULL;
 }
 
@@ -128,7 +131,7 @@ static bool follow(struct fold_state *state, struct module_set *set, struct comm
     return true;
 }
 
-/* The table that the unit ends in. NULL is not being alive, unless the fold is stuck. */
+/* The table that the unit ends in. NULL if it ends dead. It means nothing if the fold is stuck. */
 static const struct table *follow_chain(struct fold_state *state, const struct entry *head) {
     struct module_set set; /* its array is not cleared */
     set.table = sync_source(state->sync, head);
@@ -161,6 +164,7 @@ static void count_move(const struct outcome *outcome, struct entry *head) {
     head->to = outcome->to;
 }
 
+/* The unit has just one command, and of a kind whose outcome follows from its table alone. */
 static bool is_cacheable(const struct entry *head) {
     return head->next == NO_ENTRY && head->command->kind <= COMMAND_REMOVE;
 }
@@ -182,8 +186,8 @@ static void fold_unit(struct fold_state *state, struct entry *head) {
         state->cached[head->command->kind] = outcome;
 }
 
-/* They are of one kind. */
 static bool names_the_same_modules(const struct command *a, const struct command *b) {
+    ASSERT(a->kind == b->kind);
     if (a->kind == COMMAND_REMOVE) return command_argument(a) == command_argument(b);
     if (a->count != b->count) return false;
     for (size_t i = 0; i < a->count; i++)

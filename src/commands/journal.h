@@ -45,7 +45,7 @@ struct segment {
     weft_unit least_spawned;
     bool renames;
     bool owning; /* a hook must run for some value */
-    size_t base; /* the index of its first among all those of the sync point that are of its type */
+    size_t base; /* how many commands, or messages of its type, the sync point has before it */
 };
 
 /* Zeroed, it is empty. */
@@ -97,7 +97,7 @@ static inline struct command *command_create(const struct recorder *recorder,
     return command;
 }
 
-/* Gives the command a copy of one more value. A default is made real if it is to be destroyed. */
+/* Gives the command a copy of one more value. A default is copied only for hooks to run on. */
 static ALWAYS_INLINE bool command_add_value(const struct recorder *recorder,
                                             struct segment *segment, struct command *command,
                                             weft_value value) {
@@ -115,6 +115,7 @@ static ALWAYS_INLINE bool command_add_value(const struct recorder *recorder,
 }
 
 static inline void segment_append(struct segment *segment, struct command *command) {
+    ASSERT(segment->count < SEGMENT_COMMANDS);
     *segment->end = command;
     segment->end = &command->next;
     segment->count++;

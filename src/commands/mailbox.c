@@ -35,7 +35,7 @@ bool weft__mailbox_reserve_index(struct heap *heap, struct mailbox *mailbox) {
             weft__value_array_reserve(heap, &mailbox->inboxes, mailbox->type, 0, count));
 }
 
-/* Ids in order probe memory in order. The stride is odd, so it reaches every slot. */
+/* Consecutive ids start at consecutive slots. The stride is odd, so it reaches every slot. */
 static size_t address_slot(const struct mailbox *mailbox, weft_unit unit, size_t probes) {
     return (unit + probes * (((unit * GOLDEN_RATIO) >> 32) | 1)) & (mailbox->addresses.count - 1);
 }

@@ -8,8 +8,8 @@
 struct mailbox {
     const weft_module *type;
     const bool *open; /* its system is enabled */
-    const weft_family
-        *readers; /* its system's units. NULL: the system has none, and may read any */
+    /* Its system's units. NULL: the system selects none, and may read any unit's inbox. */
+    const weft_family *readers;
 
     /* Oldest first. A message that was dropped keeps its place, addressed to WEFT_NO_UNIT. */
     ARRAY(weft_unit) recipients;

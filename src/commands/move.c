@@ -16,7 +16,7 @@ struct vacated {
 struct move_batch {
     const struct table *from, *to;
     size_t count;
-    const struct entry *leaders[BATCH];
+    const struct entry *heads[BATCH];
     struct row from_rows[BATCH], to_rows[BATCH];
 };
 
@@ -52,7 +52,7 @@ static void flush_batch(const struct sync *sync, struct move_batch *batch) {
     if (!batch->count) return;
     weft__rows_copy(batch->to, batch->to_rows, batch->from, batch->from_rows, batch->count);
     for (size_t i = 0; i < batch->count; i++)
-        write_values(sync, batch->leaders[i], batch->to, batch->to_rows[i]);
+        write_values(sync, batch->heads[i], batch->to, batch->to_rows[i]);
     batch->count = 0;
 }
 
@@ -64,7 +64,7 @@ static void add_to_batch(const struct sync *sync, struct move_batch *batch, stru
         batch->to = change.to;
     }
     const size_t i = batch->count++;
-    batch->leaders[i] = change.entry;
+    batch->heads[i] = change.entry;
     batch->to_rows[i] = to_row;
     batch->from_rows[i] = table_row(change.from, change.entry->from.row);
 }
@@ -92,9 +92,8 @@ static void move_unit(const struct sync *sync, const struct part *part, struct e
 
     if (!head->slot)
         head->slot = directory_insert(directory, head->command->unit, place);
-    else if (place.row <
-             rows_kept(sync, change.to)) /* else the refill moves it again, and places it */
-        head->slot->place = place;
+    else if (place.row < rows_kept(sync, change.to))
+        head->slot->place = place; /* a row in the tail gets its place from the refill */
 }
 
 static void prefetch_entry(const struct entry *entry) {

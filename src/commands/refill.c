@@ -116,7 +116,7 @@ static void refill_block(void *context, size_t job, unsigned thread) {
         fill_holes(&batch, &sync->store->directory, table, begin);
     }
     if (end - begin == table_block_rows(table))
-        clear_holes(table, table_block(table, begin)); /* others read only the tail's */
+        clear_holes(table, table_block(table, begin)); /* other jobs read only the tail's bitmaps */
 }
 
 static void plan_refills(struct sync *sync, const struct table *table) {

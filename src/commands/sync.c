@@ -49,7 +49,7 @@ static weft_status lay_out_parts(struct sync *sync, const struct journal *journa
     if (count > MAX_COMMANDS)
         return error_set(WEFT_LIMIT, "%zu commands at one sync point are too many: the limit is %d",
                          count, MAX_COMMANDS);
-    /* How many parts there are follows the timing, and must not be a reason to allocate later. */
+    /* The number of parts varies with timing. Room for the most spares later frames. */
     const size_t parts_to_expect = min_size(count, (size_t)sync->store->workers->threads * 1024);
     if (!array_reserve(heap, &sync->parts, parts_to_expect) ||
         !array_renew(heap, &sync->entries, count) || !array_renew(heap, &sync->deltas, 2 * count))

@@ -16,8 +16,8 @@ enum {
     NO_ENTRY = INT32_MAX,   /* ends a chain */
     NO_TABLE = INT32_MAX,   /* the place of a unit that is not born yet */
     LINKED = INT32_MAX - 1, /* a slot's table while its row is the latest entry to name the unit */
-    ENDS_DEAD = UINT16_MAX - 1,
-    FOLLOWS = UINT16_MAX,
+    ENDS_DEAD = UINT16_MAX - 1, /* a head's `to`, if its unit ends in no table */
+    FOLLOWS = UINT16_MAX,       /* the `to` of an entry that is no head */
 };
 
 /* One command. The first of a unit's chain is its head, and holds what happens to the unit. */
@@ -48,7 +48,11 @@ struct part {
     struct entry *entries;
     struct table_delta *deltas;
     uint32_t delta_count, applied;
-    bool waiting, contested, folded, owning, destroys_named;
+    bool waiting;   /* some entry is for a unit that may be spawned here, and is linked later */
+    bool contested; /* some entry's unit has other commands too */
+    bool folded;    /* false: the stepping thread must fold it again */
+    bool owning;    /* some unit has a value with a destroy hook */
+    bool destroys_named;
 };
 
 /* The holes of one block, and how many the blocks before it have. */
@@ -75,7 +79,7 @@ struct sync {
     bool renames, owning;
 };
 
-/* A unit's net change of table. NULL is not being alive. */
+/* A unit's net change of table. `from` is NULL for a birth, and `to` for a death. */
 struct change {
     const struct table *from, *to;
     const struct entry *entry;
@@ -86,13 +90,13 @@ void weft__sync_init(struct sync *sync, struct store *store);
 void weft__sync_trim(struct sync *sync);
 void weft__sync_free(struct sync *sync);
 
-/* Everything up to reserving. If it fails, the store is as it was and the journal keeps its values.
+/* Links, folds and reserves. On failure the store is as it was and the journal keeps its values.
  * Otherwise the directory cannot be read until weft__sync_unlink or weft__sync_commit. */
 weft_status weft__sync_prepare(struct sync *sync, const struct journal *journal);
 void weft__sync_unlink(struct sync *sync);
 /* Undoes weft__sync_prepare. */
 void weft__sync_abandon(struct sync *sync);
-/* It takes the journal's values. */
+/* Moves and refills. The tables take the journal's values. */
 void weft__sync_commit(struct sync *sync);
 
 /* The steps, each in a file of its own. */

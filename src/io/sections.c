@@ -16,6 +16,7 @@ enum { SECTIONS = sizeof weft__sections / sizeof *weft__sections };
 const size_t weft__section_count = SECTIONS;
 
 weft_status weft__sections_restore(weft_world *world, struct reader *reader, open_function *open) {
+    ASSERT(*world->runner.in_callback);
     size_t offsets[SECTIONS + 1] = {0};
     for (size_t i = 0; i < SECTIONS; i++)
         offsets[i + 1] = offsets[i] + align_up(weft__sections[i]->staged_size, CACHE_LINE);

@@ -2,8 +2,8 @@
 
 enum conflict { CONFLICT_NONE, CONFLICT_OWN_ROWS, CONFLICT_BARRIER };
 
-/* Of all the tasks so far that use a module in one way, the one in the latest wave. The others
- * cannot hold a newcomer back any further. */
+/* Of all the tasks so far that use a module in one way, the one in the latest wave. A later task
+ * that conflicts with them need wait only for that one. */
 struct latest_user {
     unsigned accesses;
     const struct task *task;
@@ -23,7 +23,7 @@ static uint64_t key_of(const weft_module *module, size_t wave) {
     return module_key(module) + wave;
 }
 
-/* What `writer` does to a module, against what `other` does. Rows and resources are apart. */
+/* What `writer` does to a module, against what `other` does. Rows never conflict with resources. */
 static enum conflict conflict_of_writer(const struct system *writing, unsigned writer,
                                         unsigned other) {
     const unsigned resource_writes =
@@ -35,8 +35,8 @@ static enum conflict conflict_of_writer(const struct system *writing, unsigned w
     return other & TOUCHES_ROWS ? CONFLICT_OWN_ROWS : CONFLICT_NONE;
 }
 
-/* A pass is shared out in pieces of its largest chunk, which would undo another system's finer one.
- */
+/* A pass is shared among threads in pieces of its largest chunk. So fusing systems with chunks of
+ * different sizes would take parallelism from the finer one. */
 static bool run_alike(const struct placement *placement, const struct system *a,
                       const struct system *b) {
     return a->mode == b->mode &&
@@ -125,8 +125,12 @@ static size_t choose_waves(struct placement *placement, size_t count) {
     return waves;
 }
 
+/* The tasks' `pass` members make a union-find forest, whose roots are the first tasks of passes. */
 static size_t pass_of(struct task *tasks, size_t index) {
-    while (tasks[index].pass != index) index = tasks[index].pass = tasks[tasks[index].pass].pass;
+    while (tasks[index].pass != index) {
+        tasks[index].pass = tasks[tasks[index].pass].pass;
+        index = tasks[index].pass;
+    }
     return index;
 }
 

@@ -84,6 +84,8 @@ void weft__observer_notify(struct observers *observers, weft_observer *observer,
                            enum transition transition, struct row_move move) {
     const struct table *inside = move_inside(move, transition);
     weft_family *family = observer->family;
+    ASSERT(weft__family_matches(family, inside));
+    ASSERT(!weft__family_matches(family, move_outside(move, transition)));
     if (!observer_callback(observer, transition)) return;
     weft__table_list_update(&family->list);
     const struct listed_table *listed = weft__table_list_find(&family->list, inside);

@@ -12,12 +12,12 @@ struct weft_observer {
     weft_family *family;
     uint64_t number; /* in order of addition */
     uint64_t name_key;
-    uint64_t namesakes; /* before it, so that each has random numbers of its own */
+    uint64_t namesakes; /* earlier observers of its name, from whose streams its own differs */
 };
 
 enum transition { LEAVING, ENTERING };
 
-/* Rows that go from one table to another. NULL is not being alive. */
+/* Rows that go from one table to another. `from` is NULL for births, and `to` for deaths. */
 struct row_move {
     const struct table *from, *to;
     size_t row, count; /* in `from` for LEAVING, and in `to` for ENTERING */

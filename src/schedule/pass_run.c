@@ -5,10 +5,9 @@
 #include "support/search.h"
 
 enum {
-    SLICES_AHEAD = 2, /* how far ahead columns are fetched */
-    OPEN_JOURNALS =
-        16, /* if more systems of a pass record commands, they open journals more often */
-    TRACED_SLICES = 32 /* a trace runs each system on this many slices between clock readings */
+    SLICES_AHEAD = 2,   /* how far ahead columns are fetched */
+    OPEN_JOURNALS = 16, /* systems this far apart in a pass take turns with one */
+    TRACED_SLICES = 32  /* a trace runs each system on this many slices between clock readings */
 };
 
 /* Rows that lie in one block. */

@@ -48,7 +48,7 @@ static bool prepare_tasks(struct runner *runner, const struct plan *plan,
 }
 
 /* Gives each system its order, its random numbers, and the ids that its chunks may spawn. */
-static void brief_callbacks(struct runner *runner, const struct task_range *tasks) {
+static void number_callbacks(struct runner *runner, const struct task_range *tasks) {
     size_t spawning_chunks = 0;
     for (const struct task *task = tasks->begin; task < tasks->end; task++) {
         struct system *system = task->system;
@@ -61,7 +61,8 @@ static void brief_callbacks(struct runner *runner, const struct task_range *task
         system->callback.first_spawn = store_of(runner)->next_unit + SPAWN_RUN * spawning_chunks;
         if (system->callback.spawns) spawning_chunks += system->chunk_count;
     }
-    /* The number of runs is odd, so that one busy chunk's ids differ in their low bits. */
+    /* The stride is an odd number of SPAWN_RUNs, so that one busy chunk's ids spread over the
+     * slots of a mailbox's index, which go by their low bits. */
     for (const struct task *task = tasks->begin; spawning_chunks && task < tasks->end; task++)
         task->system->callback.spawn_stride = SPAWN_RUN * (spawning_chunks | 1);
 }
@@ -71,7 +72,7 @@ static weft_status run_tasks(struct runner *runner, const struct plan *plan,
     struct thread_contexts *contexts = runner->contexts;
     if (tasks->first_wave == tasks->end_wave) return WEFT_OK;
     if (!prepare_tasks(runner, plan, tasks)) return report(runner);
-    brief_callbacks(runner, tasks);
+    number_callbacks(runner, tasks);
 
     *runner->in_callback = true;
     for (size_t i = tasks->first_wave; i < tasks->end_wave; i++)
@@ -88,6 +89,7 @@ static weft_status run_tasks(struct runner *runner, const struct plan *plan,
 
 void weft__runner_fail(struct runner *runner, const char *message) {
     struct exclusive *exclusive = runner->exclusive;
+    ASSERT(exclusive);
     weft__error_format(WEFT_FAILED, "system " NAME ": %s", exclusive->system->desc.name, message);
     if (!*exclusive->failure)
         memcpy(exclusive->failure, weft_last_error(), strlen(weft_last_error()) + 1);
@@ -141,10 +143,10 @@ static weft_status run_plan(struct runner *runner, struct group *group,
         const struct task_range tasks = find_tasks(plan, plan->tasks.items + next, now->frame);
         const int phase = tasks.begin->system->desc.phase;
         next = (size_t)(tasks.end - plan->tasks.items);
-        const struct system *exclusive =
-            next < plan->tasks.count && tasks.end->system->desc.phase == phase
-                ? plan->tasks.items[next++].system
-                : NULL;
+        const bool ends_at_exclusive =
+            next < plan->tasks.count && tasks.end->system->desc.phase == phase;
+        const struct system *exclusive = ends_at_exclusive ? tasks.end->system : NULL;
+        next += ends_at_exclusive;
 
         status = run_tasks(runner, plan, &tasks, now);
         if (status == WEFT_OK && exclusive) status = run_exclusive(runner, exclusive);
@@ -213,9 +215,9 @@ static weft_status run_once(struct runner *runner, const weft_system_desc *desc)
     struct system *system = &runner->once;
     if (weft__system_describe(system, desc, runner->systems->families) != WEFT_OK)
         return report(runner);
+    /* An exclusive system gets a copy, since it may call weft_run and so overwrite `once`. */
     if (system->mode == RUN_EXCLUSIVE)
-        return run_exclusive(runner,
-                             &(struct system){.desc = *desc}); /* it may use `once` itself */
+        return run_exclusive(runner, &(struct system){.desc = *desc});
     if (weft__system_reserve_resources(system, &store_of(runner)->resources) != WEFT_OK ||
         !plan_once(runner))
         return report(runner);

@@ -16,8 +16,8 @@ struct runner {
 
     uint64_t drawing_walks; /* of weft_family_next, that have drawn random numbers in this frame */
 
-    /* A callback other than an exclusive system runs, so immediate calls are refused. It lies apart
-     * from the world, since calls that only read a world run hooks too. */
+    /* A callback other than an exclusive system runs, so immediate calls are refused. It is a
+     * pointer, since calls that take a const world run hooks too, and must set it. */
     bool *in_callback;
     unsigned depth;              /* of runs */
     struct exclusive *exclusive; /* the innermost that is running */

@@ -145,8 +145,8 @@ bool weft__system_is_unmet(const struct system *system) {
            !weft__resources_value(&store->resources, system->start_of);
 }
 
-/* Automatic chunks of any size leave CHUNKS_A_TABLE to share, which is enough for that many
- * threads. */
+/* Automatic chunks differ in size, but even the largest cut a table into CHUNKS_A_TABLE. So with
+ * no more threads than that, they all count as one cut. */
 size_t weft__system_cut(const struct system *system, unsigned threads) {
     if (system->desc.grain) return 1 + log2_floor(system->desc.grain);
     return threads <= CHUNKS_A_TABLE ? 0 : 64 * (size_t)log2_ceil(system->least_rows);

@@ -18,7 +18,7 @@ enum run_mode {
     RUN_MODES
 };
 
-/* What the library runs in place of a callback, to keep what the system's WEFT_NEAR term names. */
+/* What the library runs in place of a callback, to build what the WEFT_NEAR term names. */
 struct builder {
     weft_status (*build)(void *context);
     const char *(*last_error)(void); /* of the copy of the library that `build` is in */
@@ -37,9 +37,9 @@ struct system {
     uint64_t number;             /* in order of addition */
     const weft_module *start_of; /* if it is a module's start system */
     bool enabled;
-    /* A start system's: the units that have its module, and their version plus 1 when a restore
-     * took the world back to before it met that module. */
-    const weft_family *starters;
+    const weft_family *starters; /* a start system's: the units that have its module */
+    /* If a restore took the world back to before it met that module: their version then, plus 1.
+     * The module is met again as soon as the version moves on. */
     uint64_t unmet_at;
     struct system *next_removed;
 
@@ -52,7 +52,8 @@ struct system {
 /* Checks the description, and fills in all that follows from it. The strings are not copied. */
 weft_status weft__system_describe(struct system *system, const weft_system_desc *desc,
                                   struct families *families);
-/* Gives its resources memory; then creates them. */
+/* Reserving gives its resources memory, and holding creates them. One held `for_good` outlasts a
+ * restore of a world that lacked it. */
 weft_status weft__system_reserve_resources(struct system *system, struct resources *resources);
 void weft__system_hold_resources(const struct system *system, bool for_good);
 weft_status weft__system_open_mailboxes(struct system *system, struct mail *mail);

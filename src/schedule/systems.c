@@ -33,7 +33,8 @@ static struct group *get_group(struct systems *systems, const char *name) {
     }
     *group = (struct group){.name = copy, .next = systems->frame.next};
     weft__map_insert(&systems->groups_by_name, weft__map_text_key(name), (uintptr_t)group);
-    return systems->frame.next = group;
+    systems->frame.next = group;
+    return group;
 }
 
 static bool system_precedes(const void *item, const void *system) {
@@ -59,8 +60,8 @@ static weft_status check_vacancy(const struct systems *systems, const char *name
 }
 
 /* All that can fail. Reading the node type may add start systems, so it comes first. */
-static weft_status equip(struct systems *systems, struct system *system,
-                         const weft_system_desc *desc) {
+static weft_status set_up(struct systems *systems, struct system *system,
+                          const weft_system_desc *desc) {
     struct heap *heap = heap_of(systems);
     weft_status status = weft__system_describe(system, desc, systems->families);
     if (status == WEFT_OK) status = check_vacancy(systems, desc->name);
@@ -89,7 +90,7 @@ static struct system *add(struct systems *systems, const weft_system_desc *desc,
     if (!system) return NULL;
     system->builder = builder;
     system->start_of = start_of;
-    if (equip(systems, system, desc) != WEFT_OK) {
+    if (set_up(systems, system, desc) != WEFT_OK) {
         dismantle(systems, system);
         return NULL;
     }
@@ -118,8 +119,8 @@ static bool add_start(struct systems *systems, const weft_module *module) {
     struct system *system = starters ? add(systems, &desc, NULL, module) : NULL;
     if (!system) return false;
     system->starters = starters;
-    types_find(&systems->families->store->types, module)->by_program =
-        false; /* its own node named it */
+    /* Only the start system's own node type has named the module so far, which does not count. */
+    types_find(&systems->families->store->types, module)->by_program = false;
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* Saying how two worlds differ. `out` may be NULL, for no words. */
+/* Saying how two worlds differ. `out` may be NULL, to print nothing. */
 #ifndef WEFT_SECTION_DIFFERENCE_H
 #define WEFT_SECTION_DIFFERENCE_H
 

@@ -1,6 +1,5 @@
 /* What a section reads from: a snapshot, or a checkpoint, whose bytes are not to be trusted. After
- * the first failure every read gives nothing, so a section checks only before it acts on a value.
- */
+ * the first failure every read gives nothing, so a section checks only before it uses a value. */
 #ifndef WEFT_SECTION_READER_H
 #define WEFT_SECTION_READER_H
 
@@ -11,16 +10,16 @@ struct text {
     char bytes[WEFT_MAX_NAME + 1];
 };
 
-/* Today's module, and how its saved values become today's. */
+/* A module of the running program, and how to convert its saved values. */
 struct saved_module {
     const weft_module *module;
     size_t size;                   /* of a saved value */
-    size_t first_move, move_count; /* the reader's own */
+    size_t first_move, move_count; /* the checkpoint loader's field_moves */
 };
 
 struct reader;
 
-/* Each is called only while all is well. */
+/* None is called after the reader has failed. */
 struct reader_source {
     void (*bytes)(struct reader *reader, void *to, size_t size);
     struct saved_module (*module)(struct reader *reader);
@@ -57,14 +56,13 @@ static inline bool reader_has_more(const struct reader *reader) {
     return reader_ok(reader) && reader->left > 0;
 }
 
-/* Keeps the first failure, whose message must be the last error. Gives whether all is well. */
+/* Keeps the first failure, whose message must be the last error. Gives reader_ok. */
 bool weft__reader_check(struct reader *reader, weft_status status);
 /* Fails with WEFT_CORRUPT unless `holds`. */
 bool weft__reader_expect(struct reader *reader, bool holds, const char *otherwise);
 /* Fails with WEFT_NO_MEMORY unless `had`. */
 bool weft__reader_need(struct reader *reader, bool had);
-/* Fails unless the section can hold `count` more values of `size` bytes. Check before allocating.
- */
+/* Fails unless `count` values of `size` bytes fit in what is left. Call it before allocating. */
 bool weft__reader_holds(struct reader *reader, size_t count, size_t size);
 /* Tells the user what a checkpoint had, and the world will not. */
 void weft__reader_notice(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -116,7 +116,9 @@ static size_t count_living(const struct id_page *page, size_t enough) {
 static void retire_page(struct directory *directory, struct id_page *page, size_t living) {
     for (size_t i = 0; living; i++) {
         if (page->slots[i].word == FREE_SLOT) continue;
-        *weft__id_hash_claim(&directory->hashed, page->number * PAGE_IDS + i) = page->slots[i];
+        struct slot *slot = weft__id_hash_claim(&directory->hashed, page->number * PAGE_IDS + i);
+        ASSERT(slot->word == FREE_SLOT);
+        *slot = page->slots[i];
         living--;
     }
     struct id_page *shortcut = shortcut_of(directory, page->number);
@@ -125,7 +127,8 @@ static void retire_page(struct directory *directory, struct id_page *page, size_
     SWAP(struct id_page, *page, directory->all_pages.items[directory->pages.count]);
 }
 
-/* Checks `count` more pages, in turn, and retires the sparse ones below `filling`. */
+/* Checks the next `count` pages in use, and retires the sparse ones. Pages from number `filling`
+ * on are still getting new ids, and are kept. */
 static bool sweep(struct heap *heap, struct directory *directory, size_t count, uint64_t filling) {
     for (count = min_size(count, directory->pages.count); count; count--) {
         if (directory->sweep_at >= directory->pages.count) directory->sweep_at = 0;
@@ -143,7 +146,7 @@ static bool sweep(struct heap *heap, struct directory *directory, size_t count, 
 
 bool weft__directory_reserve(struct heap *heap, const struct workers *workers,
                              struct directory *directory, struct new_ids ids) {
-    ASSERT(ids.count <= ids.end - ids.first);
+    ASSERT(ids.count <= ids.end - ids.first && !directory_find(directory, ids.first));
     if (ids.end <= directory->paged_until) return true;
     const bool dense = (ids.end - ids.first) / 8 <= ids.count;
     if (!dense || ids.living + ids.count <= SPARSE_PAGE)
@@ -164,7 +167,8 @@ bool weft__directory_reserve(struct heap *heap, const struct workers *workers,
     return true;
 }
 
-/* Counts a sample of the ids by their pages. The steps vary, so that no pattern of rows hides. */
+/* Counts a sample of the ids by their pages. The steps vary, so that rows that repeat in a
+ * pattern are sampled fairly. */
 static bool sample_pages(struct heap *heap, struct map *counts, const struct id_run *runs,
                          size_t run_count) {
     uint64_t samples = 0;

@@ -45,7 +45,7 @@ struct hashed_slot {
     struct slot slot;
 };
 
-/* Probed in line. */
+/* It uses linear probing, and is at most three quarters full. */
 struct id_hash {
     struct hashed_slot *entries;
     size_t capacity;     /* a power of two, or 0 */
@@ -56,8 +56,7 @@ struct id_hash {
 
 /* Zeroed, it is empty. */
 struct directory {
-    /* By the low bits of a page's number, for speed. Of pages that share those, it has the latest.
-     */
+    /* A cache of `pages`, indexed by the low bits of a page's number. */
     struct id_page *shortcuts;
     size_t shortcut_count; /* a power of two, or 0 */
     struct map pages;      /* from a page's number to its slots */
@@ -97,7 +96,7 @@ size_t weft__directory_count(const struct directory *directory);
 
 /* NULL if the unit is not there. */
 struct slot *weft__id_hash_find(const struct id_hash *hash, weft_unit unit);
-/* The id must not be living there. */
+/* The id's slot, which is free and for the caller to fill. Room must have been reserved. */
 struct slot *weft__id_hash_claim(const struct id_hash *hash, weft_unit unit);
 bool weft__id_hash_reserve(struct heap *heap, struct id_hash *hash, size_t more);
 void weft__id_hash_free(struct heap *heap, struct id_hash *hash);
@@ -127,8 +126,8 @@ static inline void directory_prefetch(const struct directory *directory, weft_un
         __builtin_prefetch(id_hash_home(&directory->hashed, unit), 1);
 }
 
-/* NULL if the unit is not there. A unit may be hashed though its id has a page, which came later.
- */
+/* NULL if the unit is not there. A free slot in a page does not settle that: the unit may have been
+ * hashed before its range of ids got the page. */
 static inline struct slot *directory_find(const struct directory *directory, weft_unit unit) {
     struct slot *slot = directory_paged(directory, unit);
     if (UNLIKELY(!slot || atomic_load_64(&slot->word) == FREE_SLOT))

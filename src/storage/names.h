@@ -11,8 +11,7 @@ struct names {
 };
 
 bool weft__names_reserve(struct heap *heap, struct names *names, size_t more);
-/* Replaces the unit's name with `text`, which is NULL or from weft__heap_copy_text, and takes it.
- */
+/* Replaces the unit's name. It takes `text`, which is NULL or from weft__heap_copy_text. */
 void weft__names_assign(struct heap *heap, struct names *names, weft_unit unit, const char *text);
 weft_unit weft__names_find(const struct names *names, const char *text);
 /* It keeps its room. */

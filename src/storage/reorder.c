@@ -11,6 +11,7 @@ struct reordering {
 };
 
 size_t weft__table_reorder_bytes(const struct table_list *list) {
+    ASSERT(list->updated_version == list->version);
     size_t bytes = 0;
     for (size_t i = 0; i < list->occupied.count; i++) {
         const struct table *table = list->occupied.items[i].table;
@@ -64,7 +65,7 @@ void weft__table_reorder(struct store *store, const struct table *table, const u
     weft__table_lists_note_move(table);
 }
 
-/* Deals the NodeList's order out to its tables: `rows` gets each table's own, side by side. */
+/* Splits an order of the NodeList into one for each of its tables, side by side in `rows`. */
 static void deal_order(const struct table_list *list, const uint32_t *order, uint32_t *rows,
                        uint32_t *dealt) {
     memset(dealt, 0, list->occupied.count * sizeof *dealt);

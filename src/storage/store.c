@@ -73,6 +73,7 @@ weft_status weft__store_prepare_name(struct store *store, weft_unit unit, const 
 }
 
 void weft__store_remove_row(struct store *store, struct table *table, size_t row) {
+    ASSERT(row < table->count);
     const size_t last = table->count - 1;
     if (row != last) {
         directory_find(&store->directory, *table_units(table, last))->place.row = (uint32_t)row;
@@ -122,6 +123,7 @@ static bool build_trimmed_directory(const struct store *store, struct directory 
     array_free(store->heap, &runs);
     return built;
 }
+
 static void drop_empty_tables(struct store *store) {
     for (size_t i = 0; i < store->tables.count; i++)
         if (!store->tables.items[i]->count) weft__table_lists_leave(store->tables.items[i]);

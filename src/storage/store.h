@@ -33,7 +33,7 @@ typedef ARRAY(struct id_run) id_runs;
 struct store {
     struct directory directory;
     ARRAY(struct table *) tables;
-    struct table_list *everything; /* apart from the store, as reading it may put it in order */
+    struct table_list *everything; /* a pointer, since reading a const store may sort it */
     weft_unit next_unit;
     struct last_spawn last_spawn;
     struct names names;
@@ -68,8 +68,8 @@ struct table *weft__store_table(struct store *store, const weft_value *values, s
 struct table *weft__store_toggled(struct store *store, const struct table *table,
                                   const weft_module *const *modules, size_t count);
 
-/* An empty table with the columns that one of these modules should have. It is in no list, and is
- * the caller's. NULL: no memory. */
+/* A table's twin: an empty one with the same modules, and all the hidden columns that now go with
+ * them. It is in no list, and is the caller's to destroy. NULL: no memory. */
 struct table *weft__store_make_twin(struct store *store, const struct table *table);
 /* Gives the twin's rows to the table, and the table's to the twin. */
 void weft__store_swap_rows(struct store *store, struct table *table, struct table *twin);
@@ -81,7 +81,7 @@ const weft_module *weft__store_add_hidden(struct store *store, const weft_module
 /* Makes room in the directory for `count` of the ids from `first` up to `end`. Slots may move. */
 weft_status weft__store_reserve_ids(struct store *store, weft_unit first, weft_unit end,
                                     size_t count);
-/* Appends the table's ids, as the rows of the table that has this index. */
+/* Appends a column of ids, for weft__directory_build. `index` is that of their table. */
 bool weft__id_runs_add(struct heap *heap, id_runs *runs, const struct sequence *ids,
                        uint32_t index);
 weft_status weft__store_grow_table(struct store *store, struct table *table, size_t rows);

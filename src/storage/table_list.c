@@ -14,7 +14,7 @@ bool weft__table_reserve_list(struct heap *heap, struct table *table) {
     return array_make_room(heap, &table->lists);
 }
 
-static void enlist(struct table *table, size_t index) {
+static void mark_occupied(struct table *table, size_t index) {
     struct membership *membership = &table->lists.items[index];
     membership->list->layout++;
     if (!membership->listed)
@@ -23,12 +23,13 @@ static void enlist(struct table *table, size_t index) {
 }
 
 void weft__table_list_add(struct table_list *list, struct table *table) {
+    ASSERT(list->members < list->occupied.capacity);
     array_push(&table->lists, ((struct membership){list, false}));
     list->members++;
     if (!table->count) return;
     list->rows += table->count;
     list->version++;
-    enlist(table, table->lists.count - 1);
+    mark_occupied(table, table->lists.count - 1);
 }
 
 void weft__table_lists_leave(struct table *table) {
@@ -40,7 +41,7 @@ void weft__table_lists_leave(struct table *table) {
 }
 
 void weft__table_lists_note_occupancy(struct table *table) {
-    for (size_t i = 0; i < table->lists.count; i++) enlist(table, i);
+    for (size_t i = 0; i < table->lists.count; i++) mark_occupied(table, i);
 }
 
 void weft__table_lists_note_move(const struct table *table) {

@@ -16,10 +16,10 @@ struct table_list {
     uint64_t version; /* rises when rows come, go or move */
     uint64_t layout;  /* rises when a table fills, empties or moves its first block */
 
-    /* After weft__table_list_update: the tables that have rows, in order of their modules' names.
-     */
+    /* Once it is updated: the tables that have rows, in order of their modules' names. */
     ARRAY(struct listed_table) occupied;
-    size_t sorted, members;
+    size_t sorted;  /* the first so many of those are in order */
+    size_t members; /* tables, with the empty ones. `occupied` has room for all. */
     uint64_t updated_version, updated_layout;
 };
 
@@ -35,6 +35,7 @@ const struct listed_table *weft__table_list_find(const struct table_list *list,
                                                  const struct table *table);
 const struct listed_table *weft__table_list_at(const struct table_list *list, size_t index);
 
+/* It has filled or emptied. */
 void weft__table_lists_note_occupancy(struct table *table);
 /* Its rows have changed places or addresses. */
 void weft__table_lists_note_move(const struct table *table);

@@ -97,6 +97,7 @@ static size_t first_block_rows(const struct table *table, size_t rows) {
 }
 
 bool weft__table_grow(struct heap *heap, struct table *table, size_t rows, struct block *old) {
+    ASSERT(old || !table->blocks.count);
     const size_t before = table->capacity, first_rows = first_block_rows(table, rows);
     bool grown = before >= first_rows || resize_first_block(heap, table, first_rows, old);
     while (grown && table->capacity < rows) grown = add_blocks(heap, table, rows);

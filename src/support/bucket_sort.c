@@ -31,8 +31,10 @@ static void count_part(void *context, size_t part, unsigned thread) {
     (void)thread;
     const struct bucket_sort *sort = context;
     uint32_t counts[MAX_BINS] = {0};
-    for (size_t i = part_begin(sort, part), end = part_begin(sort, part + 1); i < end; i++)
+    for (size_t i = part_begin(sort, part), end = part_begin(sort, part + 1); i < end; i++) {
+        ASSERT(sort->keys.items[i] < sort->starts.count - 1);
         counts[(uint64_t)sort->keys.items[i] >> sort->bin_shift]++;
+    }
     memcpy(cursors_of(sort, part), counts, sizeof counts);
 }
 
@@ -73,7 +75,10 @@ static void sort_bin(void *context, size_t bin, unsigned thread) {
     memset(starts + first_key, 0, (end_key - first_key) * sizeof *starts);
     for (uint32_t i = begin; i < end; i++) starts[binned[i].key]++;
     uint32_t placed = begin;
-    for (size_t key = first_key; key < end_key; key++) starts[key] = placed += starts[key];
+    for (size_t key = first_key; key < end_key; key++) {
+        placed += starts[key];
+        starts[key] = placed;
+    }
     for (uint32_t i = end; i-- > begin;)
         sort->order.items[--starts[binned[i].key]] = binned[i].item;
 }

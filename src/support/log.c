@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A listener that heard of its own failed calls would make them again, without end. */
+/* Failures of the listener's own calls go to stderr, or it would call itself without end. */
 static void tell(const struct log *log, weft_status status, const char *message) {
     static _Thread_local bool listening;
     if (!log || !log->listener || listening) {

@@ -8,7 +8,7 @@ struct map_entry {
     uint64_t key, value;
 };
 
-/* Zeroed, it is empty. It is at most half full, and probed in line. */
+/* Zeroed, it is empty. It is at most half full, and uses linear probing. */
 struct map {
     struct map_entry *entries;
     size_t count, capacity;
@@ -20,7 +20,7 @@ bool weft__map_reserve(struct heap *heap, struct map *map, size_t more);
 bool weft__map_shrink(struct heap *heap, struct map *map);
 void weft__map_insert(struct map *map, uint64_t key, uint64_t value);
 void weft__map_remove(struct map *map, uint64_t key, uint64_t value);
-/* Adds 1 to the key's value, and gives what it was: 0 for a new key, which there is room for. */
+/* Adds 1 to the key's value, and gives what it was: 0 for a new key, which needs reserved room. */
 uint64_t weft__map_count_up(struct map *map, uint64_t key);
 void weft__map_clear(struct map *map);
 void weft__map_free(struct heap *heap, struct map *map);

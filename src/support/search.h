@@ -22,6 +22,7 @@ static ALWAYS_INLINE size_t search_position(const void *items, size_t count, siz
 /* The last of `count` rising numbers, `stride` apart, that is not above `index`. */
 static ALWAYS_INLINE size_t search_firsts(const size_t *first, size_t count, size_t stride,
                                           size_t index) {
+    ASSERT(count > 0 && *first <= index);
     size_t found = 0;
     for (; count > 1; count -= count / 2)
         if (first[(found + count / 2) * stride] <= index) found += count / 2;

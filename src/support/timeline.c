@@ -61,7 +61,7 @@ struct label *weft__timeline_label(struct timeline *timeline, const char *text) 
     return label;
 }
 
-/* Zeroed, if there is none. */
+/* The track's latest interval, which is all zeros if it has none yet. */
 static struct interval *latest(const struct timeline *timeline, const struct track *track) {
     return &track->ring[(track->written + timeline->ring_size - 1) % timeline->ring_size];
 }

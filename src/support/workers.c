@@ -61,6 +61,7 @@ static void run_range(void *context, size_t job, unsigned thread) {
 
 void weft__workers_split(const struct workers *workers, const char *name, size_t count,
                          size_t grain, range_function *run, void *context) {
+    ASSERT(grain > 0);
     struct split split = {count, grain, run, context};
     weft__workers_run(
         workers, name,

@@ -1,4 +1,4 @@
-/* The one door to xxHash, which is inlined so that users need not link it. */
+/* The one place that includes xxHash. It is inlined, so that users need not link it. */
 #ifndef WEFT_SUPPORT_XXH3_H
 #define WEFT_SUPPORT_XXH3_H
 

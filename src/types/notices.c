@@ -2,7 +2,7 @@
 
 #include "jobs/ck/atomics.h"
 
-/* Bits of a type's `noticed`, after one for each way of searching. */
+/* Bits of a type's `noticed`. The lowest have one for each module_search. */
 enum { UNHASHED = 1 << SEARCHES, UNSAVED = 2 << SEARCHES };
 
 static bool is_first(struct type *type, uint32_t notice) {

@@ -11,7 +11,7 @@ struct resource {
     bool held;     /* it exists for users */
     bool declared; /* by a system, so it must go on existing */
 
-    /* While it holds a reduction's total that nothing can have read: the runner's `epoch`. */
+    /* While it holds a reduction's total that nothing can have read: the contexts' `epoch`. */
     uint64_t unread_in;
     bool loss_noticed;
 };

@@ -22,7 +22,7 @@ const struct state_value *weft__state_value_of(const struct state *state,
     return NULL;
 }
 
-/* What a value owns is out of sight unless it can be saved, so only the same handle is the same. */
+/* Without a save hook, what a value owns cannot be compared, so its pointers are. */
 static uint64_t digest(const struct type *type, const void *value) {
     const weft_module *module = type->module;
     return module->destroy && !module->save ? XXH3_64bits(value, module->size)

@@ -7,11 +7,10 @@
 
 struct type {
     const weft_module *module;
-    uint32_t index;  /* in the order in which the world met them, so no result may depend on it */
-    uint8_t *mask;   /* 0xff for each byte that is hashed and saved. NULL: all are */
-    bool announced;  /* the `learned` hook has taken it, or is doing so */
-    bool by_program; /* it was named by a system, a state or weft_world_learn, and not only by units
-                      */
+    uint32_t index;   /* in the order in which the world met them, so no result may depend on it */
+    uint8_t *mask;    /* 0xff for each byte that is hashed and saved. NULL: all are */
+    bool announced;   /* the `learned` hook has taken it, or is doing so */
+    bool by_program;  /* a node type, a state or weft_world_learn has named it */
     uint32_t noticed; /* a bit for each notice about it that has been given; any thread sets them */
     bool is_state;    /* it is the tag of a unit state: see state.h */
 };

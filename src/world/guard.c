@@ -14,6 +14,7 @@ weft_status weft__world_check_module(const weft_world *world, const weft_module 
 }
 
 void weft__world_begin_callbacks(const weft_world *world) {
+    ASSERT(!*world->runner.in_callback);
     *world->runner.in_callback = true;
 }
 

@@ -43,7 +43,7 @@ struct weft_world {
     struct callback walk_callback; /* behind the chunks of weft_family_next */
     struct chunk_context walk_context;
     uint32_t walks;        /* begun, ever, which numbers them */
-    uint32_t drawing_walk; /* the one that walk_callback's random stream is for */
+    uint32_t drawing_walk; /* the number of the latest walk to draw random numbers */
 
     double banked; /* by weft_advance, in frames */
     uint64_t frames_dropped;

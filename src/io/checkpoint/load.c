@@ -29,7 +29,7 @@ static weft_status check_header(FILE *file, char *header, uint64_t *version) {
                      *version, CHECKPOINT_VERSION);
 }
 
-/* In small pieces, so that only a whole file can make the loader allocate. */
+/* It reads in small pieces, so that nothing is allocated until the checksum has matched. */
 static weft_status check_file(FILE *file, size_t file_size, uint64_t *version) {
     char buffer[16384];
     weft_status status = check_header(file, buffer, version);
@@ -99,7 +99,8 @@ void weft__loader_skip(struct loader *loader, size_t count, size_t size) {
         weft__read_bytes(&loader->reader, buffer, count * size);
         return;
     }
-    loader->left_in_extent = loader->reader.left -= count * size;
+    loader->reader.left -= count * size;
+    loader->left_in_extent = loader->reader.left;
     seek(loader, loader_offset(loader));
 }
 

@@ -100,7 +100,7 @@ static void find_names(struct loader *loader) {
     weft__loader_add_extent(loader, "names", begin);
 }
 
-/* Its name serves its grid too, which has no members if it is not a grid's system. */
+/* The name goes to both sections. To "grids", a system that builds no grid has 0 members. */
 static void find_system(struct loader *loader) {
     size_t begin = loader_offset(loader);
     skip_text(loader);

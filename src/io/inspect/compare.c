@@ -29,7 +29,7 @@ static bool section_differs(const weft_world *a, const weft_world *b, size_t ind
            weft__say_text(out, "the %s differ\n", section->tag);
 }
 
-/* It begins with the units and comes round to the time, since a unit says more of the cause. */
+/* The units come first and the earlier sections last, since a unit says most about the cause. */
 static bool worlds_differ(const weft_world *a, const weft_world *b, FILE *out) {
     size_t units = 0;
     while (weft__sections[units] != &weft__units_section) units++;
@@ -40,6 +40,7 @@ static bool worlds_differ(const weft_world *a, const weft_world *b, FILE *out) {
 
 bool weft_world_diff(const weft_world *a, const weft_world *b, FILE *out) {
     if (world_admit(a, __func__) != WEFT_OK || world_admit(b, __func__) != WEFT_OK) return true;
+    if (a == b) return false;
     weft__world_begin_callbacks(a);
     weft__world_begin_callbacks(b);
     const bool differ = worlds_differ(a, b, out);

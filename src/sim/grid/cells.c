@@ -62,7 +62,8 @@ struct cells weft__cells_choose(const struct shape *shape, const struct bounds *
     return cells;
 }
 
-/* Four doubles make a cell, as they do at FARTHEST_CELL. Their bits count them. */
+/* Beyond FARTHEST_CELL, every four consecutive doubles make a cell, as they do there. The
+ * difference of two doubles' bits is the number of doubles between them. */
 static COLD int64_t far_cell(double position) {
     const union {
         double value;
@@ -134,7 +135,8 @@ static void remove_overlaps(struct key_runs *runs) {
     uint32_t covered = 0;
     for (struct key_run *run = runs->items; run < runs->items + runs->count; run++) {
         run->begin = (uint32_t)max_size(run->begin, covered);
-        run->end = covered = (uint32_t)max_size(run->end, covered);
+        run->end = (uint32_t)max_size(run->end, covered);
+        covered = run->end;
     }
 }
 

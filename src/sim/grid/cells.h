@@ -28,9 +28,8 @@ struct bounds {
 
 struct axis {
     double origin, scale; /* cells a unit of length */
-    double
-        slack; /* a search reaches this much further, since both ends of a period are one place */
-    int64_t first, last; /* the cells that may have members */
+    double slack;         /* extra reach for a search, for rounding at the seam */
+    int64_t first, last;  /* the cells that may have members */
     bool wraps;
 };
 

@@ -107,7 +107,8 @@ static void read_members(struct reader *reader, struct staged_grid *staged, size
 
 static void read_grid(weft_world *world, struct reader *reader, struct staged_grid *staged) {
     struct text name;
-    const struct grid *grid = staged->grid = grid_named(world, weft__read_name(reader, &name));
+    staged->grid = grid_named(world, weft__read_name(reader, &name));
+    const struct grid *grid = staged->grid;
     const size_t count = weft__read_count(reader, sizeof(weft_unit));
     if (count == 0) return;
     const uint64_t dimensions = weft__read_number(reader);

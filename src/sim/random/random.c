@@ -31,7 +31,8 @@ static void make_block(uint32_t *words) {
     const philox4x32_ctr_t output =
         philox4x32_R(10, counter, (philox4x32_key_t){{words[KEY], words[KEY + 1]}});
     for (size_t i = 0; i < OUTPUT_WORDS; i++) words[OUTPUT + i] = output.v[i];
-    words[COUNTER + 1] += ++words[COUNTER] == 0;
+    words[COUNTER]++;
+    if (words[COUNTER] == 0) words[COUNTER + 1]++;
     words[WORDS_LEFT] = OUTPUT_WORDS;
 }
 

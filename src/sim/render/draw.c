@@ -22,7 +22,7 @@ struct drawing {
     const weft_canvas *canvas;
     size_t bands, batches, batch_size;
     ARRAY(struct sprite) sprites; /* in NodeList order */
-    /* [batch][band]: first how many strokes, then where the next goes, and so at last their end. */
+    /* [batch][band]: the count of its strokes, which then becomes a cursor into them. */
     size_t *cursors;
     /* Band by band. Each is layer:32 | sprite:32, so that ascending order is painting order. */
     ARRAY(uint64_t) strokes;

@@ -112,7 +112,8 @@ static void await_next_frame(weft_world *world, struct pacer *pacer) {
         pacer->periods = 0;
         pacer->period = period;
     }
-    const double deadline = pacer->origin + ++pacer->periods * pacer->period;
+    pacer->periods++;
+    const double deadline = pacer->origin + pacer->periods * pacer->period;
     const double late = clock.now(clock.context) - deadline;
     if (late < 0) {
         pacer->back_to_back = 0;

@@ -58,7 +58,8 @@ static void prepare(weft_world *world, struct reader *reader, void *context) {
     staged->frame = weft__read_number(reader);
     staged->dt = weft__read_real(reader);
     staged->seed = weft__read_number(reader);
-    staged->next_unit = reader->next_unit = weft__read_number(reader);
+    staged->next_unit = weft__read_number(reader);
+    reader->next_unit = staged->next_unit;
     weft__reader_expect(reader, isfinite(staged->dt) && staged->dt > 0,
                         "dt is not a positive number");
     weft__reader_expect(reader, staged->next_unit > 0 && staged->next_unit < 2 * LAST_UNIT,

@@ -87,7 +87,7 @@ bool weft_has(const weft_world *world, weft_unit unit, const weft_module *module
     return has;
 }
 
-/* Only a mistake is logged, and not finding is none. */
+/* Sets the last error. A miss is no mistake, so only a NULL module is logged. */
 static COLD void *explain_miss(const weft_world *world, weft_unit unit, const weft_module *module) {
     weft__notice_twin(&world->store.types, module, BY_GET);
     if (!module)
@@ -135,7 +135,9 @@ const void *weft__world_value_in_state(const weft_world *world, weft_unit unit, 
 }
 
 const weft_module *weft__world_state_tag(const weft_world *world, const char *state) {
-    return &weft__state_find(&world->store.types, state)->tag;
+    const struct state *found = weft__state_find(&world->store.types, state);
+    ASSERT(found);
+    return &found->tag;
 }
 
 size_t weft_modules(const weft_world *world, weft_unit unit, const weft_module **out,

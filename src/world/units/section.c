@@ -143,7 +143,8 @@ static bool plan_copies(struct store *store, struct reader *reader, struct stage
 
 static void read_twin(struct store *store, struct reader *reader, struct staged_units *staged,
                       struct staged_table *target) {
-    struct table *twin = target->twin = weft__store_make_twin(store, target->table);
+    struct table *twin = weft__store_make_twin(store, target->table);
+    target->twin = twin;
     if (!weft__reader_need(reader, twin && weft__table_grow(store->heap, twin, target->rows, NULL)))
         return;
     weft__table_set_count(twin, target->rows);

@@ -165,7 +165,8 @@ static weft_status make_clones(const weft_world *world, struct new_rows *rows, w
     struct store *store = rows->store;
     const struct slot *slot = directory_find(&store->directory, original);
     if (!slot) return weft__unit_unknown(original);
-    const struct table *table = rows->table = store_table_at(store, slot->place);
+    rows->table = store_table_at(store, slot->place);
+    const struct table *table = rows->table;
     weft_value *values = weft__heap_allocate(store->heap, table->column_count * sizeof *values);
     if (!values) return WEFT_NO_MEMORY;
     for (size_t i = 0; i < table->column_count; i++)
@@ -189,8 +190,9 @@ weft_unit weft_unit_create(weft_world *world, const char *name) {
     struct store *store = &world->store;
     struct new_rows rows = {.store = store, .count = 1};
     const char *copy = NULL;
-    if (weft__store_prepare_name(store, WEFT_NO_UNIT, name, &copy) != WEFT_OK ||
-        !(rows.table = weft__store_table(store, NULL, 0)) || reserve_rows(&rows) != WEFT_OK) {
+    if (weft__store_prepare_name(store, WEFT_NO_UNIT, name, &copy) == WEFT_OK)
+        rows.table = weft__store_table(store, NULL, 0);
+    if (!rows.table || reserve_rows(&rows) != WEFT_OK) {
         weft__heap_release_text(store->heap, copy);
         weft__world_report(world);
         return WEFT_NO_UNIT;
