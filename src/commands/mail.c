@@ -130,10 +130,10 @@ weft_status weft__mail_reserve(struct mail *mail, const struct journal *journal)
 static void deliver_to(const struct mailbox *mailbox, const struct segment *segment,
                        const weft_unit *recipients) {
     const size_t begin = mailbox->recipients.count + segment->base;
-    const struct command *message = segment->first;
     memcpy(mailbox->recipients.items + begin, recipients, segment->count * sizeof *recipients);
-    for (size_t i = 0; i < segment->count; i++, message = message->next)
-        copy_bytes(mailbox_message(mailbox, begin + i), message->values, mailbox->type->size);
+    size_t index = begin;
+    for (const struct command *message = segment->first; message; message = message->next)
+        copy_bytes(mailbox_message(mailbox, index++), message->values, mailbox->type->size);
 }
 
 static void deliver_segment(void *context, size_t job, unsigned thread) {

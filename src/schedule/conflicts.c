@@ -93,6 +93,7 @@ static void note_use(struct placement *placement, const struct task *task, const
         if (user->task->wave < task->wave) user->task = task;
         return;
     }
+    ASSERT(placement->latest_users.items);
     array_push(&placement->latest_users, ((struct latest_user){use->accesses, task}));
     weft__map_insert(&placement->by_module, key_of(use->module, placement->first_wave),
                      placement->latest_users.count);

@@ -92,6 +92,7 @@ static void sort_by_size(struct wave *wave, const struct workers *workers) {
         }
     }
     wave->stripes = min_size(longest_small, workers->threads);
+    ASSERT(wave->stripes > 0);
     wave->jobs -= wave->jobs % wave->stripes;
 }
 

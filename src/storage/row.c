@@ -41,12 +41,13 @@ void weft__rows_copy(const struct table *to, const struct row *to_rows, const st
                      const struct row *from_rows, size_t count) {
     for (const struct column *column = to->columns, *end = column + to->all_columns; column < end;
          column++) {
+        const bool hidden = !column->type;
         const struct column *source = source_of(to, column, from);
         if (source && count == 1)
             copy_bytes(row_cell(*to_rows, column), row_cell(*from_rows, source), column->size);
         else if (source)
             copy_column(column, to_rows, source, from_rows, count);
-        else if (!column->type)
+        else if (hidden)
             for (size_t i = 0; i < count; i++)
                 memset(row_cell(to_rows[i], column), 0, column->size);
     }

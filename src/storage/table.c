@@ -40,7 +40,7 @@ struct table *weft__table_create(struct heap *heap, const struct column_set *set
     table->lookup = weft__heap_allocate(heap, lookup_bytes(table));
     if (table->lookup)
         table->columns = weft__heap_allocate(heap, (named + 1) * sizeof *table->columns);
-    if (!table->columns) {
+    if (!table->lookup || !table->columns) {
         weft__table_destroy(heap, table);
         return NULL;
     }

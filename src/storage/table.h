@@ -146,6 +146,7 @@ static inline void *table_value(const struct table *table, const weft_module *mo
 }
 
 static inline const struct column *table_ids(const struct table *table) {
+    ASSERT(table);
     return &table->columns[table->column_count];
 }
 

@@ -16,7 +16,8 @@ static void check_load(const char *path, void (*add_rules)(void)) {
     const uint64_t hash = weft_world_hash(world);
     open_world(.threads = 2);
     add_rules();
-    const size_t before = ledger.peak = ledger.bytes;
+    const size_t before = ledger.bytes;
+    ledger.peak = before;
     check_ok(weft_load(world, path, NULL));
     check_at_most((double)(ledger.peak - before) / (double)saved, 1.2);
     check_eq(weft_world_hash(world), hash);

@@ -26,7 +26,7 @@ static bool section_differs(const weft_world *a, const weft_world *b, size_t ind
     const struct section *section = weft__sections[index];
     if (section->differs) return section->differs(a, b, out);
     return hash_sections(a, index, index + 1) != hash_sections(b, index, index + 1) &&
-           weft__say_text(out, "the %s differ\n", section->tag);
+           weft__say_text(out, "the worlds differ in their %s\n", section->tag);
 }
 
 /* The units come first and the earlier sections last, since a unit says most about the cause. */
@@ -40,9 +40,8 @@ static bool worlds_differ(const weft_world *a, const weft_world *b, FILE *out) {
 
 bool weft_world_diff(const weft_world *a, const weft_world *b, FILE *out) {
     if (world_admit(a, __func__) != WEFT_OK || world_admit(b, __func__) != WEFT_OK) return true;
-    if (a == b) return false;
     weft__world_begin_callbacks(a);
-    weft__world_begin_callbacks(b);
+    if (b != a) weft__world_begin_callbacks(b);
     const bool differ = worlds_differ(a, b, out);
     weft__world_end_callbacks(a);
     weft__world_end_callbacks(b);

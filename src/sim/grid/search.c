@@ -20,6 +20,8 @@ struct search {
     struct key_runs runs; /* of keys, and then of the members that have them */
 };
 
+enum { FLOAT_LANES = 4 }; /* in a vector of the kernel */
+
 /* Four members' places in the grid. */
 typedef uint32_t places __attribute__((vector_size(16)));
 

@@ -83,7 +83,7 @@ static ALWAYS_INLINE size_t NAMED(find_with)(const struct search *search, size_t
     for (const uint32_t *hit = found.index; hit < end; hit++) {
         const size_t member = *hit;
         if (units[member] == except) continue;
-        if (wraps && sizeof(REAL) == sizeof(float) && !is_truly_near(search, member)) continue;
+        if (wraps && LANE_COUNT == FLOAT_LANES && !is_truly_near(search, member)) continue;
         REAL square = 0;
         for (size_t axis = 0; axis < dimensions; axis++) {
             REAL offset = probe.coordinates[axis][member] - probe.point[axis];

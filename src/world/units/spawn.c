@@ -33,6 +33,7 @@ static ALWAYS_INLINE void fill_row(const struct new_rows *rows, size_t index) {
     directory_insert(&rows->store->directory, rows->first_unit + index,
                      (struct place){table->index, (uint32_t)row});
     row_begin(table, table_row(table, row), rows->first_unit + index);
+    ASSERT(rows->values || !table->column_count);
     row_write(table, table_row(table, row), rows->values, table->column_count);
 }
 

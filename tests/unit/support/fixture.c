@@ -29,7 +29,7 @@ static void *allocate(void *context, size_t size, size_t align) {
     void *memory;
     check_eq(posix_memalign(&memory, align < sizeof memory ? sizeof memory : align, size), 0);
     book->allocations++;
-    const size_t bytes = book->bytes += size;
+    const size_t bytes = atomic_fetch_add(&book->bytes, size) + size;
     if (bytes > book->peak) book->peak = bytes;
     return memset(memory, 0xA5, size < 65536 ? size : 65536);
 }
