@@ -28,8 +28,8 @@ typedef struct weft_grid_desc {
 } weft_grid_desc;
 
 /** With a NULL `position`, the grid lies in the world's space and follows its box: leave out
- * `kind`, `dimensions` and `period`. The grid is empty until its system first runs. Removing that
- * system removes the grid. */
+ * `kind`, `dimensions` and `period`. The grid is empty until its system first runs, and a search
+ * before then draws a notice. Removing that system removes the grid. */
 weft_status weft_grid_add(weft_world *world, const weft_grid_desc *desc);
 
 /** Arrays, so that the loop over them vectorises. Good until the next search with this chunk. */

@@ -18,8 +18,8 @@ struct thread_context {
     struct journal *journals; /* that it has opened, the latest first */
     weft_unit last_spawned;
 
-    weft_status status; /* of its earliest failure, which the next two describe */
-    uint64_t failed_at;
+    weft_status status; /* of its earliest failure */
+    uint64_t failed_at; /* the chunk_position of that */
     char message[ERROR_CAPACITY];
     uint64_t logged; /* a digest of what it logged last */
 };
@@ -32,9 +32,9 @@ struct thread_contexts {
     unsigned count;
     const struct kernels *kernels;
     bool links_written; /* perhaps, by a walk or an observer */
-    uint64_t
-        epoch; /* rises whenever the program itself may have run, and so may have read anything */
-    uint32_t used; /* some thread holds something, so an idle frame need not look at any */
+    /* Rises whenever code outside the systems may have run, and so may have read any resource. */
+    uint64_t epoch;
+    uint32_t used; /* only the first so many hold anything, so a sync point looks at no others */
     struct page_pool pages;
     os_mutex lock; /* for the little that a callback's thread must do alone */
 };
@@ -52,8 +52,12 @@ struct journal weft__contexts_join_journals(struct thread_contexts *contexts);
 /* Forgets all records and failures. */
 void weft__contexts_clear(struct thread_contexts *contexts);
 
-static inline void contexts_note_use(struct thread_contexts *contexts) {
-    if (!atomic_load_32(&contexts->used)) atomic_store_32(&contexts->used, 1);
+/* Before the thread is given memory, a journal or a failure. */
+static inline void contexts_note_use(struct thread_contexts *contexts,
+                                     const struct thread_context *thread) {
+    const uint32_t needed = (uint32_t)(thread - contexts->items) + 1;
+    uint32_t used = atomic_load_32(&contexts->used);
+    while (used < needed && !atomic_try_32(&contexts->used, used, needed, &used)) continue;
 }
 
 static inline void thread_end_callback(struct thread_context *thread) {

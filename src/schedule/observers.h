@@ -12,12 +12,12 @@ struct weft_observer {
     weft_family *family;
     uint64_t number; /* in order of addition */
     uint64_t name_key;
-    uint64_t namesakes; /* before it, so that each has random numbers of its own */
+    uint64_t namesakes; /* earlier observers of its name, from whose streams its own differs */
 };
 
 enum transition { LEAVING, ENTERING };
 
-/* Rows that go from one table to another. NULL is not being alive. */
+/* Rows that go from one table to another. `from` is NULL for births, and `to` for deaths. */
 struct row_move {
     const struct table *from, *to;
     size_t row, count; /* in `from` for LEAVING, and in `to` for ENTERING */
@@ -39,6 +39,7 @@ struct observers {
     const uint64_t *seed;
     ARRAY(weft_observer *) all; /* in order of addition */
     uint64_t added;             /* ever */
+    struct map name_counts;     /* by name_key: how many have it */
     struct change_index changes;
     struct journal *journal;             /* of their commands */
     const weft_observer *first_recorder; /* that recorded the first of them */

@@ -11,7 +11,7 @@ struct sync_point {
     struct sync *sync;
     struct observers *observers;
     struct links *links;
-    uint32_t busy; /* atomic: `sync`'s arrays are in use, or are being freed */
+    uint32_t busy; /* atomic: the arrays of `sync` and `observers` are in use, or are being freed */
 };
 
 /* Unless a callback has failed, applies `journal` and then the observers' commands, round by round.

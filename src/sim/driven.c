@@ -98,7 +98,7 @@ void weft__run_chunks_loop(const struct system *system, const struct workers *wo
 }
 
 void *weft__hold_memory(const struct chunk_context *context, size_t size, size_t align) {
-    contexts_note_use(context->contexts);
+    contexts_note_use(context->contexts, context->thread);
     void *memory = arena_take(&context->thread->held, &context->contexts->pages, size,
                               max_size(align, CACHE_LINE));
     if (!memory) weft__chunk_fail(context);

@@ -14,7 +14,7 @@ struct attachment_kind {
     size_t size;
     /* Frees what the state holds, after the systems and the resources have gone. */
     void (*release)(weft_world *world, void *state);
-    /* For weft_world_trim. Optional. */
+    /* For weft_world_trim. It may fail only for lack of memory. Optional. */
     weft_status (*trim)(weft_world *world, void *state);
     /* Before each frame's first system. It may fail only for memory. Optional. */
     weft_status (*begin_frame)(weft_world *world, void *state);
@@ -46,7 +46,7 @@ struct weft_world {
     struct callback walk_callback; /* behind the chunks of weft_family_next */
     struct chunk_context walk_context;
     uint32_t walks;        /* begun, ever, which numbers them */
-    uint32_t drawing_walk; /* the one that walk_callback's random stream is for */
+    uint32_t drawing_walk; /* the number of the latest walk to draw random numbers */
 
     double banked; /* by weft_advance, in frames */
     uint64_t frames_dropped;

@@ -41,7 +41,7 @@ struct deposit_log *weft__deposits_log(const struct deposits *deposits, size_t u
 
 void *weft__deposits_take(const struct deposits *deposits, const struct chunk_context *context,
                           size_t size) {
-    contexts_note_use(context->contexts);
+    contexts_note_use(context->contexts, context->thread);
     void *memory = arena_take(deposits->arena ? deposits->arena : &context->thread->records,
                               &context->contexts->pages, size, sizeof(double));
     if (!memory) weft__chunk_fail(context);

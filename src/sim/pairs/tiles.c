@@ -98,7 +98,6 @@ static bool hold_lists(struct tiler *tiler, struct arena *arena, size_t count) {
     const struct building *building = tiler->building;
     const size_t length = align_up(count + MOST_LANES, 16) + 8,
                  dimensions = weft__space_of(building->pairs->world)->given.dimensions;
-    contexts_note_use(building->contexts);
     for (struct sphere_arrays *list = tiler->lists; list < tiler->lists + MOST_LISTS; list++) {
         double *memory = arena_take(arena, &building->contexts->pages,
                                     (dimensions + 2) * length * sizeof(double), CACHE_LINE);
@@ -257,6 +256,7 @@ static void build_tile(void *context, size_t job, unsigned thread) {
     struct building *building = context;
     struct pair_list *list = building->list;
     struct arena *arena = &building->contexts->items[thread].held;
+    contexts_note_use(building->contexts, &building->contexts->items[thread]);
     struct tiler tiler = {building, building->pairs->store->heap,
                           .tile = &list->tiles.items[building->first_tile + job]};
     struct tile *tile = tiler.tile;
