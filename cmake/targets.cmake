@@ -44,6 +44,8 @@ function(weft_library target alias)
   # Calls within a library inline as they would in a program, and calls between two skip the PLT.
   target_compile_options(${target} PRIVATE -Wcast-qual)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition -fno-plt)
+  # It lets square roots be taken in vectors, and changes no result.
+  target_compile_options(${target} PRIVATE -fno-math-errno)
   target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endfunction()

@@ -45,11 +45,11 @@ static double weight_at(double gap) {
 
 static void sum_weights(weft_chunk *chunk) {
     const double inverse = 1 / weft_read_resource(chunk, Tank)->range;
-    const double *distance2 = weft_distance2(chunk);
+    const double *distance = weft_distance(chunk);
     const uint32_t *a = weft_end(chunk, 0), *b = weft_end(chunk, 1);
     Weight *weights = weft_add_to_ends(chunk, Weight);
     for (size_t i = 0; i < chunk->count; i++) {
-        const double weight = weight_at(1 - sqrt(distance2[i]) * inverse);
+        const double weight = weight_at(1 - distance[i] * inverse);
         weights[a[i]].sum += weight;
         weights[b[i]].sum += weight;
     }
@@ -80,7 +80,7 @@ static void push_apart(weft_chunk *chunk) {
     const double drag = VISCOSITY * SOUND * tank.range / 2,
                  softening = tank.range * tank.range / 400;
     const double *dx = weft_offset(chunk, 1, 0), *dy = weft_offset(chunk, 1, 1);
-    const double *distance2 = weft_distance2(chunk);
+    const double *distance = weft_distance(chunk), *distance2 = weft_distance2(chunk);
     const uint32_t *a = weft_end(chunk, 0), *b = weft_end(chunk, 1);
     const Flow *flows = weft_read_ends(chunk, Flow);
     double *push = weft_push(chunk, Acceleration);
@@ -89,7 +89,7 @@ static void push_apart(weft_chunk *chunk) {
         const double closing = (first->velocity[0] - second->velocity[0]) * dx[i] +
                                (first->velocity[1] - second->velocity[1]) * dy[i];
         const double viscous = drag * (closing + fabs(closing)) / 2 / (distance2[i] + softening);
-        const double gap = 1 - sqrt(distance2[i]) * inverse;
+        const double gap = 1 - distance[i] * inverse;
         push[i] = (first->pressure + second->pressure + viscous) * slope * gap * gap * gap;
     }
 }

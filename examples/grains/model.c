@@ -50,7 +50,7 @@ static reaction touch(double overlap, double parting, double slid, double mass, 
 
 static void collide(weft_chunk *chunk) {
     const double *dx = weft_offset(chunk, 1, 0), *dy = weft_offset(chunk, 1, 1);
-    const double *distance2 = weft_distance2(chunk), dt = chunk->dt;
+    const double *distances = weft_distance(chunk), dt = chunk->dt;
     const uint32_t *first = weft_end(chunk, 0), *second = weft_end(chunk, 1);
     const Size *sizes = weft_read_ends(chunk, Size);
     const Movement *movements = weft_read_ends(chunk, Movement);
@@ -59,7 +59,7 @@ static void collide(weft_chunk *chunk) {
     for (size_t i = 0; i < chunk->count; i++) {
         const uint32_t a = first[i], b = second[i];
         const double radius_a = sizes[a].radius, radius_b = sizes[b].radius;
-        const double distance = sqrt(distance2[i]), inverse = 1 / distance;
+        const double distance = distances[i], inverse = 1 / distance;
         const double nx = dx[i] * inverse, ny = dy[i] * inverse;
         const double overlap = radius_a + radius_b - distance;
         const double arm_a = radius_a - overlap / 2, arm_b = radius_b - overlap / 2;

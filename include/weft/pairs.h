@@ -50,8 +50,10 @@ void *weft_add_to_ends_raw(weft_chunk *chunk, const weft_module *module);
 
 /** For each row, in the space's kind: that end's position minus end 0's, by the nearest image... */
 const void *weft_offset(weft_chunk *chunk, unsigned end, unsigned axis);
-/** ...and the squared length of end 1's. */
+/** ...and the squared length of end 1's... */
 const void *weft_distance2(weft_chunk *chunk);
+/** ...and its length, which is quicker than calling sqrt, and has the same bits. */
+const void *weft_distance(weft_chunk *chunk);
 void *weft_push_raw(weft_chunk *chunk, const weft_module *module);
 /** A number for each row, in the space's kind, which starts as 0. That times end 1's offset is then
  * added to the vector with which end 1's T begins, and taken from end 0's, so a positive one

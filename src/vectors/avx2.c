@@ -4,6 +4,7 @@
 #ifdef __x86_64__
 
 #include <immintrin.h>
+#include <math.h>
 #include <string.h>
 
 #ifdef __clang__

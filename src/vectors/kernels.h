@@ -13,6 +13,10 @@ enum {
     MOST_LANES = 16 /* the loops may read and write this many items past the end of any array */
 };
 
+/* To the nearest whole number, for doubles below 2^51 and for vectors of them. */
+#define ROUNDER 0x1.8p52
+#define ROUND_TO_WHOLE(x) (((x) + ROUNDER) - ROUNDER)
+
 /* A candidate is a pair that may be in range: end 0's slot, and below it end 1's in so many bits.
  */
 enum { SLOT_BITS = 22 };
@@ -25,9 +29,11 @@ static inline size_t end_1(uint32_t candidate) {
     return candidate & ((1U << SLOT_BITS) - 1);
 }
 
+enum { MOST_CANDIDATES = 512 };
+
 struct candidates {
     const uint32_t *words;
-    size_t count;
+    size_t count;       /* at most MOST_CANDIDATES */
     const void *points; /* by slot */
     const void *radii;  /* by slot. NULL: none */
     double range;
@@ -51,6 +57,7 @@ struct pair_loops {
     void (*offsets)(const void *points, const uint32_t *from, const uint32_t *to, size_t count,
                     void *const *axes);
     void (*distances)(const void *points, const struct pair_rows *rows);
+    void (*roots)(const void *squares, size_t count, void *roots);
     /* Adds each row's push times its offset to end 1's sum, which is a point, and takes it from end
      * 0's. */
     void (*push)(const void *points, const struct pair_rows *rows, const void *pushes, void *sums);
@@ -105,7 +112,7 @@ struct kernels {
                             size_t count, uint32_t *members);
 
     /* Turns each coordinate into the node below it, and leaves in its place how far it is past that
-     * node. False, with nothing changed, if one is not finite or is over 2^30 nodes away. */
+     * node. False, with the arrays spoiled, if one is not finite or is 2^31 nodes away. */
     bool (*locate)(const struct mesh_axis *axis, double *coordinates, size_t count, int32_t *nodes);
 };
 

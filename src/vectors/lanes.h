@@ -12,5 +12,10 @@ typedef uint32_t f64_words __attribute__((vector_size(VECTOR_BYTES / 2)));
 typedef int32_t f32_mask __attribute__((vector_size(VECTOR_BYTES)));
 typedef int64_t f64_mask __attribute__((vector_size(VECTOR_BYTES)));
 
+/* For each candidate, the index of the first number of each end's point. */
+struct starts {
+    const uint32_t *from, *to;
+};
+
 static const uint32_t lane_numbers[MOST_LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
                                                   8, 9, 10, 11, 12, 13, 14, 15};

@@ -9,6 +9,17 @@ static ALWAYS_INLINE unsigned bits_before_end(size_t left) {
     return (1U << min_size(left, MOST_LANES)) - 1;
 }
 
+/* Takes a vector of candidates apart, and multiplies their slots by `width`. */
+static ALWAYS_INLINE void split_words(const uint32_t *candidates, uint32_t width, uint32_t *firsts,
+                                      uint32_t *seconds) {
+    f32_words words;
+    memcpy(&words, candidates, sizeof words);
+    const f32_words first = (words >> SLOT_BITS) * width,
+                    second = (words & ((1U << SLOT_BITS) - 1)) * width;
+    memcpy(firsts, &first, sizeof first);
+    memcpy(seconds, &second, sizeof second);
+}
+
 #define REAL float
 #define LANES F32_LANES
 #define OF_KIND(name) name##_f32
@@ -103,49 +114,38 @@ static size_t near_sphere(const struct sphere_arrays *spheres, size_t count, uin
                           : near_sphere_in(spheres, count, base, tags, 2);
 }
 
-typedef int32_t f64_wholes __attribute__((vector_size(VECTOR_BYTES / 2)));
-
-/* For numbers that an int32_t can hold. */
-static ALWAYS_INLINE f64_lanes round_down(f64_lanes x) {
-    const f64_lanes cut =
-        __builtin_convertvector(__builtin_convertvector(x, f64_wholes), f64_lanes);
-    return cut - only_f64((f64_mask)(cut > x), all_f64(1));
-}
-
-static bool all_are_near(const struct mesh_axis *axis, const double *coordinates, size_t count) {
-    f64_mask far = {0};
-    for (size_t first = 0; first < count; first += F64_LANES) {
-        const f64_lanes x = (load_f64(coordinates + first) - axis->low) * axis->scale;
-        far |= ~(f64_mask)(x * x < 0x1p60);
-    }
-    return !bits_f64(far);
-}
-
-static bool locate(const struct mesh_axis *given, double *coordinates, size_t count,
-                   int32_t *nodes) {
-    const struct mesh_axis axis = *given;
-    const f64_lanes period = all_f64(axis.nodes), inverse = 1 / period;
-    for (size_t i = count; i % F64_LANES; i++) coordinates[i] = axis.low;
-    if (!all_are_near(&axis, coordinates, count)) return false;
+static ALWAYS_INLINE bool locate_on(struct mesh_axis axis, double *coordinates, size_t count,
+                                    int32_t *nodes, bool wraps) {
+    const double inverse = 1 / axis.nodes;
+    f64_mask near = ~(f64_mask){0};
     for (size_t first = 0; first < count; first += F64_LANES) {
         const f64_lanes x = (load_f64(coordinates + first) - axis.low) * axis.scale + axis.shift;
-        f64_lanes node = round_down(x);
+        const f64_lanes nearest = ROUND_TO_WHOLE(x);
+        f64_lanes node = nearest - only_f64((f64_mask)(nearest > x), all_f64(1));
         const f64_lanes past = x - node;
-        if (axis.wraps) /* the half keeps the product from rounding across a whole number */
-            node -= period * round_down((node + 0.5) * inverse);
+        near &= (f64_mask)((f64_lanes)((f64_mask)x & INT64_MAX) < 0x1p31);
+        if (wraps) /* the middle of a node is never near a seam, so this rounds down */
+            node -= axis.nodes * ROUND_TO_WHOLE(node * inverse + (inverse - 1) / 2);
         else
-            node = -larger(-larger(node, all_f64(-MESH_MARGIN)), -period);
-        const f64_wholes wholes = __builtin_convertvector(node, f64_wholes);
+            node = -larger(-larger(node, all_f64(-MESH_MARGIN)), all_f64(-axis.nodes));
+        const f64_words wholes = __builtin_convertvector((f64_mask)(node + ROUNDER), f64_words);
         memcpy(nodes + first, &wholes, sizeof wholes);
         memcpy(coordinates + first, &past, sizeof past);
     }
-    return true;
+    return !bits_f64(~near);
 }
 
-#define PAIR_TABLE(name, size) \
-    { size, filter_##name, offsets_##name, distances_##name, push_##name }
-#define KERNELS(name)                                                                     \
-    {                                                                                     \
-        name, PAIR_TABLE(floats, 16), {PAIR_TABLE(2d, 16), PAIR_TABLE(3d, 32)}, near_box, \
-            near_sphere, {near_probe_f32, near_probe_f64}, locate                         \
+static bool locate(const struct mesh_axis *axis, double *coordinates, size_t count,
+                   int32_t *nodes) {
+    for (size_t i = count; i % F64_LANES; i++) coordinates[i] = axis->low;
+    return axis->wraps ? locate_on(*axis, coordinates, count, nodes, true)
+                       : locate_on(*axis, coordinates, count, nodes, false);
+}
+
+#define PAIR_TABLE(name, kind, size) \
+    { size, filter_##name, offsets_##name, distances_##name, roots_##kind, push_##name }
+#define KERNELS(name)                                                                          \
+    {                                                                                          \
+        name, PAIR_TABLE(floats, f32, 16), {PAIR_TABLE(2d, f64, 16), PAIR_TABLE(3d, f64, 32)}, \
+            near_box, near_sphere, {near_probe_f32, near_probe_f64}, locate                    \
     }

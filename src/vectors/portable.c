@@ -1,6 +1,7 @@
 /* The version for any CPU. The compiler turns its vectors into what the CPU has. */
 #include "vectors/kernels.h"
 
+#include <math.h>
 #include <string.h>
 
 #define VECTOR_BYTES 16

@@ -28,21 +28,21 @@ static ALWAYS_INLINE TYPE(lanes)
     return (TYPE(lanes))((mask & (TYPE(mask))set) | (~mask & (TYPE(mask))clear));
 }
 
-/* The squared distances of a vector of candidates. */
+/* The squared distances of a vector of candidates, from `row` on. */
 static ALWAYS_INLINE TYPE(lanes)
-    OF_KIND(squares_of)(const REAL *points, const uint32_t *words, size_t width) {
+    OF_KIND(squares_of)(const REAL *points, struct starts starts, size_t row, size_t width) {
     TYPE(lanes) squares = {0};
 #ifdef HAS_FOUR_DISTANCES
     for (size_t i = 0; i < LANES; i += 4) {
-        const __auto_type four = OF_KIND(four_distances)(points, words + i, width);
+        const __auto_type four = OF_KIND(four_distances)(points, starts, row + i, width);
         memcpy((REAL *)&squares + i, &four, sizeof four);
     }
 #else
     for (size_t axis = 0; axis < min_size(width, AXES); axis++) {
         TYPE(lanes) from = {0}, to = {0};
         for (size_t i = 0; i < LANES; i++) {
-            from[i] = points[width * end_0(words[i]) + axis];
-            to[i] = points[width * end_1(words[i]) + axis];
+            from[i] = points[starts.from[row + i] + axis];
+            to[i] = points[starts.to[row + i] + axis];
         }
         squares = axis ? squares + (to - from) * (to - from) : (to - from) * (to - from);
     }
@@ -50,30 +50,46 @@ static ALWAYS_INLINE TYPE(lanes)
     return squares;
 }
 
-static ALWAYS_INLINE TYPE(lanes) OF_KIND(radii_of)(const REAL *radii, const uint32_t *words) {
+static ALWAYS_INLINE TYPE(lanes)
+    OF_KIND(radii_of)(const REAL *radii, struct starts starts, size_t row, size_t width) {
     TYPE(lanes) sums = {0};
-    for (size_t i = 0; i < LANES; i++) sums[i] = radii[end_0(words[i])] + radii[end_1(words[i])];
+    for (size_t i = 0; i < LANES; i++)
+        sums[i] = radii[starts.from[row + i] / width] + radii[starts.to[row + i] / width];
     return sums;
 }
 
-/* It leaves whole candidates in the slots of end 1. */
+/* Three loops, since in one each step would wait for the last. It leaves whole candidates in the
+ * slots of end 1. */
 static ALWAYS_INLINE size_t OF_KIND(keep_in_range)(struct candidates candidates,
                                                    struct pair_rows rows, size_t width,
                                                    bool plain) {
     const TYPE(lanes) range = OF_KIND(all)((REAL)candidates.range);
+    const size_t count = candidates.count;
+    uint32_t from[MOST_CANDIDATES], to[MOST_CANDIDATES];
+    for (size_t first = 0; first < count; first += F32_LANES)
+        split_words(candidates.words + first, (uint32_t)width, from + first, to + first);
+
+    TYPE(lanes) squares[MOST_CANDIDATES / LANES];
+    uint16_t in_range[MOST_CANDIDATES / LANES];
+    for (size_t i = 0; i * LANES < count; i++) {
+        const struct starts starts = {from, to};
+        squares[i] = OF_KIND(squares_of)(candidates.points, starts, i * LANES, width);
+        TYPE(lanes) reach = range;
+        if (!plain && candidates.radii)
+            reach += OF_KIND(radii_of)(candidates.radii, starts, i * LANES, width);
+        in_range[i] = (uint16_t)OF_KIND(bits)((TYPE(mask))(squares[i] < reach * reach));
+    }
+    if (count % LANES) in_range[count / LANES] &= (uint16_t)bits_before_end(count % LANES);
+
     size_t kept = 0;
-    for (size_t first = 0; first < candidates.count; first += LANES) {
-        const uint32_t *words = candidates.words + first;
-        const TYPE(lanes) squares = OF_KIND(squares_of)(candidates.points, words, width);
-        const TYPE(lanes) reach =
-            !plain && candidates.radii ? range + OF_KIND(radii_of)(candidates.radii, words) : range;
-        unsigned bits = OF_KIND(bits)((TYPE(mask))(squares < reach * reach));
-        if (UNLIKELY(candidates.count - first < LANES))
-            bits &= bits_before_end(candidates.count - first);
-        OF_KIND(keep)((REAL *)rows.distance2 + kept, squares, bits);
-        OF_KIND(keep_words)(rows.slots[1] + kept, OF_KIND(load_words)(words), bits);
-        if (!plain && rows.candidates) OF_KIND(keep_words)
-        (rows.candidates + kept, OF_KIND(load_words)(lane_numbers) + (uint32_t)first, bits);
+    for (size_t i = 0; i * LANES < count; i++) {
+        const unsigned bits = in_range[i];
+        const TYPE(words) words = OF_KIND(load_words)(candidates.words + i * LANES);
+        const TYPE(words) indices = OF_KIND(load_words)(lane_numbers) + (uint32_t)(i * LANES);
+        OF_KIND(keep)((REAL *)rows.distance2 + kept, squares[i], bits);
+        (void)OF_KIND(keep_words)(rows.slots[1] + kept, words, bits);
+        if (!plain && rows.candidates)
+            (void)OF_KIND(keep_words)(rows.candidates + kept, indices, bits);
         kept += count_bits(bits);
     }
     return kept;
@@ -85,13 +101,14 @@ static ALWAYS_INLINE void OF_KIND(filter)(const struct candidates *candidates,
                              ? OF_KIND(keep_in_range)(*candidates, *rows, width, false)
                              : OF_KIND(keep_in_range)(*candidates, *rows, width, true);
     uint32_t *firsts = rows->slots[0], *seconds = rows->slots[1];
-    for (size_t i = 0; i < count; i += F32_LANES) {
-        const f32_words words = load_words_f32(seconds + i);
-        const f32_words first = words >> SLOT_BITS, second = words & ((1U << SLOT_BITS) - 1);
-        memcpy(firsts + i, &first, sizeof first);
-        memcpy(seconds + i, &second, sizeof second);
-    }
+    for (size_t i = 0; i < count; i += F32_LANES)
+        split_words(seconds + i, 1, firsts + i, seconds + i);
     rows->count = count;
+}
+
+static void OF_KIND(roots)(const void *squares, size_t count, void *restrict roots) {
+    for (size_t i = 0; i < count; i++)
+        ((REAL *)roots)[i] = (REAL)sqrt((double)((const REAL *)squares)[i]);
 }
 
 static ALWAYS_INLINE void OF_KIND(offsets)(const REAL *points, const uint32_t *from,

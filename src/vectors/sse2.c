@@ -4,6 +4,7 @@
 #ifdef __x86_64__
 
 #include <emmintrin.h>
+#include <math.h>
 #include <string.h>
 
 #define VECTOR_BYTES 16

@@ -36,11 +36,12 @@ bool weft__ends_hold(struct ends *ends, const struct chunk_context *context, siz
     const size_t push_sums = align_up(slots * plan->loops->point_size, CACHE_LINE);
     const size_t pushable = (size_t)__builtin_popcount(plan->pushable);
     char *memory = weft__hold_memory(
-        context, (1 + plan->end_count * AXES + pushable) * column + pushable * push_sums,
+        context, (2 + plan->end_count * AXES + pushable) * column + pushable * push_sums,
         CACHE_LINE);
     if (!memory) return false;
     ends->rows.distance2 = memory;
-    memory += column;
+    ends->roots = memory + column;
+    memory += 2 * column;
     for (size_t end = 0; end < plan->end_count; end++)
         for (size_t axis = 0; axis < AXES; axis++, memory += column)
             ends->offsets[end][axis] = memory;
@@ -57,7 +58,7 @@ void weft__ends_finish_chunk(struct ends *ends) {
         ends->plan->loops->push(ends->points, &ends->rows, ends->pushes[use], ends->push_sums[use]);
     }
     ends->has_offsets = 0;
-    ends->has_distances = false;
+    ends->has_distances = ends->has_roots = false;
 }
 
 static void *sums_of(struct ends *ends, size_t use) {
@@ -86,14 +87,28 @@ static void add_pushes(const struct space *space, char *sums, size_t size, const
     if (!narrow && !flat) ADD_PUSHES(double, 3, 4)
 }
 
+/* For sums that are just a vector, and have had nothing but pushes. */
+static void copy_pushes(char *sums, size_t size, const char *pushed, size_t count) {
+    if (size == 16) memcpy(sums, pushed, count * size);
+    for (size_t i = 0; size == 8 && i < count; i++) memcpy(sums + 8 * i, pushed + 16 * i, 8);
+    for (size_t i = 0; size == 12 && i < count; i++) memcpy(sums + 12 * i, pushed + 16 * i, 12);
+    for (size_t i = 0; size == 24 && i < count; i++) memcpy(sums + 24 * i, pushed + 32 * i, 24);
+}
+
 void weft__ends_finish_slots(struct ends *ends) {
     const struct uses *uses = ends->plan->uses;
     for (size_t i = 0; i < uses->count; i++) {
         if (!(uses->items[i].accesses & ACCESS(ADD_TO_ENDS))) continue;
+        const size_t size = uses->items[i].module->size;
+        const struct space *space = ends->plan->space;
+        if (((ends->pushed & ~ends->summed) >> i & 1) &&
+            size == space->given.dimensions * space->real_size) {
+            copy_pushes(ends->sums[i], size, ends->push_sums[i], ends->slot_count);
+            continue;
+        }
         char *sums = sums_of(ends, i);
         if (ends->pushed >> i & 1)
-            add_pushes(ends->plan->space, sums, uses->items[i].module->size, ends->push_sums[i],
-                       ends->slot_count);
+            add_pushes(space, sums, size, ends->push_sums[i], ends->slot_count);
     }
     ends->summed = ends->pushed = 0;
 }
@@ -179,12 +194,24 @@ const void *weft_offset(weft_chunk *chunk, unsigned end, unsigned axis) {
     return ends->offsets[end][axis];
 }
 
-const void *weft_distance2(weft_chunk *chunk) {
-    struct ends *ends = ends_with_points(chunk, __func__, 1);
-    if (!ends) return NULL;
+static const void *squared_distances(struct ends *ends) {
     if (!ends->has_distances) ends->plan->loops->distances(ends->points, &ends->rows);
     ends->has_distances = true;
     return ends->rows.distance2;
+}
+
+const void *weft_distance2(weft_chunk *chunk) {
+    struct ends *ends = ends_with_points(chunk, __func__, 1);
+    return ends ? squared_distances(ends) : NULL;
+}
+
+const void *weft_distance(weft_chunk *chunk) {
+    struct ends *ends = ends_with_points(chunk, __func__, 1);
+    if (!ends) return NULL;
+    if (!ends->has_roots)
+        ends->plan->loops->roots(squared_distances(ends), ends->rows.count, ends->roots);
+    ends->has_roots = true;
+    return ends->roots;
 }
 
 void *weft_push_raw(weft_chunk *chunk, const weft_module *module) {

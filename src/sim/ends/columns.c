@@ -19,18 +19,44 @@ void weft__column_cache_fill(struct column_cache *cache, struct cached_column *c
         *column = (struct cached_column){index, table->shift, table->blocks.items, found->offset};
 }
 
-static ALWAYS_INLINE struct place place_at(struct places places, size_t i) {
-    return places.all[places.indices ? places.indices[i] : i];
+static ALWAYS_INLINE void find_cells(struct column_cache *cache, const struct place *all,
+                                     const uint32_t *indices, size_t count, char **cells) {
+    const size_t size = cache->module->size;
+    for (size_t i = 0; i < count;) {
+        struct place place = all[indices ? indices[i] : i];
+        const struct cached_column column = *cached_column_of(cache, place.table);
+        if (UNLIKELY(!column.blocks)) {
+            cells[i++] = NULL;
+            continue;
+        }
+        do {
+            cells[i] = cell_in(column, place.row, size);
+            __builtin_prefetch(cells[i]);
+        } while (++i < count && (place = all[indices ? indices[i] : i]).table == column.table);
+    }
+}
+
+size_t weft__cells_find(struct column_cache *cache, struct places places, size_t first,
+                        char *cells[CELL_BATCH]) {
+    const size_t count = min_size(places.count - first, CELL_BATCH);
+    if (places.indices)
+        find_cells(cache, places.all, places.indices + first, count, cells);
+    else
+        find_cells(cache, places.all + first, NULL, count, cells);
+    return count;
 }
 
 static ALWAYS_INLINE void gather_sized(struct column_cache *cache, struct places places,
                                        char *values, size_t size) {
-    for (size_t i = 0; i < places.count; i++) {
-        const char *cell = cell_at(cache, place_at(places, i), size);
-        if (cell)
-            memcpy(values + i * size, cell, size);
-        else
-            value_reset(values + i * size, cache->module);
+    char *cells[CELL_BATCH];
+    for (size_t first = 0; first < places.count; first += CELL_BATCH) {
+        const size_t count = weft__cells_find(cache, places, first, cells);
+        for (size_t i = 0; i < count; i++, values += size) {
+            if (UNLIKELY(!cells[i]))
+                value_reset(values, cache->module);
+            else
+                memcpy(values, cells[i], size);
+        }
     }
 }
 
@@ -70,13 +96,20 @@ static ALWAYS_INLINE void add_sized(struct adding *adding, weft_kind kind, size_
     const struct places places = adding->places;
     const uint32_t *sum_indices = adding->sum_indices;
     const char *sums = adding->sums;
-    for (size_t i = 0; i < places.count; i++) {
-        char *cell = cell_at(&adding->cache, place_at(places, i), size);
-        const char *sum = sums + (sum_indices ? sum_indices[i] : i) * size;
-        if (!cell) continue;
-        if (kind == WEFT_KIND_F64) ADD_NUMBERS(double, cell, sum, size)
-        if (kind == WEFT_KIND_F32) ADD_NUMBERS(float, cell, sum, size)
-        if (!kind) weft__value_combine(adding->cache.module, cell, sum);
+    char *cells[CELL_BATCH];
+    for (size_t first = 0; first < places.count; first += CELL_BATCH) {
+        const size_t count = weft__cells_find(&adding->cache, places, first, cells);
+        for (size_t i = 0; sum_indices && i < count; i++)
+            __builtin_prefetch(sums + sum_indices[first + i] * size);
+        for (size_t i = 0; i < count; i++) {
+            char *restrict cell = cells[i];
+            const char *restrict sum =
+                sums + (sum_indices ? sum_indices[first + i] : first + i) * size;
+            if (UNLIKELY(!cell)) continue;
+            if (kind == WEFT_KIND_F64) ADD_NUMBERS(double, cell, sum, size)
+            if (kind == WEFT_KIND_F32) ADD_NUMBERS(float, cell, sum, size)
+            if (!kind) weft__value_combine(adding->cache.module, cell, sum);
+        }
     }
 }
 

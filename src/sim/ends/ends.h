@@ -46,7 +46,8 @@ struct ends {
     void *offsets[WEFT_MAX_ENDS][AXES];
     void *pushes[WEFT_MAX_TERMS];
     uint32_t has_offsets, has_pushes; /* a bit for each end, and each use */
-    bool has_distances;
+    void *roots;                      /* of the squared distances */
+    bool has_distances, has_roots;
 };
 
 void weft__ends_plan_make(struct ends_plan *plan, const struct system *system,
@@ -75,13 +76,22 @@ void weft__column_cache_init(struct column_cache *cache, const struct store *sto
 void weft__column_cache_fill(struct column_cache *cache, struct cached_column *column,
                              uint32_t table);
 
+static ALWAYS_INLINE const struct cached_column *cached_column_of(struct column_cache *cache,
+                                                                  uint32_t table) {
+    struct cached_column *column = &cache->columns[table % 16];
+    if (UNLIKELY(column->table != table)) weft__column_cache_fill(cache, column, table);
+    return column;
+}
+
+static ALWAYS_INLINE char *cell_in(struct cached_column column, uint32_t row, size_t size) {
+    const size_t index = row & ((1U << column.shift) - 1);
+    return column.blocks[row >> column.shift].memory + column.offset + index * size;
+}
+
 /* NULL if the place is nowhere, or lacks the module. */
 static ALWAYS_INLINE char *cell_at(struct column_cache *cache, struct place place, size_t size) {
-    struct cached_column *column = &cache->columns[place.table % 16];
-    if (UNLIKELY(column->table != place.table)) weft__column_cache_fill(cache, column, place.table);
-    if (UNLIKELY(!column->blocks)) return NULL;
-    const size_t index = place.row & ((1U << column->shift) - 1);
-    return column->blocks[place.row >> column->shift].memory + column->offset + index * size;
+    const struct cached_column *column = cached_column_of(cache, place.table);
+    return column->blocks ? cell_in(*column, place.row, size) : NULL;
 }
 
 /* Some of an array of places. */
@@ -90,6 +100,13 @@ struct places {
     const uint32_t *indices; /* NULL: the first ones, in order */
     size_t count;
 };
+
+/* Cells are found a batch at a time, and used in a second loop, by when they are in the cache. */
+enum { CELL_BATCH = 96 };
+
+/* Finds the cells of a batch from index `first` on, as cell_at does, and gives how many it had. */
+size_t weft__cells_find(struct column_cache *cache, struct places places, size_t first,
+                        char *cells[CELL_BATCH]);
 
 /* Copies each one's value, or else the default. */
 void weft__ends_gather(const struct store *store, const weft_module *module, struct places places,

@@ -81,50 +81,55 @@ static bool find_places(struct link_run *run) {
     return true;
 }
 
-static void write_point(const struct ends_plan *plan, void *points, size_t slot,
-                        const double at[AXES]) {
-    if (plan->space->real_size == sizeof(float))
-        memcpy((float *)points + 4 * slot, (float[4]){(float)at[0], (float)at[1], (float)at[2]},
-               4 * sizeof(float));
-    else if (plan->space->given.dimensions == 2)
-        memcpy((double *)points + 2 * slot, at, 2 * sizeof(double));
-    else
-        memcpy((double *)points + 4 * slot, (double[4]){at[0], at[1], at[2]}, 4 * sizeof(double));
-}
-
-static void read_default_position(const struct space *space, double at[AXES]) {
-    const void *initial = space->given.position->initial;
-    at[0] = at[1] = at[2] = 0;
-    if (initial) space_read(space, initial, at);
+static ALWAYS_INLINE void write_point(struct point_form form, void *points, size_t slot,
+                                      const double at[AXES]) {
+    const size_t width = form.real_size == sizeof(double) && form.dimensions == 2 ? 2 : 4;
+    for (size_t axis = 0; axis < width; axis++)
+        put_real(points, slot * width + axis, form.real_size,
+                 axis < form.dimensions ? at[axis] : 0);
 }
 
 /* Each end is brought to its image that is nearest to end 0. */
-static void find_points(struct ends *ends, const struct chunk_context *context) {
-    const struct link_ends *own = CONTAINER_OF(ends, struct link_ends, ends);
-    const struct space space = *ends->plan->space;
-    const size_t end_count = ends->plan->end_count, size = space.given.position->size;
+static ALWAYS_INLINE void find_points_as(struct point_form form, struct link_ends *own,
+                                         const struct chunk_context *context) {
+    static const double zeros[AXES];
+    const struct space space = *own->ends.plan->space;
+    const void *initial = space.given.position->initial ? space.given.position->initial : zeros;
+    const double inverse[AXES] = {inverse_period(space.period[0]), inverse_period(space.period[1]),
+                                  inverse_period(space.period[2])};
+    const struct places places = {own->places, NULL, own->ends.slot_count};
+    const size_t end_count = own->ends.plan->end_count;
+    void *points = own->ends.points;
     struct column_cache positions;
     weft__column_cache_init(&positions, own->run->store, space.given.position);
-    for (size_t first = 0; first < ends->slot_count; first += end_count) {
-        double origin[AXES] = {0};
-        for (size_t slot = first; slot < first + end_count; slot++) {
-            double at[AXES];
-            const char *position = cell_at(&positions, own->places[slot], size);
-            if (position)
-                space_read(&space, position, at);
-            else
-                read_default_position(&space, at);
+    double origin[AXES] = {0};
+    for (size_t first = 0, end = 0; first < places.count; first += CELL_BATCH) {
+        char *cells[CELL_BATCH];
+        const size_t count = weft__cells_find(&positions, places, first, cells);
+        for (size_t i = 0; i < count; i++, end = end + 1 < end_count ? end + 1 : 0) {
+            double at[AXES] = {0};
+            for (size_t axis = 0; axis < form.dimensions; axis++)
+                at[axis] = read_number_at(cells[i] ? cells[i] : initial, axis, form.real_size);
             if (UNLIKELY(!is_finite_point(at))) {
-                weft__space_not_finite(&space, ends->units[slot]);
+                weft__space_not_finite(own->ends.plan->space, own->ends.units[first + i]);
                 weft__chunk_fail(context);
                 at[0] = at[1] = at[2] = 0;
             }
-            if (slot == first) memcpy(origin, at, sizeof origin);
-            for (size_t axis = 0; axis < AXES; axis++)
-                at[axis] = image_near(at[axis], origin[axis], space.period[axis]);
-            write_point(ends->plan, ends->points, slot, at);
+            for (size_t axis = 0; form.wraps && axis < form.dimensions; axis++) {
+                if (end == 0)
+                    origin[axis] = at[axis];
+                else
+                    at[axis] = image_near_quickly(at[axis], origin[axis], space.period[axis],
+                                                  inverse[axis]);
+            }
+            write_point(form, points, first + i, at);
         }
     }
+}
+
+static void find_points(struct ends *ends, const struct chunk_context *context) {
+    WITH_POINT_FORM(ends->plan->space, find_points_as, CONTAINER_OF(ends, struct link_ends, ends),
+                    context);
 }
 
 static void point_at_slice(struct link_ends *own, const struct link_run *run, struct slice slice) {

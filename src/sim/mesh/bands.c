@@ -106,27 +106,33 @@ void weft__deposits_add(const struct deposits *deposits, const struct chunk_cont
     log->last = list;
 }
 
+/* The numbers lie side by side in both. */
+static void add_numbers(void *restrict totals, const void *restrict amounts, size_t count,
+                        size_t real_size) {
+    for (size_t i = 0; real_size == sizeof(float) && i < count; i++)
+        ((float *)totals)[i] += ((const float *)amounts)[i];
+    for (size_t i = 0; real_size == sizeof(double) && i < count; i++)
+        ((double *)totals)[i] += ((const double *)amounts)[i];
+}
+
 /* Its part that falls on the nodes from `begin` up to `end`. */
 static void add_window(const struct mesh *mesh, const struct window *window, size_t begin,
                        size_t end) {
-    const size_t components = mesh->components, real_size = mesh->real_size,
-                 length = window->nodes[0];
+    const size_t size = mesh->module->size, length = window->nodes[0];
     const size_t *columns = mesh->folded[0] + window->first[0];
-    void *values = mesh->values;
     for (size_t row = 0; row < window->nodes[1] * window->nodes[2]; row++) {
         const size_t first = (mesh->folded[1] + window->first[1])[row % window->nodes[1]] +
                              (mesh->folded[2] + window->first[2])[row / window->nodes[1]];
         if (first >= end || first + mesh->nodes[0] <= begin) continue;
-        const char *sums = window->values + row * length * mesh->module->size;
-        for (size_t x = 0; x < length; x++) {
-            const size_t node = first + columns[x];
-            if (node < begin || node >= end) continue;
-            if (components == 1 && real_size == sizeof(double))
-                add_real(values, node, sizeof(double), real_at(sums, x, sizeof(double)));
-            else
-                for (size_t c = 0; c < components; c++)
-                    add_real(values, node * components + c, real_size,
-                             real_at(sums, x * components + c, real_size));
+        for (size_t x = 0, count; x < length; x += count) {
+            const bool inside = columns[x] == x + (size_t)window->first[0];
+            count = inside ? min_size(length - x, mesh->nodes[0] - columns[x]) : 1;
+            const size_t node = first + columns[x], from = max_size(node, begin),
+                         to = min_size(node + count, end);
+            if (from < to)
+                add_numbers(mesh->values + from * size,
+                            window->values + (row * length + x + from - node) * size,
+                            (to - from) * mesh->components, mesh->real_size);
         }
     }
 }

@@ -80,6 +80,7 @@ static ALWAYS_INLINE void share_out(struct stencil stencil, const struct mesh *g
     const struct located located = rows->located;
     const char *amounts = rows->amounts;
     for (size_t row = begin, listed = 0; row < end; row++) {
+        if (!nodes) fetch_ahead(stencil, &mesh, &located, row, end);
         double weights[AXES][MOST_WIDTH];
         row_weights(stencil, &located, row, weights);
         EACH_NODE(stencil) {

@@ -6,6 +6,8 @@
 
 #include <weft/mesh.h>
 
+#include <stdlib.h>
+
 enum { MOST_WIDTH = 3 };
 
 /* An axis that the space lacks has one node. */
@@ -110,16 +112,30 @@ static ALWAYS_INLINE size_t node_index(struct stencil stencil, const struct mesh
                                    : in_layer;
 }
 
+/* A guess, from three of the rows, at whether their nodes are far apart in memory. */
+static inline bool is_scattered(const struct mesh *mesh, const struct located *located,
+                                size_t begin, size_t end) {
+    const int32_t *lines = located->nodes[mesh->dimensions - 1];
+    return mesh_bytes(mesh) > 1 << 18 &&
+           labs((long)lines[begin] - lines[end - 1]) +
+                   labs((long)lines[begin] - lines[(begin + end) / 2]) >
+               8;
+}
+
+/* Asks for the nodes of a later row, so that a loop over scattered rows need not wait for them. */
+static ALWAYS_INLINE void fetch_ahead(struct stencil stencil, const struct mesh *mesh,
+                                      const struct located *located, size_t row, size_t end) {
+    enum { AHEAD = 16 };
+    if (row + AHEAD >= end) return;
+    EACH_NODE(stencil) {
+        const size_t node = node_index(stencil, mesh, located, row + AHEAD, x, y, z);
+        __builtin_prefetch(mesh->values + node * stencil.components * stencil.real_size);
+    }
+}
+
 static ALWAYS_INLINE double real_at(const void *numbers, size_t index, size_t real_size) {
     return real_size == sizeof(float) ? ((const float *)numbers)[index]
                                       : ((const double *)numbers)[index];
-}
-
-static ALWAYS_INLINE void put_real(void *numbers, size_t index, size_t real_size, double value) {
-    if (real_size == sizeof(float))
-        ((float *)numbers)[index] = (float)value;
-    else
-        ((double *)numbers)[index] = value;
 }
 
 /* In the mesh's own kind, so that it is the same however the number was kept on its way. */

@@ -37,6 +37,7 @@ static COLD void bring_near(const struct chunk_context *context, const struct me
 void weft__mesh_locate(const struct mesh *mesh, const struct chunk_context *context,
                        struct position_run rows, const struct located *located, size_t first) {
     const struct space *space = weft__space_of(context->contexts->world);
+    const struct kernels *kernels = context->contexts->kernels;
     for (size_t i = 0; i < mesh->dimensions; i++) {
         const double nodes = (double)mesh->nodes[i];
         const struct mesh_axis axis = {space->given.low[i],
@@ -44,9 +45,10 @@ void weft__mesh_locate(const struct mesh *mesh, const struct chunk_context *cont
                                        (2 - (double)mesh->width) / 2, nodes, space->given.wraps[i]};
         double *coordinates = located->past[i] + first;
         read_axis(space, rows, i, coordinates);
-        while (!context->contexts->kernels->locate(&axis, coordinates, rows.count,
-                                                   located->nodes[i] + first))
-            bring_near(context, &axis, rows, coordinates);
+        if (kernels->locate(&axis, coordinates, rows.count, located->nodes[i] + first)) continue;
+        read_axis(space, rows, i, coordinates);
+        bring_near(context, &axis, rows, coordinates);
+        kernels->locate(&axis, coordinates, rows.count, located->nodes[i] + first);
     }
 }
 
@@ -55,7 +57,9 @@ static ALWAYS_INLINE void interpolate(struct stencil stencil, const struct mesh 
                                       void *restrict out) {
     const struct mesh mesh = *given;
     const struct located located = *rows;
+    const bool scattered = is_scattered(&mesh, &located, 0, count);
     for (size_t row = 0; row < count; row++) {
+        if (scattered) fetch_ahead(stencil, &mesh, &located, row, count);
         double weights[AXES][MOST_WIDTH];
         row_weights(stencil, &located, row, weights);
         for (size_t c = 0; c < stencil.components; c++) {

@@ -9,9 +9,13 @@ enum {
     NEAR_ROWS = 1024 /* neighbours in space whose rows are further apart than this are scattered */
 };
 
+/* How far members may move, in reaches, before they are sorted again. */
+#define MOST_DRIFT 2.0
+
 /* What one job learned of its members. */
 struct survey {
     double radii, largest[2];
+    double moved2; /* the most, for a refit */
     weft_unit bad; /* the first whose position or radius is impossible */
 };
 
@@ -101,21 +105,30 @@ static double choose_skin(const struct pairs *pairs, struct list_terms old, bool
     return clamp(sqrt(best * old.wanted_skin), 0.02 * reach, 0.5 * reach);
 }
 
+/* AXES if there is none. */
+static unsigned too_short_axis(const struct space *space, double longest) {
+    unsigned axis = 0;
+    while (axis < AXES && (space->period[axis] == 0 || longest <= space->period[axis] / 2)) axis++;
+    return axis;
+}
+
 /* No candidate may reach over half of a period, or a pair could have two images among them. */
-static weft_status fit_skin(const struct space *space, double longest, struct list_terms *terms) {
-    terms->skin = terms->wanted_skin;
-    for (unsigned i = 0; i < AXES; i++) {
-        terms->low[i] = space->given.low[i];
-        terms->period[i] = space->period[i];
-        if (space->period[i] == 0) continue;
-        if (longest > space->period[i] / 2)
-            return error_set(WEFT_INVALID,
-                             "a pair may reach %g, which is over half of axis %u's period, %g: "
-                             "shorten the range or the radii, or widen the box",
-                             longest, i, space->period[i]);
-        terms->skin = fmin(terms->skin, space->period[i] / 2 - longest);
+static void take_terms(const struct pairs *pairs, struct pair_list *list, struct list_terms terms,
+                       const struct survey *all) {
+    const struct space *space = weft__space_of(pairs->world);
+    const double longest = pairs->range + all->largest[0] + all->largest[1];
+    terms.skin = terms.wanted_skin;
+    for (size_t axis = 0; axis < AXES; axis++) {
+        terms.low[axis] = space->given.low[axis];
+        terms.period[axis] = space->period[axis];
+        if (space->period[axis] > 0)
+            terms.skin = fmin(terms.skin, space->period[axis] / 2 - longest);
     }
-    return WEFT_OK;
+    list->terms = terms;
+    list->anchored = list->anchors.count;
+    list->version = pairs->members->list.version + 1;
+    list->gone = list->late.count = 0;
+    memcpy(list->largest_radius, all->largest, sizeof all->largest);
 }
 
 static void fill_anchors(void *context, size_t begin, size_t end) {
@@ -143,7 +156,7 @@ static bool is_scattered(const struct pair_list *list) {
         jumps += place->row - last_rows[place->table % 16] + NEAR_ROWS > 2 * NEAR_ROWS;
         last_rows[place->table % 16] = place->row;
     }
-    return list->anchored > (size_t)4 * NEAR_ROWS && jumps > list->anchored / 4;
+    return list->anchored > FEW_MEMBERS && jumps > list->anchored / 4;
 }
 
 bool weft__list_resize(struct heap *heap, struct pair_list *list, size_t members) {
@@ -155,39 +168,112 @@ bool weft__list_resize(struct heap *heap, struct pair_list *list, size_t members
     return true;
 }
 
+static struct anchoring begin_anchoring(const struct pairs *pairs, struct pair_list *list,
+                                        size_t count) {
+    return (struct anchoring){pairs, weft__space_of(pairs->world), list,
+                              .grain = max_size(divide_up(count, MOST_JOBS), MEMBERS_A_JOB)};
+}
+
+static struct survey join_surveys(const struct anchoring *anchoring, size_t count) {
+    struct survey all = {0};
+    for (const struct survey *survey = anchoring->surveys;
+         !all.bad && survey < anchoring->surveys + divide_up(count, anchoring->grain); survey++) {
+        all.bad = survey->bad;
+        all.radii += survey->radii;
+        all.moved2 = fmax(all.moved2, survey->moved2);
+        note_largest(all.largest, survey->largest[0]);
+        note_largest(all.largest, survey->largest[1]);
+    }
+    return all;
+}
+
+static double mean_reach(const struct pairs *pairs, const struct survey *all, size_t count) {
+    return pairs->range + 2 * all->radii / (double)max_size(count, 1);
+}
+
+/* An anchor may lie outside the box by less than a quarter of a period. No two are then so far
+ * apart that a shift of one period would miss their nearest images. */
+static void survey_moves(void *context, size_t begin, size_t end) {
+    struct anchoring *anchoring = context;
+    const struct space space = *anchoring->space;
+    const struct pair_list *list = anchoring->list;
+    struct survey survey = {0};
+    for (size_t i = begin; i < end; i++) {
+        const struct sphere *now = &list->now.items[i];
+        double moved2 = 0;
+        bool sound = is_radius(&space, now->radius);
+        for (size_t axis = 0; axis < AXES; axis++) {
+            const double period = space.period[axis],
+                         moved = now->at[axis] - list->anchors.items[i].at[axis];
+            moved2 += moved * moved;
+            sound &= period == 0 || isless(fabs(now->at[axis] - space.given.low[axis] - period / 2),
+                                           0.74 * period);
+        }
+        if (!sound || !isfinite(moved2)) {
+            survey.bad = list->units.items[i];
+            break;
+        }
+        if (moved2 > survey.moved2) survey.moved2 = moved2;
+        survey.radii += now->radius;
+        note_largest(survey.largest, now->radius);
+    }
+    anchoring->surveys[begin / anchoring->grain] = survey;
+}
+
+bool weft__list_refit(struct pairs *pairs, const struct pair_list *from, struct pair_list *to,
+                      bool *done) {
+    const size_t count = from->anchored;
+    *done = false;
+    if (from->gone || from->late.count) return true;
+    struct anchoring anchoring = begin_anchoring(pairs, owned(from), count);
+    weft__workers_split(pairs->store->workers, "survey moves", count, anchoring.grain, survey_moves,
+                        &anchoring);
+    const struct survey all = join_surveys(&anchoring, count);
+    const double reach = mean_reach(pairs, &all, count),
+                 longest = pairs->range + all.largest[0] + all.largest[1];
+    struct list_terms terms = {.wanted_skin = choose_skin(pairs, from->terms, true, count, reach),
+                               .drift = from->terms.drift + sqrt(all.moved2),
+                               .age = from->terms.age,
+                               .scattered = from->terms.scattered};
+    if (all.bad || terms.drift > MOST_DRIFT * reach ||
+        too_short_axis(anchoring.space, longest) < AXES)
+        return true;
+    if (!weft__list_resize(pairs->store->heap, to, count)) return false;
+    if (to != from) {
+        memcpy(to->units.items, from->units.items, count * sizeof *to->units.items);
+        memcpy(to->places.items, from->places.items, count * sizeof *to->places.items);
+        memcpy(to->now.items, from->now.items, count * sizeof *to->now.items);
+    }
+    memcpy(to->anchors.items, from->now.items, count * sizeof *to->now.items);
+    take_terms(pairs, to, terms, &all);
+    *done = true;
+    return true;
+}
+
 weft_status weft__list_anchor(struct pairs *pairs, struct pair_list *list, struct list_terms old,
                               bool outrun) {
     struct store *store = pairs->store;
     const size_t count = pairs->members->list.rows;
-    struct anchoring anchoring = {pairs, weft__space_of(pairs->world), list,
-                                  .grain = max_size(divide_up(count, MOST_JOBS), MEMBERS_A_JOB)};
+    struct anchoring anchoring = begin_anchoring(pairs, list, count);
     if (!array_renew(store->heap, &pairs->items, count)) return WEFT_NO_MEMORY;
     weft__workers_split(store->workers, "survey members", count, anchoring.grain, survey_members,
                         &anchoring);
-    struct survey all = {0};
-    for (const struct survey *survey = anchoring.surveys;
-         survey < anchoring.surveys + divide_up(count, anchoring.grain); survey++) {
-        if (survey->bad) return refuse_member(&anchoring, survey->bad);
-        all.radii += survey->radii;
-        note_largest(all.largest, survey->largest[0]);
-        note_largest(all.largest, survey->largest[1]);
-    }
-
-    const double reach = pairs->range + 2 * all.radii / (double)max_size(count, 1);
-    struct list_terms terms = {.wanted_skin = choose_skin(pairs, old, outrun, count, reach)};
-    if (fit_skin(anchoring.space, pairs->range + all.largest[0] + all.largest[1], &terms) !=
-        WEFT_OK)
-        return WEFT_INVALID;
+    const struct survey all = join_surveys(&anchoring, count);
+    if (all.bad) return refuse_member(&anchoring, all.bad);
+    const double longest = pairs->range + all.largest[0] + all.largest[1];
+    const unsigned axis = too_short_axis(anchoring.space, longest);
+    if (axis < AXES)
+        return error_set(WEFT_INVALID,
+                         "a pair may reach %g, which is over half of axis %u's period, %g: "
+                         "shorten the range or the radii, or widen the box",
+                         longest, axis, anchoring.space->period[axis]);
     if (!weft__list_resize(store->heap, list, count)) return WEFT_NO_MEMORY;
 
     weft__tree_sort(store->workers, pairs->items.items, count);
     weft__workers_split(store->workers, "anchor members", count, MEMBERS_A_JOB, fill_anchors,
                         &anchoring);
-    list->anchored = count;
-    list->version = pairs->members->list.version + 1;
-    list->gone = list->late.count = 0;
-    list->terms = terms;
-    memcpy(list->largest_radius, all.largest, sizeof all.largest);
+    const double skin = choose_skin(pairs, old, outrun, count, mean_reach(pairs, &all, count));
+    take_terms(pairs, list, (struct list_terms){.wanted_skin = skin}, &all);
     list->terms.scattered = is_scattered(list);
     return WEFT_OK;
 }

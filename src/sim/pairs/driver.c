@@ -2,6 +2,9 @@
 #include "schedule/reduce.h"
 #include "sim/pairs/pairs.h"
 
+/* An order that has lasted so many runs is worth giving to the rows. */
+enum { SETTLED_AGE = 6 };
+
 static const weft_module *module_of(const struct system *system) {
     const struct use *use = system->callback.uses.items;
     while (!(use->accesses & ACCESS(PAIRS))) use++;
@@ -37,8 +40,11 @@ static struct pair_list *make_ready(struct pairs *pairs, bool writes) {
     if (!weft__list_measure(pairs, list, &verdict)) return NULL;
     if (verdict != LIST_HOLDS) {
         list = writes ? pairs->kept : pairs->trial;
+        const bool outrun = verdict == LIST_OUTRUN;
+        bool refitted = false;
         if (!weft__history_collect(pairs, pairs->kept, list) ||
-            weft__list_anchor(pairs, list, pairs->kept->terms, verdict == LIST_OUTRUN) != WEFT_OK)
+            (outrun && !weft__list_refit(pairs, pairs->kept, list, &refitted)) ||
+            (!refitted && weft__list_anchor(pairs, list, pairs->kept->terms, outrun) != WEFT_OK))
             return NULL;
     }
     if (!list->built && weft__list_build(pairs, list) != WEFT_OK) return NULL;
@@ -52,6 +58,8 @@ static void keep(struct pairs *pairs, struct pair_list *list) {
     }
     weft__history_take_late(pairs, list);
     list->terms.runs++;
+    if (++list->terms.age == SETTLED_AGE && list->anchored > FEW_MEMBERS)
+        list->terms.scattered = true;
     list->terms.debt += weft__list_upkeep(list);
 }
 

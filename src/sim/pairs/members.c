@@ -22,7 +22,9 @@ struct measuring {
     struct pair_list *list;
     double scale[AXES], shift[AXES]; /* from the anchors' box to today's */
     double shrinking;                /* the least of those scales, and at most 1 */
-    uint32_t outrun;                 /* any job sets it */
+    double period[AXES], inverse[AXES];
+    double spare;    /* how far a member of no radius may move */
+    uint32_t outrun; /* any job sets it */
 };
 
 /* Where a place is in the family's NodeList, with no search for a table that it has met lately. */
@@ -100,53 +102,62 @@ bool weft__list_follow(struct pairs *pairs, struct pair_list *list) {
 /* Two members that are no candidates had anchors further apart than their radii, the range and the
  * skin. They are still out of range if each keeps within its own half of that, shrunk with the box.
  */
-static ALWAYS_INLINE bool measure_range(const struct measuring *measuring, size_t begin, size_t end,
-                                        size_t dimensions, size_t real_size) {
-    const struct pairs *pairs = measuring->pairs;
-    const struct pair_list *list = measuring->list;
+static ALWAYS_INLINE bool measure_batch(const struct measuring *measuring, size_t first,
+                                        size_t count, char *const *positions, char *const *radii,
+                                        struct point_form form) {
     const struct measuring box = *measuring;
-    const struct space space = *measuring->space;
-    const double spare =
-        box.shrinking * (pairs->range + list->terms.skin * SKIN_MARGIN) / 2 - pairs->range / 2;
-    const size_t position_size = space.given.position->size,
-                 radius_size = pairs->radius ? pairs->radius->size : 0;
+    const struct sphere *anchors = box.list->anchors.items + first;
+    struct sphere *now = box.list->now.items + first;
+    size_t holding = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (UNLIKELY(!positions[i])) {
+            now[i] = anchors[i];
+            holding++;
+            continue;
+        }
+        double at[AXES] = {0}, moved2 = -0.0;
+        for (size_t axis = 0; axis < form.dimensions; axis++) {
+            double expected = anchors[i].at[axis];
+            at[axis] = read_number_at(positions[i], axis, form.real_size);
+            if (form.wraps) {
+                expected = expected * box.scale[axis] + box.shift[axis];
+                at[axis] =
+                    image_near_quickly(at[axis], expected, box.period[axis], box.inverse[axis]);
+            }
+            moved2 += (at[axis] - expected) * (at[axis] - expected);
+        }
+        const double radius = radii ? read_number_at(radii[i], 0, form.real_size) : 0;
+        const double allowed =
+            radii ? box.spare + (box.shrinking * anchors[i].radius - radius) : box.spare;
+        holding += isgreaterequal(radius, 0) && isgreaterequal(allowed, 0) &&
+                   islessequal(moved2, allowed * allowed);
+        for (size_t axis = 0; axis < AXES; axis++) now[i].at[axis] = at[axis];
+        now[i].radius = radius;
+    }
+    return holding == count;
+}
+
+static ALWAYS_INLINE void measure_range(struct point_form form, struct measuring *measuring,
+                                        size_t begin, size_t end) {
+    const struct pairs *pairs = measuring->pairs;
+    const struct places places = {measuring->list->places.items, NULL, end};
     struct column_cache positions, radii;
-    weft__column_cache_init(&positions, pairs->store, space.given.position);
+    weft__column_cache_init(&positions, pairs->store, measuring->space->given.position);
     weft__column_cache_init(&radii, pairs->store, pairs->radius);
     bool holds = true;
-    for (size_t i = begin; i < end; i++) {
-        const struct sphere *anchor = &list->anchors.items[i];
-        const char *position = cell_at(&positions, list->places.items[i], position_size);
-        struct sphere now = {0};
-        double moved2 = 0;
-        for (size_t axis = 0; position && axis < dimensions; axis++) {
-            const double expected = anchor->at[axis] * box.scale[axis] + box.shift[axis];
-            now.at[axis] =
-                image_near(read_number_at(position, axis, real_size), expected, space.period[axis]);
-            moved2 += (now.at[axis] - expected) * (now.at[axis] - expected);
-        }
-        if (position && radius_size)
-            now.radius =
-                read_number_at(cell_at(&radii, list->places.items[i], radius_size), 0, real_size);
-        const double allowed = spare + (box.shrinking * anchor->radius - now.radius);
-        holds &= (position == NULL) | (isgreaterequal(now.radius, 0) & isgreaterequal(allowed, 0) &
-                                       islessequal(moved2, allowed * allowed));
-        list->now.items[i] = position ? now : *anchor;
+    for (size_t first = begin; first < end; first += CELL_BATCH) {
+        char *cells[2][CELL_BATCH];
+        const size_t count = weft__cells_find(&positions, places, first, cells[0]);
+        if (pairs->radius) weft__cells_find(&radii, places, first, cells[1]);
+        holds &= pairs->radius ? measure_batch(measuring, first, count, cells[0], cells[1], form)
+                               : measure_batch(measuring, first, count, cells[0], NULL, form);
     }
-    return holds;
+    if (!holds) atomic_store_32(&measuring->outrun, 1);
 }
 
 static void measure_members(void *context, size_t begin, size_t end) {
     struct measuring *measuring = context;
-    const size_t dimensions = measuring->space->given.dimensions;
-    bool holds;
-    if (measuring->space->real_size == sizeof(float))
-        holds = measure_range(measuring, begin, end, dimensions, sizeof(float));
-    else if (dimensions == 2)
-        holds = measure_range(measuring, begin, end, 2, sizeof(double));
-    else
-        holds = measure_range(measuring, begin, end, 3, sizeof(double));
-    if (!holds) atomic_store_32(&measuring->outrun, 1);
+    WITH_POINT_FORM(measuring->space, measure_range, measuring, begin, end);
 }
 
 static void compare_boxes(struct measuring *measuring) {
@@ -159,7 +170,11 @@ static void compare_boxes(struct measuring *measuring) {
         measuring->scale[axis] = scale;
         measuring->shift[axis] = wraps ? space->given.low[axis] - terms->low[axis] * scale : 0;
         measuring->shrinking = fmin(measuring->shrinking, scale);
+        measuring->period[axis] = space->period[axis];
+        measuring->inverse[axis] = inverse_period(space->period[axis]);
     }
+    const double range = measuring->pairs->range;
+    measuring->spare = measuring->shrinking * (range + terms->skin * SKIN_MARGIN) / 2 - range / 2;
 }
 
 /* Its point in the anchors' box. False if it is not finite. */

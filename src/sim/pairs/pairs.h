@@ -26,7 +26,8 @@
 
 enum {
     TILE_MEMBERS = 1 << (32 - SLOT_BITS), /* at most */
-    MEMBERS_A_KEY = 1024                  /* of `by_owner` */
+    MEMBERS_A_KEY = 1024,                 /* of `by_owner` */
+    FEW_MEMBERS = 4096 /* whose rows fit in a cache, and so are left in any order */
 };
 
 /* An image is a shift of -1, 0 or 1 periods on each axis: the digits of a number in base 3, x last.
@@ -60,6 +61,8 @@ struct list_terms {
     double wanted_skin;             /* the same, unless the period was too short for it */
     uint64_t runs, debt;            /* since the build; what late and gone members have cost */
     uint64_t candidates;
+    double drift;       /* the furthest that a member may have moved since they were sorted */
+    uint64_t age;       /* runs since then */
     uint64_t scattered; /* 1: the members' rows are to be put in its order */
 };
 
@@ -146,6 +149,10 @@ bool weft__list_resize(struct heap *heap, struct pair_list *list, size_t members
  * how the `old` list fared. If it fails, the anchors are as they were. */
 weft_status weft__list_anchor(struct pairs *pairs, struct pair_list *list, struct list_terms old,
                               bool outrun);
+/* The same for a list that was outrun, with no sort: `to` keeps `from`'s order, and they may be
+ * one. It does nothing, and `*done` is false, if that order is no longer good enough. */
+bool weft__list_refit(struct pairs *pairs, const struct pair_list *from, struct pair_list *to,
+                      bool *done);
 /* What one run adds to its debt. */
 uint64_t weft__list_upkeep(const struct pair_list *list);
 /* Finds where its members are, which have gone, and which are late. */

@@ -4,8 +4,6 @@
 #include "sim/pairs/pairs.h"
 #include "types/combine.h"
 
-enum { CHUNK_CANDIDATES = 512 };
-
 struct pair_run {
     const struct system *system;
     const struct job_context *job_context;
@@ -36,31 +34,25 @@ struct tile_run {
     bool has_gone; /* some slot's member has */
 };
 
-static ALWAYS_INLINE void put_point(struct tile_run *work, size_t slot, const struct sphere *sphere,
-                                    const double *shift, size_t real_size, size_t width) {
-    for (size_t axis = 0; axis < width; axis++) {
-        const double x = axis == AXES ? 0
-                         : shift      ? sphere->at[axis] + shift[axis]
-                                      : sphere->at[axis];
-        if (real_size == sizeof(float))
-            ((float *)work->ends.points)[slot * width + axis] = (float)x;
-        else
-            ((double *)work->ends.points)[slot * width + axis] = x;
-    }
-    if (!work->radii) return;
-    if (real_size == sizeof(float))
-        ((float *)work->radii)[slot] = (float)sphere->radius;
-    else
-        ((double *)work->radii)[slot] = sphere->radius;
+static ALWAYS_INLINE void put_point(void *points, void *radii, size_t slot,
+                                    const struct sphere *sphere, const double *shift,
+                                    size_t real_size, size_t width) {
+    double at[4] = {sphere->at[0], sphere->at[1], sphere->at[2], 0};
+    for (size_t axis = 0; shift && axis < AXES; axis++) at[axis] += shift[axis];
+    for (size_t axis = 0; axis < width; axis++)
+        put_real(points, slot * width + axis, real_size, at[axis]);
+    if (radii) put_real(radii, slot, real_size, sphere->radius);
 }
 
 static ALWAYS_INLINE void gather_points_as(struct tile_run *work, size_t real_size, size_t width) {
     const struct tile tile = *work->tile;
     const struct sphere *now = work->run->list->now.items;
+    void *points = work->ends.points, *radii = work->radii;
+    for (size_t i = 0; i < tile.border.count; i++) __builtin_prefetch(&now[tile.border.items[i]]);
     for (size_t i = 0; i < tile.own; i++)
-        put_point(work, i, &now[tile.first + i], NULL, real_size, width);
+        put_point(points, radii, i, &now[tile.first + i], NULL, real_size, width);
     for (size_t i = 0; i < tile.border.count; i++)
-        put_point(work, tile.own + i, &now[tile.border.items[i]],
+        put_point(points, radii, tile.own + i, &now[tile.border.items[i]],
                   work->run->shifts[tile.images.items[i]], real_size, width);
 }
 
@@ -121,7 +113,7 @@ static bool gather(struct tile_run *work) {
     const struct chunk_context *context = &work->context;
     struct ends *ends = &work->ends;
     const size_t slots = ends->slot_count = work->tile->own + work->tile->border.count;
-    const size_t rows = CHUNK_CANDIDATES + MOST_LANES,
+    const size_t rows = MOST_CANDIDATES + MOST_LANES,
                  point_bytes = align_up(slots * run->plan.loops->point_size, CACHE_LINE);
     char *memory = weft__hold_memory(
         context, point_bytes + 2 * slots * sizeof(weft_unit) + 3 * rows * sizeof(uint32_t),
@@ -360,13 +352,13 @@ bool weft__pairs_run_tiles(const struct system *system, const struct job_context
                            system_memory(system),
                            .writes = *writes,
                            .candidates =
-                               grain ? min_size(grain, CHUNK_CANDIDATES) : CHUNK_CANDIDATES};
+                               grain ? min_size(grain, MOST_CANDIDATES) : MOST_CANDIDATES};
     weft__ends_plan_make(&run.plan, system, job_context->contexts, 2);
     list_shifts(run.plan.space->period, run.shifts);
     if (!reserve_sums(&run)) return false;
     const struct loop loop = {.jobs = system->chunk_count, .run = run_tiles, .context = &run};
     weft__run_chunks_loop(system, pairs->store->workers, &loop,
-                          list->terms.candidates >= (size_t)4 * CHUNK_CANDIDATES || grain);
+                          list->terms.candidates >= (size_t)4 * MOST_CANDIDATES || grain);
     add_sums(&run);
     weft__deposits_apply(system, pairs->store->workers, system->chunk_count);
     *writes |= run.wrote != 0;

@@ -132,7 +132,7 @@ static bool differs(const weft_world *a, const weft_world *b, FILE *out) {
 static bool terms_are_sound(const struct list_terms *terms) {
     bool sound = isfinite(terms->wanted_skin) && isgreaterequal(terms->skin, 0) &&
                  terms->skin <= terms->wanted_skin && terms->runs < LAST_UNIT &&
-                 terms->debt < LAST_UNIT;
+                 terms->debt < LAST_UNIT && isgreaterequal(terms->drift, 0);
     for (size_t axis = 0; axis < AXES; axis++)
         sound = sound && isfinite(terms->low[axis]) && isfinite(terms->period[axis]) &&
                 terms->period[axis] >= 0;

@@ -37,12 +37,39 @@ static inline double read_number_at(const void *numbers, size_t index, size_t re
     return wide;
 }
 
+static ALWAYS_INLINE void put_real(void *numbers, size_t index, size_t real_size, double value) {
+    if (real_size == sizeof(float))
+        ((float *)numbers)[index] = (float)value;
+    else
+        ((double *)numbers)[index] = value;
+}
+
 /* Zeros for an axis that the space lacks. */
 static inline void space_read(const struct space *space, const void *position, double at[AXES]) {
     at[0] = read_number_at(position, 0, space->real_size);
     at[1] = read_number_at(position, 1, space->real_size);
     at[2] = space->given.dimensions == 3 ? read_number_at(position, 2, space->real_size) : 0;
 }
+
+/* What is constant in a loop over positions, so that the usual forms get loops of their own. */
+struct point_form {
+    size_t real_size, dimensions;
+    bool wraps; /* some axis may */
+};
+
+#define WITH_POINT_FORM(space, function, ...)                                                \
+    do {                                                                                     \
+        const bool wraps = (space)->period[0] + (space)->period[1] + (space)->period[2] > 0; \
+        switch (100 * (space)->real_size + 10 * (size_t)(space)->given.dimensions + wraps) { \
+        case 820: function((struct point_form){8, 2, false}, __VA_ARGS__); break;            \
+        case 821: function((struct point_form){8, 2, true}, __VA_ARGS__); break;             \
+        case 830:                                                                            \
+        case 831: function((struct point_form){8, 3, true}, __VA_ARGS__); break;             \
+        case 420:                                                                            \
+        case 421: function((struct point_form){4, 2, true}, __VA_ARGS__); break;             \
+        default: function((struct point_form){4, 3, true}, __VA_ARGS__);                     \
+        }                                                                                    \
+    } while (0)
 
 static inline bool is_finite_point(const double at[AXES]) {
     return isfinite(at[0]) && isfinite(at[1]) && isfinite(at[2]);
@@ -54,6 +81,16 @@ static inline double image_near(double x, double near, double period) {
     if (period == 0 || !isgreater(fabs(offset), period / 2)) return x;
     if (UNLIKELY(fabs(offset) > 0x1p20 * period)) return near + remainder(offset, period);
     return x - period * (double)(int64_t)(offset / period + copysign(0.5, offset));
+}
+
+/* The same with no branch, for loops in which either case is common. `inverse` is 1 / period, or 0.
+ * Past 2^51 periods it may give some other image. */
+static inline double image_near_quickly(double x, double near, double period, double inverse) {
+    return x - period * ROUND_TO_WHOLE((x - near) * inverse);
+}
+
+static inline double inverse_period(double period) {
+    return period > 0 ? 1 / period : 0;
 }
 
 #endif
