@@ -202,6 +202,18 @@ struct directory_build {
     uint64_t unpaged; /* any job adds to it */
 };
 
+/* Rows whose ids count up within one page need only one search. Gives how many there were. */
+static size_t insert_sequence(struct slot *slot, const weft_unit *units, size_t count,
+                              struct slot filled) {
+    const weft_unit first = units[0];
+    const size_t most = min_size(count, PAGE_IDS - first % PAGE_IDS);
+    const uint64_t next_row = (struct slot){.place = {0, 1}}.word;
+    size_t i = 0;
+    for (; i < most && units[i] == first + i; i++)
+        atomic_store_64(&slot[i].word, filled.word + i * next_row);
+    return i;
+}
+
 static void insert_runs(void *context, size_t begin, size_t end) {
     struct directory_build *build = context;
     const struct directory directory = *build->directory;
@@ -209,12 +221,17 @@ static void insert_runs(void *context, size_t begin, size_t end) {
     size_t unpaged = 0;
     for (const struct id_run *run = build->runs + begin; run < build->runs + end; run++) {
         const struct place first = run->first;
-        for (size_t i = 0; i < run->count; i++) {
+        for (size_t i = 0; i < run->count;) {
             const struct slot filled = {.place = {first.table, first.row + (uint32_t)i}};
             struct slot *slot = directory_paged(&directory, run->units[i]);
-            unpaged += !slot;
-            if (hashing) slot = slot ? NULL : weft__id_hash_claim(&directory.hashed, run->units[i]);
+            if (slot) {
+                i += insert_sequence(slot, run->units + i, run->count - i, filled);
+                continue;
+            }
+            if (hashing) slot = weft__id_hash_claim(&directory.hashed, run->units[i]);
             if (slot) atomic_store_64(&slot->word, filled.word);
+            unpaged++;
+            i++;
         }
     }
     atomic_add_64(&build->unpaged, unpaged);

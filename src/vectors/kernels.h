@@ -91,6 +91,10 @@ struct mesh_axis {
     bool wraps;
 };
 
+struct node_range {
+    int32_t low, high;
+};
+
 /* Where an axis that does not wrap is cut off, in nodes beyond its ends. */
 enum { MESH_MARGIN = 3 };
 
@@ -112,8 +116,10 @@ struct kernels {
                             size_t count, uint32_t *members);
 
     /* Turns each coordinate into the node below it, and leaves in its place how far it is past that
-     * node. False, with the arrays spoiled, if one is not finite or is 2^31 nodes away. */
+     * node. False, with the arrays spoiled, if one is not finite or is well over 2^30 nodes away.
+     */
     bool (*locate)(const struct mesh_axis *axis, double *coordinates, size_t count, int32_t *nodes);
+    struct node_range (*range_of)(const int32_t *nodes, size_t count);
 };
 
 /* The best that the CPU has and $WEFT_VECTORS allows. NULL, with the last error set, for a bad one.

@@ -114,32 +114,47 @@ static size_t near_sphere(const struct sphere_arrays *spheres, size_t count, uin
                           : near_sphere_in(spheres, count, base, tags, 2);
 }
 
-static ALWAYS_INLINE bool locate_on(struct mesh_axis axis, double *coordinates, size_t count,
-                                    int32_t *nodes, bool wraps) {
-    const double inverse = 1 / axis.nodes;
-    f64_mask near = ~(f64_mask){0};
-    for (size_t first = 0; first < count; first += F64_LANES) {
-        const f64_lanes x = (load_f64(coordinates + first) - axis.low) * axis.scale + axis.shift;
-        const f64_lanes nearest = ROUND_TO_WHOLE(x);
-        f64_lanes node = nearest - only_f64((f64_mask)(nearest > x), all_f64(1));
-        const f64_lanes past = x - node;
-        near &= (f64_mask)((f64_lanes)((f64_mask)x & INT64_MAX) < 0x1p31);
-        if (wraps) /* the middle of a node is never near a seam, so this rounds down */
-            node -= axis.nodes * ROUND_TO_WHOLE(node * inverse + (inverse - 1) / 2);
-        else
-            node = -larger(-larger(node, all_f64(-MESH_MARGIN)), all_f64(-axis.nodes));
-        const f64_words wholes = __builtin_convertvector((f64_mask)(node + ROUNDER), f64_words);
-        memcpy(nodes + first, &wholes, sizeof wholes);
-        memcpy(coordinates + first, &past, sizeof past);
+typedef int32_t f64_wholes __attribute__((vector_size(VECTOR_BYTES / 2)));
+
+static struct node_range range_of(const int32_t *nodes, size_t count) {
+    struct node_range range = {INT32_MAX, INT32_MIN};
+    for (size_t i = 0; i < count; i++) {
+        range.low = nodes[i] < range.low ? nodes[i] : range.low;
+        range.high = nodes[i] > range.high ? nodes[i] : range.high;
     }
-    return !bits_f64(~near);
+    return range;
 }
 
-static bool locate(const struct mesh_axis *axis, double *coordinates, size_t count,
+static void bring_inside(struct mesh_axis axis, int32_t *nodes, size_t count) {
+    const double inverse = 1 / axis.nodes;
+    const int32_t last = (int32_t)axis.nodes;
+    /* The middle of a node is never near a seam, so this rounds down. */
+    for (size_t i = 0; axis.wraps && i < count; i++)
+        nodes[i] = (int32_t)(nodes[i] -
+                             axis.nodes * ROUND_TO_WHOLE(nodes[i] * inverse + (inverse - 1) / 2));
+    for (size_t i = 0; !axis.wraps && i < count; i++)
+        nodes[i] = nodes[i] < -MESH_MARGIN ? -MESH_MARGIN : nodes[i] > last ? last : nodes[i];
+}
+
+static bool locate(const struct mesh_axis *given, double *coordinates, size_t count,
                    int32_t *nodes) {
-    for (size_t i = count; i % F64_LANES; i++) coordinates[i] = axis->low;
-    return axis->wraps ? locate_on(*axis, coordinates, count, nodes, true)
-                       : locate_on(*axis, coordinates, count, nodes, false);
+    const struct mesh_axis axis = *given;
+    for (size_t i = count; i % F64_LANES; i++) coordinates[i] = axis.low;
+    f64_mask all_near = ~(f64_mask){0};
+    for (size_t first = 0; first < count; first += F64_LANES) {
+        const f64_lanes x = (load_f64(coordinates + first) - axis.low) * axis.scale + axis.shift;
+        const f64_mask near = (f64_mask)((f64_lanes)((f64_mask)x & INT64_MAX) < 0x1.8p30);
+        const f64_lanes nearest = ROUND_TO_WHOLE(x);
+        const f64_lanes node = nearest - only_f64((f64_mask)(nearest > x), all_f64(1));
+        const f64_lanes past = x - node;
+        const f64_wholes wholes = __builtin_convertvector(only_f64(near, node), f64_wholes);
+        memcpy(nodes + first, &wholes, sizeof wholes);
+        memcpy(coordinates + first, &past, sizeof past);
+        all_near &= near;
+    }
+    const struct node_range range = range_of(nodes, count);
+    if (range.low < 0 || range.high >= axis.nodes) bring_inside(axis, nodes, count);
+    return !bits_f64(~all_near);
 }
 
 #define PAIR_TABLE(name, kind, size) \
@@ -147,5 +162,5 @@ static bool locate(const struct mesh_axis *axis, double *coordinates, size_t cou
 #define KERNELS(name)                                                                          \
     {                                                                                          \
         name, PAIR_TABLE(floats, f32, 16), {PAIR_TABLE(2d, f64, 16), PAIR_TABLE(3d, f64, 32)}, \
-            near_box, near_sphere, {near_probe_f32, near_probe_f64}, locate                    \
+            near_box, near_sphere, {near_probe_f32, near_probe_f64}, locate, range_of          \
     }

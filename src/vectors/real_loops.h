@@ -73,6 +73,7 @@ static ALWAYS_INLINE size_t OF_KIND(keep_in_range)(struct candidates candidates,
     uint16_t in_range[MOST_CANDIDATES / LANES];
     for (size_t i = 0; i * LANES < count; i++) {
         const struct starts starts = {from, to};
+        __builtin_prefetch(candidates.words + count + i * LANES); /* the next call's */
         squares[i] = OF_KIND(squares_of)(candidates.points, starts, i * LANES, width);
         TYPE(lanes) reach = range;
         if (!plain && candidates.radii)
@@ -115,7 +116,21 @@ static ALWAYS_INLINE void OF_KIND(offsets)(const REAL *points, const uint32_t *f
                                            const uint32_t *to, size_t count, void *const *axes,
                                            size_t width) {
     REAL *restrict x = axes[0], *restrict y = axes[1], *restrict z = axes[2];
-    for (size_t i = 0; i < count; i++) {
+    size_t i = 0;
+    for (; sizeof(REAL) == sizeof(double) && i + 2 <= count; i += 2) { /* two rows share a store */
+        typedef REAL two __attribute__((vector_size(2 * sizeof(REAL))));
+        two ends[2][2];
+        for (size_t row = 0; row < 2; row++) {
+            memcpy(&ends[row][0], points + width * from[i + row], sizeof(two));
+            memcpy(&ends[row][1], points + width * to[i + row], sizeof(two));
+        }
+        const two first = ends[0][1] - ends[0][0], second = ends[1][1] - ends[1][0];
+        memcpy(x + i, &(two){first[0], second[0]}, sizeof(two));
+        memcpy(y + i, &(two){first[1], second[1]}, sizeof(two));
+        for (size_t row = i; width > 2 && row < i + 2; row++)
+            z[row] = points[width * to[row] + 2] - points[width * from[row] + 2];
+    }
+    for (; i < count; i++) {
         const REAL *a = points + width * from[i], *b = points + width * to[i];
         x[i] = b[0] - a[0];
         y[i] = b[1] - a[1];

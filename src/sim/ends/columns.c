@@ -19,6 +19,17 @@ void weft__column_cache_fill(struct column_cache *cache, struct cached_column *c
         *column = (struct cached_column){index, table->shift, table->blocks.items, found->offset};
 }
 
+enum { RUN = 8 };
+
+/* Whether so many places are side by side in one block, as they mostly are after a reordering. */
+static ALWAYS_INLINE bool is_run(const struct place *places, struct cached_column column) {
+    if (places[RUN - 1].row - places[0].row != RUN - 1) return false;
+    uint32_t differ = (places[0].row ^ places[RUN - 1].row) >> column.shift;
+    for (uint32_t k = 1; k < RUN; k++)
+        differ |= (places[k].table ^ column.table) | ((places[k].row - k) ^ places[0].row);
+    return !differ;
+}
+
 static ALWAYS_INLINE void find_cells(struct column_cache *cache, const struct place *all,
                                      const uint32_t *indices, size_t count, char **cells) {
     const size_t size = cache->module->size;
@@ -30,6 +41,12 @@ static ALWAYS_INLINE void find_cells(struct column_cache *cache, const struct pl
             continue;
         }
         do {
+            if (!indices && i + RUN <= count && is_run(all + i, column)) {
+                char *cell = cell_in(column, place.row, size);
+                for (size_t k = 0; k < RUN; k++) cells[i + k] = cell + k * size;
+                i += RUN - 1;
+                continue;
+            }
             cells[i] = cell_in(column, place.row, size);
             __builtin_prefetch(cells[i]);
         } while (++i < count && (place = all[indices ? indices[i] : i]).table == column.table);

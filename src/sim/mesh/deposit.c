@@ -121,19 +121,14 @@ static void list_amounts(struct batch *batch, size_t use, const struct mesh *mes
 }
 
 /* The least that holds all of the rows' nodes. False if that is too large to be worth it. */
-static bool choose_window(const struct mesh *mesh, const struct deposited *rows,
-                          struct window *window) {
+static bool choose_window(const struct kernels *kernels, const struct mesh *mesh,
+                          const struct deposited *rows, struct window *window) {
     double nodes = 1;
     *window = (struct window){.nodes = {1, 1, 1}};
     for (size_t axis = 0; axis < mesh->dimensions; axis++) {
-        const int32_t *firsts = rows->located.nodes[axis];
-        int32_t low = INT32_MAX, high = INT32_MIN;
-        for (size_t i = 0; i < rows->count; i++) {
-            low = firsts[i] < low ? firsts[i] : low;
-            high = firsts[i] > high ? firsts[i] : high;
-        }
-        window->first[axis] = low;
-        window->nodes[axis] = (size_t)(high - low) + mesh->width;
+        const struct node_range range = kernels->range_of(rows->located.nodes[axis], rows->count);
+        window->first[axis] = range.low;
+        window->nodes[axis] = (size_t)(range.high - range.low) + mesh->width;
         nodes *= (double)window->nodes[axis];
     }
     return nodes <= NODES_A_ROW * (double)rows->count;
@@ -142,7 +137,7 @@ static bool choose_window(const struct mesh *mesh, const struct deposited *rows,
 static void finish_mesh(struct batch *batch, size_t use) {
     const struct mesh *mesh = system_memory(batch->deposits.system)->meshes[use];
     struct window window;
-    if (!choose_window(mesh, &batch->meshes[use], &window)) {
+    if (!choose_window(batch->context.contexts->kernels, mesh, &batch->meshes[use], &window)) {
         list_amounts(batch, use, mesh);
         return;
     }

@@ -112,6 +112,7 @@ static ALWAYS_INLINE bool measure_batch(const struct measuring *measuring, size_
     for (size_t i = 0; i < count; i++) {
         if (UNLIKELY(!positions[i])) {
             now[i] = anchors[i];
+            now[i].radius = -1;
             holding++;
             continue;
         }

@@ -73,7 +73,7 @@ struct pair_list {
     ARRAY(weft_unit) units;
     ARRAY(struct sphere) anchors;
     ARRAY(struct place) places;
-    ARRAY(struct sphere) now; /* each one's image that is nearest to its anchor */
+    ARRAY(struct sphere) now; /* the image nearest to its anchor. A radius of -1: it has gone. */
 
     /* As of the family's `version`, plus 1. */
     uint64_t version;

@@ -71,7 +71,7 @@ static void gather_members(struct tile_run *work, weft_unit *units) {
         units[tile.own + i] = list->units.items[tile.border.items[i]];
     work->has_gone = false;
     for (size_t slot = 0; list->gone && slot < work->ends.slot_count; slot++)
-        if (is_nowhere(list->places.items[tile_member(&tile, slot)])) {
+        if (list->now.items[tile_member(&tile, slot)].radius < 0) {
             units[slot] = WEFT_NO_UNIT;
             work->has_gone = true;
         }
