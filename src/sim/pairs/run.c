@@ -22,6 +22,7 @@ struct pair_run {
     uint32_t
         deferred; /* a bit for each use that is both read and added to, and so not until the end */
     uint32_t wrote; /* a value or a command; any job sets it */
+    bool forgets;   /* the system has run, and only the values of parted pairs are left to reset */
 };
 
 /* One thread's work on some tiles, which are one of the system's chunks as ids and reductions see
@@ -228,7 +229,7 @@ static void run_candidates(struct tile_run *work, size_t first, size_t count) {
     if (work->has_gone) drop_rows_of_the_gone(ends);
     if (values) take_values(work, values, size);
     ends->has_distances = true;
-    if (ends->rows.count) call_system(work);
+    if (ends->rows.count && !work->run->forgets) call_system(work);
     if (values) put_values(work, values, count);
 }
 
@@ -285,6 +286,23 @@ static void run_tiles(void *context, size_t job, unsigned thread) {
         run_tile(&work);
     }
     if (journal) atomic_store_32(&run->wrote, 1);
+}
+
+static void forget_in_tile(void *context, size_t job, unsigned thread) {
+    struct pair_run *run = context;
+    run_tile(&(struct tile_run){.run = run,
+                                .tile = &run->list->tiles.items[job],
+                                .ends.plan = &run->plan,
+                                .context = context_at(run->system, run->job_context, thread, 0)});
+}
+
+/* A system's first change shows only as it runs, and until then it had to leave the values of
+ * pairs out of range alone. */
+static void forget_parted(struct pair_run *run) {
+    run->writes = run->forgets = true;
+    weft__workers_run(
+        run->pairs->store->workers, "forget parted pairs",
+        &(struct loop){.jobs = run->list->tile_count, .run = forget_in_tile, .context = run}, true);
 }
 
 /* For the anchored members of some keys: their own sums if those waited, and then the borders'. */
@@ -369,6 +387,7 @@ bool weft__pairs_run_tiles(const struct system *system, const struct job_context
                           list->terms.candidates >= (size_t)4 * CHUNK_CANDIDATES || grain);
     add_sums(&run);
     weft__deposits_apply(system, pairs->store->workers, system->chunk_count);
+    if (run.wrote && !run.writes && pairs_module(pairs)->size) forget_parted(&run);
     *writes |= run.wrote != 0;
     return true;
 }
