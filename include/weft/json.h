@@ -26,7 +26,8 @@ typedef struct weft_json_desc {
 } weft_json_desc;
 
 /** Replaces the file in one step, so that a crash or a full disk leaves the old one whole. A module
- * that has a `destroy` hook, and neither fields nor `save` and `load`, is WEFT_INVALID. */
+ * that has a `destroy` hook, and neither fields nor `save` and `load`, is WEFT_INVALID. So is a
+ * link whose ends are not fields of WEFT_KIND_UNIT. */
 weft_status weft_json_save(weft_world *world, const char *path);
 /** The same text, to a stream. */
 weft_status weft_json_print(weft_world *world, FILE *out);

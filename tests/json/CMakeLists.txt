@@ -5,8 +5,8 @@ weft_need_library(WEFT_CRITERION criterion libcriterion-dev
   "To do without the tests, configure with -DBUILD_TESTING=OFF.")
 
 add_executable(json_test
-  fixture.c load_test.c numbers_test.c refusal_test.c round_trip_test.c shortage_test.c
-  syntax_test.c tables_test.c)
+  fixture.c links_test.c load_test.c numbers_test.c refusal_test.c round_trip_test.c
+  shortage_test.c syntax_test.c tables_test.c)
 weft_own_code(json_test)
 target_link_libraries(json_test PRIVATE weft::json PkgConfig::WEFT_CRITERION PkgConfig::WEFT_JANSSON m)
 add_test(NAME json COMMAND json_test -j1)

@@ -94,6 +94,14 @@ static void survey_references(struct printer *printer, const char *items, size_t
     }
 }
 
+/* Any other field would hold an end as its id, which means another unit once it is loaded. */
+static bool ends_are_units(const weft_module *link) {
+    for (const weft_field *field = link->fields; field && field->name; field++)
+        if (field->offset < link->ends * sizeof(weft_unit) && field->kind != WEFT_KIND_UNIT)
+            return false;
+    return link->fields != NULL;
+}
+
 static void survey(struct printer *printer, weft_unit unit) {
     for (size_t i = 0; i < printer->modules.count; i++) {
         const weft_module *module = printer->modules.items[i];
@@ -103,6 +111,11 @@ static void survey(struct printer *printer, weft_unit unit) {
                            "module " NAME " owns memory, so a scene cannot hold its bytes: "
                            "give it fields, or save and load hooks",
                            module->name));
+        if (module->ends && !ends_are_units(module))
+            note(printer, error_set(WEFT_INVALID,
+                                    "module " NAME " is a link, and a scene cannot hold its ends: "
+                                    "list them with WEFT_FIELD_AS and WEFT_KIND_UNIT",
+                                    module->name));
         for (const weft_field *field = module->fields; field && field->name; field++)
             if (field->kind == WEFT_KIND_UNIT)
                 survey_references(printer, value_of(printer, unit, module) + field->offset,
