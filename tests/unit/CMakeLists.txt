@@ -16,7 +16,8 @@ target_link_libraries(unit_saver PRIVATE unit_village)
 
 # Each file here holds one suite, of the same name.
 file(GLOB topics CONFIGURE_DEPENDS *.c)
-add_executable(unit ${topics} support/check.c support/files.c support/fixture.c support/threads.c)
+add_executable(unit ${topics}
+  support/check.c support/cloud.c support/files.c support/fixture.c support/threads.c)
 target_link_libraries(unit PRIVATE unit_village weft_random123 Threads::Threads ${CMAKE_DL_LIBS}
   PkgConfig::UNIT_CRITERION PkgConfig::UNIT_JANSSON PkgConfig::UNIT_XXHASH)
 target_include_directories(unit PRIVATE ${PROJECT_SOURCE_DIR}/tests)
