@@ -1,6 +1,7 @@
 /* Pairs, and all that a system is told of them, against a double loop. */
 #include "support/cloud.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -179,6 +180,41 @@ Test(pairs, stay_exact_as_the_rows_of_many_members_are_reordered) {
     size_t descents = 0;
     for (size_t i = 1; i < rows.count; i++) descents += rows.units[i] < rows.units[i - 1];
     check(descents > rows.count / 8);
+}
+
+static void squeeze_axis(unsigned axis, double by) {
+    const double low = cloud.space.low[axis], side = cloud.space.high[axis] - low;
+    for (size_t i = 0; i < cloud.count; i++) {
+        const double at = (real_of(cloud.units[i], cloud.place, axis) - low) * (side - by) / side;
+        set_real_of(cloud.units[i], cloud.place, axis, low + TICK * round(at / TICK));
+    }
+    cloud.space.high[axis] -= by;
+    check_ok(weft_space_set(world, &cloud.space));
+}
+
+Test(pairs, are_found_as_a_shrinking_box_carries_the_members_together) {
+    for (unsigned radii = 0; radii < 2; radii++) {
+        open_world(.threads = 2);
+        begin_cloud(FLAT | radii, 20);
+        add_particles(200);
+        add_pairs(0.5, radii, 0.25);
+        for (unsigned frame = 0; frame < 14; frame++) {
+            check_frame();
+            squeeze_axis(radii, 0.75);
+            if (frame % 4 == 0) add_particles(2);
+        }
+    }
+}
+
+Test(pairs, are_found_as_the_members_fly_across_the_skin) {
+    fill_cloud(FLAT, 300);
+    add_pairs(0.75, false, 0.5);
+    for (int frame = 0; frame < 20; frame++) {
+        check_frame();
+        for (const weft_unit *unit = cloud.units; unit < cloud.units + cloud.count; unit++)
+            set_real_of(*unit, cloud.place, 0,
+                        real_of(*unit, cloud.place, 0) + (*unit % 2 ? 3 : -3) * TICK);
+    }
 }
 
 Test(pairs, may_reach_over_exactly_half_of_a_period) {

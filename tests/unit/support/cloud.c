@@ -105,6 +105,7 @@ void add_particles(size_t count) {
 }
 
 weft_unit any_particle(void) {
+    check(cloud.count > 0);
     return cloud.units[roll_below(&cloud.dice, cloud.count)];
 }
 
