@@ -20,8 +20,6 @@ static void free_tiles(struct heap *heap, struct pair_list *list) {
     array_free(heap, &list->now);
     array_free(heap, &list->places);
     array_free(heap, &list->late);
-    list->built = false;
-    list->version = list->tile_count = list->anchored_tiles = 0;
 }
 
 void weft__pair_list_free(struct heap *heap, struct pair_list *list) {
@@ -54,13 +52,28 @@ static void release_sets(weft_world *world, void *state) {
     array_free(&world->heap, sets);
 }
 
+/* Moves what is saved of the list into no more memory than it needs, and frees the rest. */
+static bool trim_list(struct heap *heap, const struct pairs *pairs, struct pair_list *list) {
+    const size_t count = list->anchored;
+    struct pair_list smaller = {.terms = list->terms, .anchored = count};
+    memcpy(smaller.largest_radius, list->largest_radius, sizeof list->largest_radius);
+    const bool fits = array_renew(heap, &smaller.units, count) &&
+                      array_renew(heap, &smaller.anchors, count) &&
+                      weft__history_collect(pairs, list, &smaller);
+    if (fits && count) {
+        memcpy(smaller.units.items, list->units.items, count * sizeof(weft_unit));
+        memcpy(smaller.anchors.items, list->anchors.items, count * sizeof(struct sphere));
+    }
+    if (fits) SWAP(struct pair_list, *list, smaller);
+    weft__pair_list_free(heap, &smaller);
+    return fits;
+}
+
 static weft_status trim_sets(weft_world *world, void *state) {
     const pair_sets *sets = state;
     for (size_t i = 0; i < sets->count; i++) {
-        struct pairs *pairs = sets->items[i];
-        free_spare(&world->heap, pairs);
-        if (!weft__history_collect(pairs, pairs->kept, pairs->kept)) return WEFT_NO_MEMORY;
-        free_tiles(&world->heap, pairs->kept);
+        free_spare(&world->heap, sets->items[i]);
+        if (!trim_list(&world->heap, sets->items[i], sets->items[i]->kept)) return WEFT_NO_MEMORY;
     }
     return WEFT_OK;
 }
