@@ -149,6 +149,23 @@ static void run_depth(weft_world *world) {
           weft_last_error());
 }
 
+static void link_ends(weft_world *world) {
+    static const weft_module most = {
+        .name = "most", .size = 128, .align = 8, .ends = WEFT_MAX_ENDS};
+    static const weft_module past = {
+        .name = "past", .size = 128, .align = 8, .ends = WEFT_MAX_ENDS + 1};
+    CHECK(weft_spawn(world, {&most, NULL}), "%s", weft_last_error());
+    CHECK_REFUSED(world, !weft_spawn(world, {&past, NULL}));
+}
+
+static void mesh_nodes(weft_world *world) {
+    static const weft_field fields[] = {{"all", WEFT_KIND_F32, 0, 8}, {0}};
+    static const weft_module two = {.name = "two", .size = 8, .align = 4, .fields = fields};
+    CHECK_OK(weft_space_set(world, &(weft_space){&two, WEFT_KIND_F32, 2, .high = {1, 1}}));
+    const weft_mesh_desc past = {.mesh = &two, .nodes = {1, WEFT_MAX_MESH_NODES + 1}};
+    CHECK_REFUSED(world, weft_mesh_add(world, &past));
+}
+
 static void keep_quiet(weft_status status, const char *message, void *context) {
     (void)status, (void)message, (void)context;
 }
@@ -172,9 +189,9 @@ static void run_out_of_memory(void) {
 }
 
 int main(void) {
-    static void (*const limits[])(weft_world * world) = {threads,     module_count,    module_shape,
-                                                         field_count, unit_count,      system_count,
-                                                         name_length, observer_rounds, run_depth};
+    static void (*const limits[])(weft_world * world) = {
+        threads,     module_count,    module_shape, field_count, unit_count, system_count,
+        name_length, observer_rounds, run_depth,    link_ends,   mesh_nodes};
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
         check_context("limit %zu", i);
         weft_world *world = capped_world();

@@ -8,10 +8,6 @@
 
 #define HERO "a hero with a longer name than before"
 
-static weft_status status_of(bool succeeded) {
-    return succeeded ? WEFT_OK : weft_last_status();
-}
-
 /* After a failed call the value is still the caller's. */
 static weft_status settle_note(Note *note, weft_status status) {
     if (status != WEFT_OK) WEFT_TYPE(Note)->destroy(note);
@@ -127,9 +123,8 @@ static weft_status write_out(struct rig *rig, size_t call) {
 }
 
 static weft_status read_in(struct rig *rig, size_t call) {
-    const weft_load_desc load = {sample_modules, SAMPLE_MODULES};
     return call ? weft_snapshot_restore(rig->world, rig->snapshot)
-                : weft_load(rig->world, rig->path, &load);
+                : weft_load(rig->world, rig->path, &rig->script->load);
 }
 
 static weft_status draw(struct rig *rig, size_t call) {
@@ -168,11 +163,8 @@ static weft_status wind_down(struct rig *rig, size_t call) {
     }
 }
 
-#define STEP(function, calls, failure) \
-    { #function, function, calls, failure }
-
 /* Each failure replays all that came before it, so the slow calls come late. */
-const struct step script[] = {
+static const struct step steps[] = {
     STEP(set_up, 8 + SAMPLE_SYSTEMS, CHANGES_NOTHING),
     STEP(spawn_crowd, 1, CHANGES_NOTHING),
     STEP(make_hero, 8, CHANGES_NOTHING),
@@ -196,23 +188,25 @@ const struct step script[] = {
     {0},
 };
 
+const struct script sample_script = {steps, {sample_modules, SAMPLE_MODULES}, NULL};
+
 bool rig_is_done(const struct rig *rig) {
-    return !script[rig->step].name;
+    return !rig_step(rig)->name;
 }
 
 weft_status rig_call(struct rig *rig) {
-    return script[rig->step].function(rig, rig->call);
+    return rig_step(rig)->function(rig, rig->call);
 }
 
 void rig_move_on(struct rig *rig) {
-    if (++rig->call < script[rig->step].calls) return;
+    if (++rig->call < rig_step(rig)->calls) return;
     rig->step++;
     rig->call = 0;
 }
 
 void rig_run_until(struct rig *rig, size_t step, size_t call) {
     for (; rig->step != step || rig->call != call; rig_move_on(rig))
-        CHECK(rig_call(rig) == WEFT_OK, "%s %zu: %s", script[rig->step].name, rig->call,
+        CHECK(rig_call(rig) == WEFT_OK, "%s %zu: %s", rig_step(rig)->name, rig->call,
               weft_last_error());
 }
 

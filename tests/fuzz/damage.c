@@ -2,10 +2,10 @@
  * length, and damages every byte. With a folder as its argument, it only writes sound checkpoints
  * there, for the fuzzer to start from.
  *
- * VERSION_1 is the same world as Weft 1.0 saved it. */
+ * VERSION_1 is the sample world as Weft 1.0 saved it. */
 #include "loader.h"
 
-#include "faults/script.h"
+#include "faults/lattice.h"
 #include "harness/check.h"
 #include "harness/dice.h"
 
@@ -32,9 +32,9 @@ static void write_seed(const struct checkpoint *checkpoint, const char *path) {
           "cannot write %s", path);
 }
 
-static void make_checkpoint(struct checkpoint *checkpoint, const char *path, size_t units,
-                            size_t step) {
-    struct rig rig = {.desc.threads = 1, .units = units};
+static void make_checkpoint(struct checkpoint *checkpoint, const char *path,
+                            const struct script *script, size_t units, size_t step) {
+    struct rig rig = {script, .desc.threads = 1, .units = units};
     rig_run_until(&rig, step, 0);
     CHECK_OK(weft_save(rig.world, path));
     rig_clear(&rig);
@@ -46,7 +46,10 @@ static void write_corpus(struct checkpoint *checkpoint, const char *folder) {
     for (size_t step = SCRIPT_EMPTY; step <= SCRIPT_FULL; step++) {
         for (size_t units = 1; units < 30; units *= 5) {
             snprintf(path, sizeof path, "%s/sound-%zu-%zu", folder, step, units);
-            make_checkpoint(checkpoint, path, units, step);
+            make_checkpoint(checkpoint, path, &sample_script, units, step);
+            write_seed(checkpoint, path);
+            snprintf(path, sizeof path, "%s/lattice-%zu-%zu", folder, step, units);
+            make_checkpoint(checkpoint, path, &lattice_script, units + 1, step);
             write_seed(checkpoint, path);
         }
     }
@@ -83,7 +86,9 @@ int main(int argc, char **argv) {
         write_corpus(&checkpoint, argv[1]);
         return EXIT_SUCCESS;
     }
-    make_checkpoint(&checkpoint, "damage.tmp", 8, SCRIPT_FULL);
+    make_checkpoint(&checkpoint, "damage.tmp", &sample_script, 8, SCRIPT_FULL);
+    damage_each_byte(&checkpoint);
+    make_checkpoint(&checkpoint, "damage.tmp", &lattice_script, 10, SCRIPT_FULL);
     remove("damage.tmp");
     damage_each_byte(&checkpoint);
     read_checkpoint(&checkpoint, VERSION_1);

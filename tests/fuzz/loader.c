@@ -1,9 +1,10 @@
 #include "loader.h"
 
-#include "faults/script.h"
+#include "faults/lattice.h"
 #include "harness/check.h"
 #include "harness/ledger.h"
 
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -17,7 +18,7 @@ static void keep_quiet(weft_status status, const char *message, void *context) {
     (void)status, (void)message, (void)context;
 }
 
-static weft_status load_bytes(weft_world *world, const uint8_t *bytes, size_t size) {
+static weft_status load_bytes(const struct rig *rig, const uint8_t *bytes, size_t size) {
     const uint64_t checksum = XXH3_64bits(bytes, size);
     const int file = memfd_create("checkpoint", 0);
     CHECK(file >= 0 && write(file, bytes, size) == (ssize_t)size &&
@@ -25,8 +26,7 @@ static weft_status load_bytes(weft_world *world, const uint8_t *bytes, size_t si
           "cannot write the file");
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    const weft_status status =
-        weft_load(world, path, &(weft_load_desc){sample_modules, SAMPLE_MODULES});
+    const weft_status status = weft_load(rig->world, path, &rig->script->load);
     close(file);
     return status;
 }
@@ -39,6 +39,7 @@ static void put_to_work(weft_world *world) {
     for (int frame = 0; frame < 2; frame++) {
         weft_step(world);
         weft_spawn(world, WEFT_DEFAULT(Asleep));
+        if (frame == 0) CHECK_OK(weft_world_trim(world));
         CHECK_OK(weft_world_validate(world));
     }
     CHECK_OK(weft_snapshot_restore(world, snapshot));
@@ -50,13 +51,15 @@ weft_status loader_try(const uint8_t *bytes, size_t size) {
     static weft_pool *pool;
     if (!pool) pool = weft_pool_create(&(weft_pool_desc){.threads = 1});
     struct ledger ledger = {.cap = MEMORY_CAP};
+    const bool is_lattice = size && memmem(bytes, size, LATTICE_POSITION, strlen(LATTICE_POSITION));
     struct rig rig = {
+        .script = is_lattice ? &lattice_script : &sample_script,
         .desc = {.pool = pool, .allocator = ledger_allocator(&ledger), .log = keep_quiet},
         .units = 2};
     rig_run_until(&rig, SCRIPT_EMPTY + 1, 0);
 
     const uint64_t hash = weft_world_hash(rig.world);
-    const weft_status status = load_bytes(rig.world, bytes, size);
+    const weft_status status = load_bytes(&rig, bytes, size);
     CHECK(status == WEFT_OK || weft_world_hash(rig.world) == hash,
           "a refused file changed the world");
     CHECK_OK(weft_world_validate(rig.world));
