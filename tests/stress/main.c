@@ -2,9 +2,12 @@
  *
  * A seed makes a plan (plan/). In each turn the library makes one random call (real/), a naive
  * model follows it (model/), and the two are compared. The plan is then run again in other ways,
- * and each must leave the same trail of hashes. */
+ * and each must leave the same trail of hashes.
+ *
+ * The seed then makes a swarm (swarm/), which does the same for pairs, links and meshes. */
 #include "compare.h"
 #include "real/detours.h"
+#include "swarm/run.h"
 
 #include "harness/check.h"
 #include "harness/seeds.h"
@@ -94,6 +97,7 @@ static void stress(uint64_t seed) {
     tape_free(&tape);
     free(trail);
     free(plan);
+    swarm_stress(seed);
 }
 
 int main(int argc, char **argv) {

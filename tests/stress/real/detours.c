@@ -1,53 +1,21 @@
 #include "real/detours.h"
 
 #include "harness/check.h"
-
-#include <stdlib.h>
-#include <unistd.h>
-
-/* A snapshot, or else a file. */
-struct keepsake {
-    weft_snapshot *snapshot;
-    char path[32];
-};
-
-static void make_file(char *path) {
-    const int file = mkstemp(path);
-    CHECK(file >= 0 && close(file) == 0, "cannot make %s", path);
-}
-
-static struct keepsake keep(const struct real *real, struct dice *dice) {
-    struct keepsake kept = {.path = "/tmp/weft-stress-XXXXXX"};
-    if (one_in(dice, 2)) {
-        kept.snapshot = weft_snapshot_take(real->world);
-        CHECK(kept.snapshot, "%s", weft_last_error());
-    } else {
-        make_file(kept.path);
-        CHECK_OK(weft_save(real->world, kept.path));
-    }
-    return kept;
-}
+#include "keepsake.h"
 
 static void return_to(const struct real *real, const struct keepsake *kept) {
     const weft_module *modules[TYPES];
     for (unsigned i = 0; i < TYPES; i++) modules[i] = &real->plan->types[TYPES - 1 - i].module;
-    CHECK_OK(kept->snapshot
-                 ? weft_snapshot_restore(real->world, kept->snapshot)
-                 : weft_load(real->world, kept->path, &(weft_load_desc){modules, TYPES}));
-}
-
-static void discard(const struct keepsake *kept) {
-    if (!kept->snapshot) unlink(kept->path);
-    weft_snapshot_destroy(kept->snapshot);
+    keepsake_restore(kept, real->world, &(weft_load_desc){modules, TYPES});
 }
 
 static void move_house(struct real *real, struct dice *dice) {
-    const struct keepsake kept = keep(real, dice);
+    const struct keepsake kept = keepsake_take(real->world, dice);
     weft_world *old = real_rebuild(real);
     return_to(real, &kept);
     CHECK(!weft_world_diff(old, real->world, stderr), "a loaded world differs from the saved one");
     weft_world_destroy(old);
-    discard(&kept);
+    keepsake_discard(&kept);
 }
 
 static void wander(struct real *real, struct dice *dice) {
@@ -72,12 +40,12 @@ static void wander(struct real *real, struct dice *dice) {
 }
 
 static void roll_back(struct real *real, struct dice *dice) {
-    const struct keepsake kept = keep(real, dice);
+    const struct keepsake kept = keepsake_take(real->world, dice);
     do {
         wander(real, dice);
         return_to(real, &kept);
     } while (one_in(dice, 4));
-    discard(&kept);
+    keepsake_discard(&kept);
 }
 
 void take_detour(struct real *real, struct dice *dice) {
