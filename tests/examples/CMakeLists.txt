@@ -31,6 +31,13 @@ if(CMAKE_BUILD_TYPE MATCHES "^Rel")
   example_test(wolves_cycles wolves_test cycles)
 endif()
 
+# The pinned scenes take each version of the vector loops through the sanitizers.
+if(CMAKE_BUILD_TYPE MATCHES "^Rel")
+  foreach(name lj dam grains plasma polymer)
+    weft_test_with_each_vectors(examples.${name} ${name}_test)
+  endforeach()
+endif()
+
 # The sanitizers' libraries would need their flags.
 if(WEFT_INSTALL AND CMAKE_BUILD_TYPE MATCHES "^Rel")
   example_test(alone ${CMAKE_CURRENT_SOURCE_DIR}/alone.sh $<TARGET_FILE_DIR:nbody>

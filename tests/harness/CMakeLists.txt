@@ -4,3 +4,7 @@ add_library(weft_harness STATIC check.c ledger.c seeds.c)
 weft_own_code(weft_harness)
 target_include_directories(weft_harness PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(weft_harness PUBLIC Threads::Threads m)
+
+add_executable(with_vectors with_vectors.c)
+weft_own_code(with_vectors)
+target_link_libraries(with_vectors PRIVATE weft::weft weft_harness)

@@ -1,5 +1,6 @@
-add_executable(pinned main.c scenes.c)
+add_executable(pinned main.c scenes.c interactions.c)
 weft_own_code(pinned)
 target_link_libraries(pinned PRIVATE weft::weft weft_harness)
 add_test(NAME pinned COMMAND pinned)
 set_tests_properties(pinned PROPERTIES TIMEOUT 180)
+weft_test_with_each_vectors(pinned pinned)

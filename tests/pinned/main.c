@@ -20,6 +20,7 @@ static const struct pin {
     {"states", build_states, UINT64_C(0x13853c6a3fc77996)},
     {"grids", build_grids, UINT64_C(0xfd2e0f395fea6948)},
     {"sums", build_sums, UINT64_C(0x38727303c14672cb)},
+    {"interactions", build_interactions, UINT64_C(0xd8389d0b739cfd45)},
 };
 
 static uint64_t hash_after_run(const struct pin *pin, const weft_pool_desc *desc) {

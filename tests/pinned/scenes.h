@@ -10,5 +10,6 @@ void build_messages(weft_world *world);
 void build_states(weft_world *world);
 void build_grids(weft_world *world);
 void build_sums(weft_world *world);
+void build_interactions(weft_world *world);
 
 #endif
