@@ -92,6 +92,73 @@ static void check_values(weft_world *world) {
     CHECK(weft_peek(world, unit, Place)->x == 8 && weft_world_stats(world).units == 5);
 }
 
+typedef struct Bond {
+    weft_unit ends[2];
+} Bond;
+WEFT_STATIC_MODULE(Bond, .ends = 2, .cascades = true);
+
+typedef struct Load {
+    float value;
+} Load;
+WEFT_STATIC_MODULE(Load, .fields = WEFT_FIELDS(WEFT_FIELD(Load, value)), .reduction = WEFT_SUM);
+WEFT_STATIC_TAG(Close);
+
+static void interact(weft_chunk *chunk) {
+    const uint32_t *a = weft_end(chunk, 0), *b = weft_end(chunk, 1);
+    const Place *places = weft_read_ends(chunk, Place);
+    Speed *speeds = weft_add_to_ends(chunk, Speed);
+    float *push = (float *)weft_push(chunk, Speed);
+    for (size_t k = 0; k < chunk->count; k++) {
+        push[k] = 2;
+        speeds[a[k]].y += places[b[k]].y;
+        speeds[b[k]].y += places[a[k]].y;
+    }
+}
+
+static void weigh(weft_chunk *chunk) {
+    Load *amounts = weft_deposit(chunk, Load);
+    for (size_t i = 0; i < chunk->count; i++) {
+        size_t count;
+        CHECK(weft_linked(chunk, chunk->units[i], Bond, &count));
+        amounts[i].value = (float)count;
+    }
+}
+
+static void total(weft_chunk *chunk) {
+    const Load *loads = weft_sample(chunk, Load);
+    for (size_t i = 0; i < chunk->count; i++) weft_partial(chunk, Load)->value += loads[i].value;
+}
+
+static void check_interactions(weft_world *world) {
+    const weft_space space = {
+        .position = WEFT_TYPE(Place), .kind = WEFT_KIND_F32, .dimensions = 2, .high = {4, 4}};
+    const weft_pairs_desc pairs = {
+        .pairs = WEFT_TYPE(Close), .members = WEFT_NODE(WEFT_WITH(Speed)), .range = 1.5};
+    const weft_mesh_desc mesh = {.mesh = WEFT_TYPE(Load), .nodes = {4, 4}};
+    const weft_system_desc systems[] = {
+        {.name = "pairs",
+         .node = WEFT_NODE(WEFT_PAIRS(Close), WEFT_READS_ENDS(Place), WEFT_ADDS_TO_ENDS(Speed)),
+         .run = interact},
+        {.name = "links",
+         .node = WEFT_NODE(WEFT_LINKS(Bond), WEFT_READS_ENDS(Place), WEFT_ADDS_TO_ENDS(Speed)),
+         .run = interact},
+        {.name = "weigh",
+         .node = WEFT_NODE(WEFT_DEPOSITS(Load), WEFT_LOOKS_UP(Bond)),
+         .run = weigh},
+        {.name = "total",
+         .node = WEFT_NODE(WEFT_SAMPLES(Load), WEFT_ADDS_TO_RESOURCE(Load)),
+         .run = total}};
+    CHECK(weft_destroy_all(world) == WEFT_OK && weft_space_set(world, &space) == WEFT_OK);
+    CHECK(weft_pairs_add(world, &pairs) == WEFT_OK && weft_mesh_add(world, &mesh) == WEFT_OK);
+    const weft_unit a = weft_spawn(world, WEFT_VALUE(Place, {1, 1}), WEFT_VALUE(Speed, {0, 0}));
+    const weft_unit b = weft_spawn(world, WEFT_VALUE(Place, {2, 1}), WEFT_VALUE(Speed, {0, 0}));
+    CHECK(weft_spawn(world, WEFT_VALUE(Bond, {{a, b}})));
+    for (size_t i = 0; i < sizeof systems / sizeof *systems; i++)
+        CHECK(weft_run(world, &systems[i]) == WEFT_OK);
+    CHECK(weft_peek(world, b, Speed)->x == 4 && weft_peek(world, b, Speed)->y == 2);
+    CHECK(weft_mesh(world, Load)[5].value == 1 && weft_resource(world, Load)->value == 2);
+}
+
 #ifdef __cplusplus
 uint64_t check_macros_in_cpp(void) {
 #else
@@ -101,7 +168,9 @@ uint64_t check_macros_in_c(void) {
     check_types();
     weft_world *world = weft_world_create(NULL);
     check_values(world);
-    const uint64_t hash = weft_world_hash(world);
+    uint64_t hash = weft_world_hash(world);
+    check_interactions(world);
+    hash ^= weft_world_hash(world);
     weft_world_destroy(world);
     return hash;
 }
