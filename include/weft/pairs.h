@@ -2,9 +2,9 @@
  * Systems over the things between units: pairs that are near each other, and links.
  *
  *     static void repel(weft_chunk *chunk) {
- *         const double *r2 = weft_distance2(chunk);
+ *         const double *r = weft_distance(chunk);
  *         double *push = weft_push(chunk, Force);
- *         for (size_t k = 0; k < chunk->count; k++) push[k] = 1 / sqrt(r2[k]) - 1;
+ *         for (size_t k = 0; k < chunk->count; k++) push[k] = 1 / r[k] - 1;
  *     }
  *     weft_pairs_add(world, &(weft_pairs_desc){.pairs = WEFT_TYPE(Close), .range = 1});
  *     ... .node = WEFT_NODE(WEFT_PAIRS(Close), WEFT_ADDS_TO_ENDS(Force))

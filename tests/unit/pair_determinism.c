@@ -51,6 +51,7 @@ static void add_physics(void) {
 
 static size_t particles = 300;
 static unsigned frames = 12;
+static bool calm; /* nothing but the physics happens, so that the lists keep their order */
 static void (*detour)(void); /* before each frame */
 
 static uint64_t simulate(unsigned shape) {
@@ -62,7 +63,7 @@ static uint64_t simulate(unsigned shape) {
         if (detour) detour();
         step(1);
         digest = fold(digest, weft_world_hash(world));
-        disturb_cloud();
+        if (!calm) disturb_cloud();
     }
     return digest;
 }
@@ -137,6 +138,36 @@ Test(pair_determinism, rows_are_reordered_alike_everywhere) {
     frames = 3;
     check_same_everywhere(simulate, FLAT);
     check_detour_changes_nothing(take_every_detour, FLAT);
+}
+
+Test(pair_determinism, lists_that_keep_their_order_are_alike_everywhere) {
+    particles = 4300;
+    frames = 9;
+    calm = true;
+    check_detour_changes_nothing(take_every_detour, FLAT);
+}
+
+static const weft_system_desc watching = {
+    .name = "watch", .run = sum_energy, .node = WEFT_NODE(WEFT_PAIRS(Wear), WEFT_REDUCES(Energy))};
+
+/* It moves the particles between a reader, if there is one, and the first writer. */
+static uint64_t simulate_after(const weft_system_desc *reader) {
+    open_world(.threads = 2);
+    fill_cloud(0, particles);
+    if (reader) check_ok(weft_system_add(world, reader));
+    add_physics();
+    check_ok(weft_system_enable(world, "repel", false));
+    step(2);
+    roughen_cloud();
+    check_ok(weft_system_enable(world, "repel", true));
+    step(6);
+    const uint64_t hash = weft_world_hash(world);
+    close_world();
+    return hash;
+}
+
+Test(pair_determinism, a_scheduled_reader_changes_nothing) {
+    check_eq(simulate_after(&watching), simulate_after(NULL));
 }
 
 static void merge(weft_chunk *chunk) {

@@ -33,6 +33,9 @@ static void record(weft_chunk *chunk) {
         const bool swapped = units[a[k]] > units[b[k]];
         struct pair *pair = &seen[first + k];
         *pair = (struct pair){.distance2 = get_real(weft_distance2(chunk), k)};
+        const double root = sqrt(pair->distance2);
+        check_near(get_real(weft_distance(chunk), k),
+                   cloud.space.kind == WEFT_KIND_F32 ? (float)root : root, 0);
         pair->ends[swapped] = units[a[k]];
         pair->ends[!swapped] = units[b[k]];
         for (unsigned axis = 0; axis < cloud.space.dimensions; axis++)

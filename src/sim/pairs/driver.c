@@ -27,25 +27,34 @@ weft_status weft__pairs_prepare(struct system *system, const struct pass *pass,
                                                                                   : WEFT_NO_MEMORY;
 }
 
+/* What a run does to the kept list. */
+enum list_role { VISITOR, PROVISIONAL_KEEPER, WRITER };
+
 /* Values and commands need no declaration, so a system counts as writing them once it has. */
-static bool is_writer(const struct pairs *pairs, const struct system *system) {
-    if (system->callback.uses.accesses & (ACCESS(ADD_TO_ENDS) | ACCESS(DEPOSIT))) return true;
-    return !system->callback.measured && map_get(&pairs->writers, system->name_key);
+static enum list_role role_of(const struct pairs *pairs, const struct system *system) {
+    if (system->callback.uses.accesses & (ACCESS(ADD_TO_ENDS) | ACCESS(DEPOSIT))) return WRITER;
+    if (!system->callback.measured && map_get(&pairs->writers, system->name_key)) return WRITER;
+    const bool unwritten = pairs->kept->anchored == 0 || pairs->kept->terms.provisional;
+    return unwritten && system != &pairs->world->runner.once ? PROVISIONAL_KEEPER : VISITOR;
 }
 
 /* NULL on failure. */
-static struct pair_list *make_ready(struct pairs *pairs, bool writes) {
+static struct pair_list *make_ready(struct pairs *pairs, enum list_role role) {
     struct pair_list *list = pairs->kept;
-    enum list_verdict verdict;
-    if (!weft__list_measure(pairs, list, &verdict)) return NULL;
+    const bool ignored = role == WRITER && list->terms.provisional;
+    const struct list_terms old = ignored ? (struct list_terms){0} : list->terms;
+    enum list_verdict verdict = LIST_OUTDATED;
+    weft__table_list_update(&pairs->members->list);
+    if (!ignored && !weft__list_measure(pairs, list, &verdict)) return NULL;
     if (verdict != LIST_HOLDS) {
-        list = writes ? pairs->kept : pairs->trial;
+        list = role == VISITOR ? pairs->trial : pairs->kept;
         const bool outrun = verdict == LIST_OUTRUN;
         bool refitted = false;
         if (!weft__history_collect(pairs, pairs->kept, list) ||
             (outrun && !weft__list_refit(pairs, pairs->kept, list, &refitted)) ||
-            (!refitted && weft__list_anchor(pairs, list, pairs->kept->terms, outrun) != WEFT_OK))
+            (!refitted && weft__list_anchor(pairs, list, old, outrun) != WEFT_OK))
             return NULL;
+        list->terms.provisional = role == PROVISIONAL_KEEPER;
     }
     if (!list->built && weft__list_build(pairs, list) != WEFT_OK) return NULL;
     return weft__list_build_late(pairs, list) == WEFT_OK ? list : NULL;
@@ -67,18 +76,20 @@ weft_status weft__pairs_run(struct system *system, const struct pass *pass,
                             const struct job_context *job_context) {
     (void)pass;
     struct pairs *pairs = weft__pairs_find(job_context->contexts->world, module_of(system));
-    const bool known_writer = is_writer(pairs, system);
+    const enum list_role role = role_of(pairs, system);
+    const bool known_writer = role == WRITER;
     bool writes = known_writer;
     struct pair_list *list =
         known_writer || weft__map_reserve(pairs->store->heap, &pairs->writers, 1)
-            ? make_ready(pairs, writes)
+            ? make_ready(pairs, role)
             : NULL;
     if (!list || !weft__pairs_run_tiles(system, job_context, pairs, list, &writes)) {
         for (size_t i = 0; i < system->chunk_count; i++)
             weft__reduce_begin_chunk(&system->callback, i);
         return weft_last_status();
     }
-    if (writes) keep(pairs, list);
+    if (writes) list->terms.provisional = false;
+    if (writes || role == PROVISIONAL_KEEPER) keep(pairs, list);
     if (writes && !known_writer) weft__map_replace(&pairs->writers, system->name_key, 1);
     return WEFT_OK;
 }

@@ -246,7 +246,6 @@ bool weft__list_measure(struct pairs *pairs, struct pair_list *list, enum list_v
     struct measuring measuring = {
         .pairs = pairs, .space = weft__space_of(pairs->world), .list = list};
     *verdict = LIST_OUTDATED;
-    weft__table_list_update(&pairs->members->list);
     if (list->anchored == 0 || !still_fits(pairs, measuring.space, list)) return true;
     if (!weft__list_follow(pairs, list)) return false;
     if (list->terms.debt + weft__list_upkeep(list) > list->anchored) return true;

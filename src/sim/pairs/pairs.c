@@ -83,7 +83,8 @@ static weft_status reorder_scattered(weft_world *world, void *state) {
     const pair_sets *sets = state;
     for (size_t i = 0; i < sets->count; i++) {
         struct pair_list *list = sets->items[i]->kept;
-        if (list->terms.scattered && weft__list_reorder_rows(sets->items[i], list) != WEFT_OK)
+        if (list->terms.scattered && !list->terms.provisional &&
+            weft__list_reorder_rows(sets->items[i], list) != WEFT_OK)
             return WEFT_NO_MEMORY;
     }
     return WEFT_OK;

@@ -15,6 +15,8 @@
  *
  * The anchors decide the order of the sums. So they are saved, the lists follow from them alone,
  * and a run that only reads never changes them: it builds a trial list of its own if it needs one.
+ * Until anything writes, the scheduled systems that read keep a provisional list, which the first
+ * one that is known to write ignores.
  */
 #ifndef WEFT_SIM_PAIRS_PAIRS_H
 #define WEFT_SIM_PAIRS_PAIRS_H
@@ -61,9 +63,10 @@ struct list_terms {
     double wanted_skin;             /* the same, unless the period was too short for it */
     uint64_t runs, debt;            /* since the build; what late and gone members have cost */
     uint64_t candidates;
-    double drift;       /* the furthest that a member may have moved since they were sorted */
-    uint64_t age;       /* runs since then */
-    uint64_t scattered; /* 1: the members' rows are to be put in its order */
+    double drift;         /* the furthest that a member may have moved since they were sorted */
+    uint64_t age;         /* runs since then */
+    uint64_t provisional; /* 1: only systems that read have used it */
+    uint64_t scattered;   /* 1: the members' rows are to be put in its order */
 };
 
 struct pair_list {
