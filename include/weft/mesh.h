@@ -27,7 +27,7 @@ void *weft_deposit_raw(weft_chunk *chunk, const weft_module *mesh);
 const void *weft_sample_raw(weft_chunk *chunk, const weft_module *mesh);
 /** An amount for each row, which starts as zeros. When the callback returns, each is shared out
  * among the nodes around its row's position, and added to them. Past the edge of an axis that does
- * not wrap, the edge's nodes take it. */
+ * not wrap, the edge's nodes take it. Over pairs or links it fails the frame, and gives NULL. */
 #define weft_deposit(chunk, T) ((T *)weft_deposit_raw(chunk, WEFT_TYPE(T)))
 /** The mesh's value at each row's position, with the same weights, as the mesh was when the system
  * began. */

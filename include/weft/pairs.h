@@ -9,7 +9,8 @@
  *     weft_pairs_add(world, &(weft_pairs_desc){.pairs = WEFT_TYPE(Close), .range = 1});
  *     ... .node = WEFT_NODE(WEFT_PAIRS(Close), WEFT_ADDS_TO_ENDS(Force))
  *
- * The arrays that these calls give are good until the callback returns. */
+ * The arrays that these calls give are good until the callback returns. A call that is refused
+ * fails the frame and gives NULL. */
 #ifndef WEFT_PAIRS_H
 #define WEFT_PAIRS_H
 

@@ -60,6 +60,10 @@ void *weft__chunk_refuse(const struct chunk_context *context, const char *verb,
                          const weft_module *module, weft_access cure) {
     const struct callback *callback = context->callback;
     if (module && callback->role == ROLE_SYSTEM) {
+        if (callback->uses.accesses & ACCESS(PAIRS)) /* its rows are not units */
+            cure = cure == WEFT_ACCESS_READ    ? WEFT_ACCESS_READ_ENDS
+                   : cure == WEFT_ACCESS_WRITE ? WEFT_ACCESS_ADD_TO_ENDS
+                                               : cure;
         weft__error_format(WEFT_UNDECLARED,
                            "system " NAME
                            " %s %.255s but does not declare it: add %s(%.255s) to its node type",

@@ -178,7 +178,8 @@ static bool admit_start_systems(const struct runner *runner, struct group *group
 static weft_status run_plan(struct runner *runner, struct group *group,
                             const struct frame_time *now) {
     const struct plan *plan = &group->plan;
-    weft_status status = WEFT_OK;
+    weft_status status =
+        links_are_dirty(runner->sync_point->links) ? settle_links(runner) : WEFT_OK;
     for (size_t next = 0; status == WEFT_OK && next < plan->tasks.count;) {
         const uint64_t known = runner->systems->latest_start;
         const struct task_range tasks = find_tasks(plan, plan->tasks.items + next, now->frame);

@@ -120,7 +120,13 @@ bool weft__module_begins_with(const weft_module *module, weft_kind kind, size_t 
     return covered >= size;
 }
 
+bool weft__module_may_begin_with(const weft_module *module, weft_kind kind, size_t size) {
+    const size_t other_kinds_align = kind == WEFT_KIND_F32 ? _Alignof(double) : _Alignof(float);
+    return module->fields ? weft__module_begins_with(module, kind, size)
+                          : module->size >= size && module->align != other_kinds_align;
+}
+
 bool weft__module_is_all(const weft_module *module, weft_kind kind) {
     return module->size && module->size % weft_kind_size(kind) == 0 &&
-           (!module->fields || weft__module_begins_with(module, kind, module->size));
+           weft__module_may_begin_with(module, kind, module->size);
 }

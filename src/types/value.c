@@ -67,8 +67,9 @@ static weft_status check_ends(const weft_module *module) {
                          "it is too small for %u ends: begin it with that many weft_units",
                          module->ends);
     if (size && (module->fields || module->save) && !weft__module_begins_with(module, 0, size))
-        return error_set(WEFT_INVALID, "its ends are not all among its fields: list them with "
-                                       "WEFT_FIELD_AS and WEFT_KIND_UNIT");
+        return error_set(WEFT_INVALID,
+                         "its fields do not begin with its ends: put them first, and list "
+                         "them with WEFT_FIELD_AS and WEFT_KIND_UNIT");
     return WEFT_OK;
 }
 

@@ -31,10 +31,11 @@ void weft__world_destroy_value(const weft_world *world, const weft_module *modul
 weft_status weft__world_check_between_frames(const weft_world *world, const char *call) {
     if (!world) return error_null(call, "the world");
     if (*world->runner.in_callback)
-        return error_set(WEFT_BUSY,
-                         "%s is not allowed in a system, observer or hook: use the chunk and "
-                         "its commands, or call it between frames or in an exclusive system",
-                         call);
+        return error_set(
+            WEFT_BUSY,
+            "%s is not allowed in a system, observer or hook: call it between frames or in "
+            "an exclusive system, or use the chunk and its commands if they can do it",
+            call);
     if (world->runner.depth)
         return error_set(WEFT_BUSY,
                          "%s is not allowed while a frame or group runs: call it between frames",

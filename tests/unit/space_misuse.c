@@ -64,6 +64,30 @@ Test(space_misuse, bad_pairs_are_refused) {
     check_refused(add_pairs(close, .range = 2), WEFT_DUPLICATE, "Close");
 }
 
+Test(space_misuse, doubles_without_fields_are_refused_in_a_space_of_floats) {
+    static const weft_module bare = {.name = "Bare", .size = 8, .align = _Alignof(double)};
+    begin_cloud(FLOATS | FLAT, 5);
+    check_refused(add_mesh(&bare, .nodes = {2, 2}), WEFT_INVALID, "Bare", "float");
+    check_refused(add_pairs(WEFT_TYPE(Close), .radius = &bare), WEFT_INVALID, "Bare", "float");
+}
+
+static void read_count(weft_chunk *chunk) {
+    check(!weft_read(chunk, Count));
+}
+
+Test(space_misuse, reading_rows_that_are_pairs_points_to_their_ends) {
+    fill_cloud(FLAT, 50);
+    check_ok(add_pairs(WEFT_TYPE(Close), .range = 1));
+    check_fails(run_once(.node = WEFT_NODE(WEFT_PAIRS(Close)), .run = read_count), WEFT_UNDECLARED,
+                "WEFT_READS_ENDS(Count)");
+}
+
+Test(space_misuse, a_link_to_no_living_unit_is_lost_in_a_frame_with_no_systems) {
+    const weft_unit unit = weft_spawn(world, WEFT_VALUE(Bond, {{WEFT_NO_UNIT, 999}}));
+    step(1);
+    check(weft_alive(world, unit) && !weft_peek(world, unit, Bond));
+}
+
 Test(space_misuse, a_bad_mesh_is_refused) {
     begin_cloud(FLAT, 5);
     const weft_module *mesh = cloud.radius;

@@ -77,9 +77,10 @@ static weft_status check_match(const struct saved_module *saved, const char *nam
                                bool had_fields) {
     const weft_module *module = saved->module;
     if (!module)
-        return error_set(
-            WEFT_NOT_FOUND,
-            "it has module %s, which the world does not know: list it in the weft_load_desc", name);
+        return error_set(WEFT_NOT_FOUND,
+                         "it has module %s, which the world does not know: list it in the "
+                         "weft_load_desc, or call weft_world_learn",
+                         name);
     if (had_extras != (module->load != NULL))
         return error_set(WEFT_INVALID, "module %s was saved %s save and load hooks: change it back",
                          name, had_extras ? "with" : "without");

@@ -7,8 +7,8 @@
 
 static bool can_push(const struct space *space, const weft_module *module) {
     const size_t size = space->given.dimensions * space->real_size;
-    return module->size >= size && module->reduction <= WEFT_SUM &&
-           (!module->fields || weft__module_begins_with(module, space->given.kind, size));
+    return module->reduction <= WEFT_SUM &&
+           weft__module_may_begin_with(module, space->given.kind, size);
 }
 
 void weft__ends_plan_make(struct ends_plan *plan, const struct system *system,

@@ -43,9 +43,10 @@ static weft_status describe(const struct space *space, const weft_mesh_desc *des
     const weft_module *module = desc->mesh;
     if (!weft__module_is_all(module, space->given.kind) || module->destroy || module->copy ||
         module->save)
-        return error_set(
-            WEFT_INVALID,
-            "that module is not just numbers of the space's kind: use one that is, with no hooks");
+        return error_set(WEFT_INVALID,
+                         "that module is not just numbers of the space's kind, %s: use one that "
+                         "is, with no hooks",
+                         real_name(space));
     if (desc->width > MOST_WIDTH)
         return error_set(WEFT_INVALID, "its width is %u: give 1, 2 or 3", desc->width);
     *mesh = (struct mesh){module,

@@ -131,12 +131,11 @@ static weft_status check_description(const struct space *space, const weft_pairs
             WEFT_INVALID,
             "that module has hooks or ends, and a pair's value may own nothing: use a plain one");
     if (desc->radius &&
-        (desc->radius->size < space->real_size ||
-         (desc->radius->fields &&
-          !weft__module_begins_with(desc->radius, space->given.kind, space->real_size))))
+        !weft__module_may_begin_with(desc->radius, space->given.kind, space->real_size))
         return error_set(WEFT_INVALID,
-                         "the radius, %.255s, does not begin with a number of the space's kind",
-                         weft__module_name(desc->radius));
+                         "the radius, %.255s, does not begin with a number of the space's kind: "
+                         "begin it with a %s, and list that among its fields",
+                         weft__module_name(desc->radius), real_name(space));
     return weft__node_check_members(&desc->members);
 }
 

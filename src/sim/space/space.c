@@ -1,5 +1,6 @@
 /* Setting the space, and the section that holds it. */
 #include "sim/space/space.h"
+#include "types/combine.h"
 
 #include "section/difference.h"
 #include "section/section.h"
@@ -64,6 +65,11 @@ static weft_status check_box(const weft_space *given) {
 
 /* The first field says what the coordinates are, if it is a float or a double. */
 static weft_status check_fields(const weft_space *given) {
+    if (!given->position->fields && !weft__module_may_begin_with(given->position, given->kind, 0))
+        return error_set(WEFT_INVALID,
+                         "its position, %s, is aligned like numbers of another kind: give that "
+                         "kind, or list its fields",
+                         given->position->name);
     for (const weft_field *field = given->position->fields; field && field->name; field++)
         if (field->offset == 0 && field->kind != given->kind && field->kind != WEFT_KIND_U8)
             return error_set(

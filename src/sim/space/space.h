@@ -25,6 +25,10 @@ weft_status weft__space_not_finite(const struct space *space, weft_unit unit);
 weft_status weft__check_coordinates(const weft_module *position, weft_kind kind,
                                     unsigned dimensions);
 
+static inline const char *real_name(const struct space *space) {
+    return space->real_size == sizeof(float) ? "float" : "double";
+}
+
 /* The number need not be aligned. */
 static inline double read_number_at(const void *numbers, size_t index, size_t real_size) {
     float narrow;
