@@ -34,7 +34,8 @@ static ALWAYS_INLINE TYPE(lanes)
     TYPE(lanes) squares = {0};
 #ifdef HAS_FOUR_DISTANCES
     for (size_t i = 0; i < LANES; i += 4) {
-        const __auto_type four = OF_KIND(four_distances)(points, starts, row + i, width);
+        __extension__ const __auto_type four =
+            OF_KIND(four_distances)(points, starts, row + i, width);
         memcpy((REAL *)&squares + i, &four, sizeof four);
     }
 #else
@@ -134,18 +135,18 @@ static ALWAYS_INLINE void OF_KIND(distances)(const REAL *points, const struct pa
 }
 
 /* One vector's worth of a point. */
-#define PUSH_PART(bytes, offset)                                \
-    do {                                                        \
-        REAL __attribute__((vector_size(bytes))) from, to, sum; \
-        memcpy(&from, points + a + (offset), bytes);            \
-        memcpy(&to, points + b + (offset), bytes);              \
-        const __auto_type force = (to - from) * push;           \
-        memcpy(&sum, sums + b + (offset), bytes);               \
-        sum += force;                                           \
-        memcpy(sums + b + (offset), &sum, bytes);               \
-        memcpy(&sum, sums + a + (offset), bytes);               \
-        sum -= force;                                           \
-        memcpy(sums + a + (offset), &sum, bytes);               \
+#define PUSH_PART(bytes, offset)                                    \
+    do {                                                            \
+        REAL __attribute__((vector_size(bytes))) from, to, sum;     \
+        memcpy(&from, points + a + (offset), bytes);                \
+        memcpy(&to, points + b + (offset), bytes);                  \
+        __extension__ const __auto_type force = (to - from) * push; \
+        memcpy(&sum, sums + b + (offset), bytes);                   \
+        sum += force;                                               \
+        memcpy(sums + b + (offset), &sum, bytes);                   \
+        memcpy(&sum, sums + a + (offset), bytes);                   \
+        sum -= force;                                               \
+        memcpy(sums + a + (offset), &sum, bytes);                   \
     } while (0)
 
 static ALWAYS_INLINE void OF_KIND(push)(const REAL *points, const struct pair_rows *rows,

@@ -39,7 +39,7 @@ struct row_finder {
 static size_t index_of(struct row_finder *finder, struct place place) {
     const struct table *table = store_table_at(finder->pairs->store, place);
     const weft_family *family = finder->pairs->members;
-    __auto_type known = &finder->tables[place.table % 16];
+    __extension__ __auto_type known = &finder->tables[place.table % 16];
     if (UNLIKELY(known->table != table)) {
         known->table = table;
         known->first = weft__family_matches(family, table)
