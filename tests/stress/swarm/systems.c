@@ -4,6 +4,7 @@
 
 #include "harness/check.h"
 
+#include <math.h>
 #include <string.h>
 
 static const weft_module *module(const weft_chunk *chunk, size_t index) {
@@ -59,6 +60,9 @@ static void touch(weft_chunk *chunk) {
         sums[b[k]] += fold(read[a[k]], values[k]);
         const int64_t distance2 = (int64_t)get_real(swarm, weft_distance2(chunk), k);
         set_real(swarm, pushes, k, (double)rule_push(distance2));
+        const double root = swarm->plan->narrow ? sqrtf((float)distance2) : sqrt((double)distance2);
+        CHECK(get_real(swarm, weft_distance(chunk), k) == root,
+              "a distance is not its square's root");
     }
 }
 
