@@ -57,32 +57,52 @@ static inline double wrapped(double place) {
     return place >= 0 && place < EDGE ? place : place - EDGE * floor(place / EDGE);
 }
 
-/* Gives how many electrons were far from the one before them. */
-static size_t push_share(const struct plasma *plasma, unsigned thread, double dt) {
-    const struct share share = plasma->shares[thread];
-    const size_t nodes = plasma->nodes, end = plasma->count * (thread + 1) / plasma->threads;
-    const double scale = (double)nodes / EDGE,
-                 charge = (double)(nodes * nodes) / (double)plasma->count;
+static void push_block(const struct plasma *plasma, size_t begin, size_t end, double dt) {
+    const size_t nodes = plasma->nodes;
+    const double scale = (double)nodes / EDGE;
     fftw_complex *field = plasma->field;
     struct electron *electrons = plasma->electrons;
-    size_t strays = 0, row = 0;
-    for (size_t i = plasma->count * thread / plasma->threads; i < end; i++) {
+    for (size_t i = begin; i < end; i++) {
         struct electron electron = electrons[i];
         const struct corners from = corners_of(electron.at, nodes, scale);
         for (size_t k = 0; k < 2; k++) {
-            double acceleration = 0;
-            for (size_t n = 0; n < 4; n++) acceleration += from.weight[n] * field[from.index[n]][k];
+            double acceleration = from.weight[0] * field[from.index[0]][k];
+            for (size_t n = 1; n < 4; n++) acceleration += from.weight[n] * field[from.index[n]][k];
             electron.velocity[k] += acceleration * dt;
             electron.at[k] = wrapped(electron.at[k] + electron.velocity[k] * dt);
         }
         electrons[i] = electron;
-        const struct corners to = corners_of(electron.at, nodes, scale);
+    }
+}
+
+/* Gives how many electrons were far from the one before them. */
+static size_t deposit_block(const struct plasma *plasma, struct share share, size_t begin,
+                            size_t end) {
+    const size_t nodes = plasma->nodes;
+    const double scale = (double)nodes / EDGE,
+                 charge = (double)(nodes * nodes) / (double)plasma->count;
+    const struct electron *electrons = plasma->electrons;
+    size_t strays = 0, row = SIZE_MAX;
+    for (size_t i = begin; i < end; i++) {
+        const struct corners to = corners_of(electrons[i].at, nodes, scale);
         for (size_t n = 0; n < 4; n++) share.density[to.index[n]] += charge * to.weight[n];
-        if (to.rows[0] == row && share.touched[row] && share.touched[to.rows[1]]) continue;
-        strays += to.rows[0] + 2 - row > 4;
+        if (to.rows[0] == row) continue;
+        strays += i > begin && to.rows[0] + 2 - row > 4;
         row = to.rows[0];
         share.touched[row] = true;
         share.touched[to.rows[1]] = true;
+    }
+    return strays;
+}
+
+/* Two short loops over a block that stays in the cache are quicker than one long one. */
+static size_t push_share(const struct plasma *plasma, unsigned thread, double dt) {
+    enum { BLOCK = 512 };
+    const size_t end = plasma->count * (thread + 1) / plasma->threads;
+    size_t strays = 0;
+    for (size_t i = plasma->count * thread / plasma->threads; i < end; i += BLOCK) {
+        push_block(plasma, i, smaller(i + BLOCK, end), dt);
+        strays += deposit_block(plasma, plasma->shares[thread], i, smaller(i + BLOCK, end));
     }
     return strays;
 }
