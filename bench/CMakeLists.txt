@@ -3,8 +3,12 @@ if(NOT OpenMP_C_FOUND)
   weft_missing("OpenMP for the benchmark" libomp-dev "Or configure with -DWEFT_BUILD_BENCH=OFF.")
 endif()
 
+add_library(bench_support OBJECT support.c)
+weft_own_code(bench_support)
+target_link_libraries(bench_support PRIVATE weft::weft)
+
 add_library(bench_parts STATIC
-  support.c
+  $<TARGET_OBJECTS:bench_support>
   scenes/kernels.c scenes/scenes.c scenes/simulations.c
   contestants/contestant.c contestants/flat.c contestants/memcpy.c contestants/team.c
   contestants/weft.c contestants/world.c

@@ -24,7 +24,7 @@ void *weft_mesh_raw(weft_world *world, const weft_module *mesh);
 #define weft_mesh(world, T) ((T *)weft_mesh_raw(world, WEFT_TYPE(T)))
 
 void *weft_deposit_raw(weft_chunk *chunk, const weft_module *mesh);
-const void *weft_sample_raw(weft_chunk *chunk, const weft_module *mesh);
+const void *weft_sample_raw(weft_chunk *chunk, const weft_module *module);
 /** An amount for each row, which starts as zeros. When the callback returns, each is shared out
  * among the nodes around its row's position, and added to them. Past the edge of an axis that does
  * not wrap, the edge's nodes take it. Over pairs or links it fails the frame, and gives NULL. */

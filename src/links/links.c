@@ -73,10 +73,11 @@ void weft__links_touch_type(struct links *links, const weft_module *module) {
 /* Once there are more ranges than units, or no memory, it is as good to look at every link. */
 void weft__links_touch(struct links *links, weft_unit first, size_t count) {
     struct store *store = store_of(links);
-    struct unit_range *last = links->touched.count ? array_end(&links->touched) - 1 : NULL;
+    const size_t ranges = links->touched.count;
     links->dirty = true;
-    if (last && last->first + last->count == first)
-        last->count += count;
+    if (ranges &&
+        links->touched.items[ranges - 1].first + links->touched.items[ranges - 1].count == first)
+        links->touched.items[ranges - 1].count += count;
     else if (links->touched.count <= store_unit_count(store) &&
              array_make_room(store->heap, &links->touched))
         array_push(&links->touched, ((struct unit_range){first, count}));

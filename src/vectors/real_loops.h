@@ -118,7 +118,7 @@ static ALWAYS_INLINE void OF_KIND(offsets)(const REAL *points, const uint32_t *f
                                            size_t width) {
     REAL *restrict x = axes[0], *restrict y = axes[1], *restrict z = axes[2];
     size_t i = 0;
-    for (; sizeof(REAL) == sizeof(double) && i + 2 <= count; i += 2) { /* two rows share a store */
+    for (; sizeof(REAL) == 8 && i + 2 <= count; i += 2) { /* two rows share a store */
         typedef REAL two __attribute__((vector_size(2 * sizeof(REAL))));
         two ends[2][2];
         for (size_t row = 0; row < 2; row++) {

@@ -19,15 +19,25 @@ void weft__column_cache_fill(struct column_cache *cache, struct cached_column *c
         *column = (struct cached_column){index, table->shift, table->blocks.items, found->offset};
 }
 
-enum { RUN = 8 };
+enum { SHORTEST_RUN = 8 };
 
-/* Whether so many places are side by side in one block, as they mostly are after a reordering. */
-static ALWAYS_INLINE bool is_run(const struct place *places, struct cached_column column) {
-    if (places[RUN - 1].row - places[0].row != RUN - 1) return false;
-    uint32_t differ = (places[0].row ^ places[RUN - 1].row) >> column.shift;
-    for (uint32_t k = 1; k < RUN; k++)
-        differ |= (places[k].table ^ column.table) | ((places[k].row - k) ^ places[0].row);
-    return !differ;
+/* How many places lie side by side in one block. 0 if fewer than SHORTEST_RUN. */
+static size_t run_length(const struct place *places, size_t count, unsigned block_shift) {
+    const uint64_t first = (struct slot){.place = places[0]}.word,
+                   step = (struct slot){.place = {0, 1}}.word;
+    const size_t block_rows = (size_t)1 << block_shift;
+    const size_t most = min_size(count, block_rows - (places[0].row & (block_rows - 1)));
+    size_t length = 0;
+    for (; length + SHORTEST_RUN <= most; length += SHORTEST_RUN) {
+        uint64_t differ = 0;
+        for (size_t i = length; i < length + SHORTEST_RUN; i++)
+            differ |= (struct slot){.place = places[i]}.word ^ (first + i * step);
+        if (differ) break;
+    }
+    while (length && length < most &&
+           (struct slot){.place = places[length]}.word == first + length * step)
+        length++;
+    return length;
 }
 
 static ALWAYS_INLINE void find_cells(struct column_cache *cache, const struct place *all,
@@ -41,38 +51,49 @@ static ALWAYS_INLINE void find_cells(struct column_cache *cache, const struct pl
             continue;
         }
         do {
-            if (!indices && i + RUN <= count && is_run(all + i, column)) {
-                char *cell = cell_in(column, place.row, size);
-                for (size_t k = 0; k < RUN; k++) cells[i + k] = cell + k * size;
-                i += RUN - 1;
-                continue;
-            }
             cells[i] = cell_in(column, place.row, size);
             __builtin_prefetch(cells[i]);
         } while (++i < count && (place = all[indices ? indices[i] : i]).table == column.table);
     }
 }
 
-size_t weft__cells_find(struct column_cache *cache, struct places places, size_t first,
-                        char *cells[CELL_BATCH]) {
-    const size_t count = min_size(places.count - first, CELL_BATCH);
-    if (places.indices)
-        find_cells(cache, places.all, places.indices + first, count, cells);
-    else
-        find_cells(cache, places.all + first, NULL, count, cells);
-    return count;
+void weft__cells_find(struct column_cache *cache, struct places places, size_t first,
+                      struct cells *cells) {
+    cells->run = NULL;
+    cells->count = min_size(places.count - first, CELL_BATCH);
+    if (places.indices) {
+        find_cells(cache, places.all, places.indices + first, cells->count, cells->each);
+        return;
+    }
+    const struct place *next = places.all + first;
+    const struct cached_column *column = cached_column_of(cache, next->table);
+    const size_t length =
+        column->blocks ? run_length(next, places.count - first, column->shift) : 0;
+    if (length) {
+        cells->run = cell_in(*column, next->row, cache->module->size);
+        ASSERT(cells->run);
+        cells->count = length;
+        return;
+    }
+    /* A run may begin soon after, if this is only one row that has moved. */
+    if (cells->count > SHORTEST_RUN && next[SHORTEST_RUN].row == next[SHORTEST_RUN - 1].row + 1 &&
+        next[SHORTEST_RUN].row == next[SHORTEST_RUN - 3].row + 3)
+        cells->count = SHORTEST_RUN;
+    find_cells(cache, next, NULL, cells->count, cells->each);
 }
 
 static ALWAYS_INLINE void gather_sized(struct column_cache *cache, struct places places,
                                        char *values, size_t size) {
-    char *cells[CELL_BATCH];
-    for (size_t first = 0; first < places.count; first += CELL_BATCH) {
-        const size_t count = weft__cells_find(cache, places, first, cells);
-        for (size_t i = 0; i < count; i++, values += size) {
-            if (UNLIKELY(!cells[i]))
-                value_reset(values, cache->module);
+    struct cells cells;
+    for (size_t first = 0; first < places.count; first += cells.count) {
+        weft__cells_find(cache, places, first, &cells);
+        char *to = values + first * size;
+        if (cells.run) memcpy(to, cells.run, cells.count * size);
+        for (size_t i = 0, count = cells.run ? 0 : cells.count; i < count; i++) {
+            if (UNLIKELY(!cells.each[i]))
+                value_reset(to + i * size, cache->module);
             else
-                memcpy(values, cells[i], size);
+                memcpy(to + i * size, cells.each[i], size);
         }
     }
 }
@@ -108,24 +129,36 @@ struct adding {
         memcpy((total) + offset, &a, sizeof a);                     \
     }
 
+static ALWAYS_INLINE void add_numbers(weft_kind kind, char *restrict total,
+                                      const char *restrict part, size_t size) {
+    if (kind == WEFT_KIND_F64) ADD_NUMBERS(double, total, part, size)
+    if (kind == WEFT_KIND_F32) ADD_NUMBERS(float, total, part, size)
+}
+
 /* `kind` is that of a value that is only a sum of floats or of doubles, and otherwise 0. */
 static ALWAYS_INLINE void add_sized(struct adding *adding, weft_kind kind, size_t size) {
     const struct places places = adding->places;
     const uint32_t *sum_indices = adding->sum_indices;
     const char *sums = adding->sums;
-    char *cells[CELL_BATCH];
-    for (size_t first = 0; first < places.count; first += CELL_BATCH) {
-        const size_t count = weft__cells_find(&adding->cache, places, first, cells);
+    struct cells cells;
+    for (size_t first = 0; first < places.count; first += cells.count) {
+        weft__cells_find(&adding->cache, places, first, &cells);
+        const size_t count = cells.count;
+        char *run = cells.run;
+        if (kind && run && !sum_indices) {
+            add_numbers(kind, run, sums + first * size, count * size);
+            continue;
+        }
         for (size_t i = 0; sum_indices && i < count; i++)
             __builtin_prefetch(sums + sum_indices[first + i] * size);
         for (size_t i = 0; i < count; i++) {
-            char *restrict cell = cells[i];
-            const char *restrict sum =
-                sums + (sum_indices ? sum_indices[first + i] : first + i) * size;
+            char *cell = cell_of(&cells, run, i, size);
+            const char *sum = sums + (sum_indices ? sum_indices[first + i] : first + i) * size;
             if (UNLIKELY(!cell)) continue;
-            if (kind == WEFT_KIND_F64) ADD_NUMBERS(double, cell, sum, size)
-            if (kind == WEFT_KIND_F32) ADD_NUMBERS(float, cell, sum, size)
-            if (!kind) weft__value_combine(adding->cache.module, cell, sum);
+            if (kind)
+                add_numbers(kind, cell, sum, size);
+            else
+                weft__value_combine(adding->cache.module, cell, sum);
         }
     }
 }

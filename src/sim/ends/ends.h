@@ -74,7 +74,7 @@ struct column_cache {
 void weft__column_cache_init(struct column_cache *cache, const struct store *store,
                              const weft_module *module);
 void weft__column_cache_fill(struct column_cache *cache, struct cached_column *column,
-                             uint32_t table);
+                             uint32_t index);
 
 static ALWAYS_INLINE const struct cached_column *cached_column_of(struct column_cache *cache,
                                                                   uint32_t table) {
@@ -104,9 +104,21 @@ struct places {
 /* Cells are found a batch at a time, and used in a second loop, by when they are in the cache. */
 enum { CELL_BATCH = 96 };
 
-/* Finds the cells of a batch from index `first` on, as cell_at does, and gives how many it had. */
-size_t weft__cells_find(struct column_cache *cache, struct places places, size_t first,
-                        char *cells[CELL_BATCH]);
+struct cells {
+    size_t count;
+    char *run; /* not NULL: they lie side by side from here, as most do after a reordering */
+    char *each[CELL_BATCH];
+};
+
+/* Finds the next few from index `first` on, as cell_at does. How many depends on the places and
+ * on which of them have the module. */
+void weft__cells_find(struct column_cache *cache, struct places places, size_t first,
+                      struct cells *cells);
+
+static ALWAYS_INLINE char *cell_of(const struct cells *cells, char *run, size_t index,
+                                   size_t size) {
+    return run ? run + index * size : cells->each[index];
+}
 
 /* Copies each one's value, or else the default. */
 void weft__ends_gather(const struct store *store, const weft_module *module, struct places places,

@@ -103,13 +103,16 @@ static ALWAYS_INLINE void find_points_as(struct point_form form, struct link_end
     struct column_cache positions;
     weft__column_cache_init(&positions, own->run->store, space.given.position);
     double origin[AXES] = {0};
-    for (size_t first = 0, end = 0; first < places.count; first += CELL_BATCH) {
-        char *cells[CELL_BATCH];
-        const size_t count = weft__cells_find(&positions, places, first, cells);
-        for (size_t i = 0; i < count; i++, end = end + 1 < end_count ? end + 1 : 0) {
+    struct cells cells;
+    for (size_t first = 0, end = 0; first < places.count; first += cells.count) {
+        weft__cells_find(&positions, places, first, &cells);
+        char *run = cells.run;
+        for (size_t i = 0, count = cells.count; i < count;
+             i++, end = end + 1 < end_count ? end + 1 : 0) {
+            const char *cell = cell_of(&cells, run, i, space.given.position->size);
             double at[AXES] = {0};
             for (size_t axis = 0; axis < form.dimensions; axis++)
-                at[axis] = read_number_at(cells[i] ? cells[i] : initial, axis, form.real_size);
+                at[axis] = read_number_at(cell ? cell : initial, axis, form.real_size);
             if (UNLIKELY(!is_finite_point(at))) {
                 weft__space_not_finite(own->ends.plan->space, own->ends.units[first + i]);
                 weft__chunk_fail(context);

@@ -28,7 +28,7 @@ static ALWAYS_INLINE size_t NAMED(describe_with)(const struct search *search, si
     for (size_t hit = 0; hit < hits; hit++) {
         const size_t member = found.index[hit];
         if (units[member] == except) continue;
-        if (wraps && sizeof(REAL) == sizeof(float) && !is_truly_near(search, member)) continue;
+        if (wraps && sizeof(REAL) < 8 && !is_truly_near(search, member)) continue;
         REAL square = 0;
         for (size_t axis = 0; axis < dimensions; axis++) {
             REAL offset = coordinates[axis][member] - point[axis];

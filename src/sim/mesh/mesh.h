@@ -68,8 +68,8 @@ struct stencil {
 
 #define WITH_STENCIL(mesh, function, ...)                                                     \
     do {                                                                                      \
-        const struct stencil any = {(mesh)->real_size, (mesh)->dimensions, (mesh)->width,     \
-                                    (mesh)->components};                                      \
+        const struct stencil any = {(mesh)->real_size, (mesh)->dimensions == 3 ? 3 : 2,       \
+                                    min_size((mesh)->width, MOST_WIDTH), (mesh)->components}; \
         const size_t usual = any.width == 2 && any.components <= 3                            \
                                  ? 100 * any.real_size + 10 * any.dimensions + any.components \
                                  : 0;                                                         \

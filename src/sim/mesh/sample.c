@@ -38,7 +38,7 @@ void weft__mesh_locate(const struct mesh *mesh, const struct chunk_context *cont
                        struct position_run rows, const struct located *located, size_t first) {
     const struct space *space = weft__space_of(context->contexts->world);
     const struct kernels *kernels = context->contexts->kernels;
-    for (size_t i = 0; i < mesh->dimensions; i++) {
+    for (size_t i = 0; i < (mesh->dimensions == 3 ? 3 : 2); i++) {
         const double nodes = (double)mesh->nodes[i];
         const struct mesh_axis axis = {space->given.low[i],
                                        nodes / (space->given.high[i] - space->given.low[i]),

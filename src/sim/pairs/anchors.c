@@ -156,7 +156,7 @@ static bool is_scattered(const struct pair_list *list) {
         jumps += place->row - last_rows[place->table % 16] + NEAR_ROWS > 2 * NEAR_ROWS;
         last_rows[place->table % 16] = place->row;
     }
-    return list->anchored > FEW_MEMBERS && jumps > list->anchored / 4;
+    return jumps > list->anchored / 4;
 }
 
 bool weft__list_resize(struct heap *heap, struct pair_list *list, size_t members) {
@@ -274,6 +274,6 @@ weft_status weft__list_anchor(struct pairs *pairs, struct pair_list *list, struc
                         &anchoring);
     const double skin = choose_skin(pairs, old, outrun, count, mean_reach(pairs, &all, count));
     take_terms(pairs, list, (struct list_terms){.wanted_skin = skin}, &all);
-    list->terms.scattered = is_scattered(list);
+    list->terms.scattered = count > FEW_MEMBERS && (old.age >= SETTLED_AGE || is_scattered(list));
     return WEFT_OK;
 }

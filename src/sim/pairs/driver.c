@@ -2,9 +2,6 @@
 #include "schedule/reduce.h"
 #include "sim/pairs/pairs.h"
 
-/* An order that has lasted so many runs is worth giving to the rows. */
-enum { SETTLED_AGE = 6 };
-
 static const weft_module *module_of(const struct system *system) {
     const struct use *use = system->callback.uses.items;
     while (!(use->accesses & ACCESS(PAIRS))) use++;
@@ -67,8 +64,7 @@ static void keep(struct pairs *pairs, struct pair_list *list) {
     }
     weft__history_take_late(pairs, list);
     list->terms.runs++;
-    if (++list->terms.age == SETTLED_AGE && list->anchored > FEW_MEMBERS)
-        list->terms.scattered = true;
+    list->terms.scattered |= ++list->terms.age == SETTLED_AGE && list->anchored > FEW_MEMBERS;
     list->terms.debt += weft__list_upkeep(list);
 }
 

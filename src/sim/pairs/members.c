@@ -103,14 +103,18 @@ bool weft__list_follow(struct pairs *pairs, struct pair_list *list) {
  * skin. They are still out of range if each keeps within its own half of that, shrunk with the box.
  */
 static ALWAYS_INLINE bool measure_batch(const struct measuring *measuring, size_t first,
-                                        size_t count, char *const *positions, char *const *radii,
+                                        const struct cells *positions, const struct cells *radii,
                                         struct point_form form) {
+    const size_t count = positions->count, position_size = measuring->space->given.position->size,
+                 radius_size = radii ? measuring->pairs->radius->size : 0;
+    char *position_run = positions->run, *radius_run = radii ? radii->run : NULL;
     const struct measuring box = *measuring;
     const struct sphere *anchors = box.list->anchors.items + first;
     struct sphere *now = box.list->now.items + first;
     size_t holding = 0;
     for (size_t i = 0; i < count; i++) {
-        if (UNLIKELY(!positions[i])) {
+        const char *position = cell_of(positions, position_run, i, position_size);
+        if (UNLIKELY(!position)) {
             now[i] = anchors[i];
             now[i].radius = -1;
             holding++;
@@ -119,7 +123,7 @@ static ALWAYS_INLINE bool measure_batch(const struct measuring *measuring, size_
         double at[AXES] = {0}, moved2 = -0.0;
         for (size_t axis = 0; axis < form.dimensions; axis++) {
             double expected = anchors[i].at[axis];
-            at[axis] = read_number_at(positions[i], axis, form.real_size);
+            at[axis] = read_number_at(position, axis, form.real_size);
             if (form.wraps) {
                 expected = expected * box.scale[axis] + box.shift[axis];
                 at[axis] =
@@ -127,7 +131,9 @@ static ALWAYS_INLINE bool measure_batch(const struct measuring *measuring, size_
             }
             moved2 += (at[axis] - expected) * (at[axis] - expected);
         }
-        const double radius = radii ? read_number_at(radii[i], 0, form.real_size) : 0;
+        const double radius =
+            radii ? read_number_at(cell_of(radii, radius_run, i, radius_size), 0, form.real_size)
+                  : 0;
         const double allowed =
             radii ? box.spare + (box.shrinking * anchors[i].radius - radius) : box.spare;
         holding += isgreaterequal(radius, 0) && isgreaterequal(allowed, 0) &&
@@ -146,12 +152,12 @@ static ALWAYS_INLINE void measure_range(struct point_form form, struct measuring
     weft__column_cache_init(&positions, pairs->store, measuring->space->given.position);
     weft__column_cache_init(&radii, pairs->store, pairs->radius);
     bool holds = true;
-    for (size_t first = begin; first < end; first += CELL_BATCH) {
-        char *cells[2][CELL_BATCH];
-        const size_t count = weft__cells_find(&positions, places, first, cells[0]);
-        if (pairs->radius) weft__cells_find(&radii, places, first, cells[1]);
-        holds &= pairs->radius ? measure_batch(measuring, first, count, cells[0], cells[1], form)
-                               : measure_batch(measuring, first, count, cells[0], NULL, form);
+    struct cells cells[2]; /* every member has both modules, so these agree in their count */
+    for (size_t first = begin; first < end; first += cells[0].count) {
+        weft__cells_find(&positions, places, first, &cells[0]);
+        if (pairs->radius) weft__cells_find(&radii, places, first, &cells[1]);
+        holds &= pairs->radius ? measure_batch(measuring, first, &cells[0], &cells[1], form)
+                               : measure_batch(measuring, first, &cells[0], NULL, form);
     }
     if (!holds) atomic_store_32(&measuring->outrun, 1);
 }

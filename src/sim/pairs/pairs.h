@@ -29,6 +29,7 @@
 enum {
     TILE_MEMBERS = 1 << (32 - SLOT_BITS), /* at most */
     MEMBERS_A_KEY = 1024,                 /* of `by_owner` */
+    SETTLED_AGE = 6,   /* an order that has lasted so many runs is worth giving to the rows */
     FEW_MEMBERS = 4096 /* whose rows fit in a cache, and so are left in any order */
 };
 

@@ -153,7 +153,7 @@ static bool differs(const weft_world *a, const weft_world *b, FILE *out) {
     if (!first.position != !second.position)
         return weft__say_text(out, "only the %s world has a space\n",
                               first.position ? "first" : "second");
-    if (!first.position) return false;
+    if (!first.position || !second.position) return false;
     if (weft__texts_differ(first.position->name, second.position->name) ||
         first.kind != second.kind || first.dimensions != second.dimensions ||
         memcmp(first.wraps, second.wraps, sizeof first.wraps) != 0)

@@ -22,7 +22,7 @@ weft_status weft__space_missing(const char *what);
 /* Sets and gives WEFT_INVALID. */
 weft_status weft__space_not_finite(const struct space *space, weft_unit unit);
 /* Checks that positions of this module, kind and number are possible. */
-weft_status weft__check_coordinates(const weft_module *position, weft_kind kind,
+weft_status weft__check_coordinates(const weft_module *position, weft_kind real,
                                     unsigned dimensions);
 
 static inline const char *real_name(const struct space *space) {

@@ -186,6 +186,7 @@ weft_unit weft_clone(weft_world *world, weft_unit original, size_t copies) {
     if (world_admit(world, __func__) != WEFT_OK) return WEFT_NO_UNIT;
     struct new_rows rows = {.store = &world->store, .count = copies};
     if (world_result(world, make_clones(world, &rows, original)) != WEFT_OK) return WEFT_NO_UNIT;
+    ASSERT(rows.table);
     return announce(world, &rows) == WEFT_OK ? rows.first_unit : WEFT_NO_UNIT;
 }
 
