@@ -225,7 +225,7 @@ void destroy_frame(void *state) {
 }
 
 entry entry_with(void (*prepare)(void *), void (*frame)(void *)) {
-    return {create, prepare, frame, checksum, destroy, nullptr, frame != systems_frame};
+    return {create, prepare, frame, checksum, nullptr, destroy, nullptr, frame != systems_frame};
 }
 
 } // namespace
