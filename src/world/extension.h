@@ -24,6 +24,8 @@ void weft__world_destroy_value(const weft_world *world, const weft_module *modul
  * none. NULL: it would lack the module. */
 const void *weft__world_value_in_state(const weft_world *world, weft_unit unit, const char *state,
                                        const weft_module *module);
+/* Writes the default value. */
+void weft__world_reset_value(void *value, const weft_module *module);
 /* The hidden tag that marks the units in a state, which must exist. */
 const weft_module *weft__world_state_tag(const weft_world *world, const char *state);
 /* What weft_world_learn would say of the module's description. Learns and logs nothing. */

@@ -22,6 +22,10 @@ void weft__world_end_callbacks(const weft_world *world) {
     *world->runner.in_callback = false;
 }
 
+void weft__world_reset_value(void *value, const weft_module *module) {
+    value_reset(value, module);
+}
+
 void weft__world_destroy_value(const weft_world *world, const weft_module *module, void *value) {
     weft__world_begin_callbacks(world);
     weft__values_destroy(module, value, 1);

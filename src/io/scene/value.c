@@ -149,7 +149,7 @@ static weft_status start_value(struct scene_plan *plan, const struct scene_place
     const weft_module *module = value->module;
     value->data = weft__heap_allocate_aligned(plan->heap, module->size, module->align);
     if (!value->data) return WEFT_NO_MEMORY;
-    value_reset(value->data, module);
+    weft__world_reset_value(value->data, module);
 
     if (!base) return WEFT_OK;
     if (fields_only) {
