@@ -11,7 +11,8 @@
 WEFT_BEGIN_
 
 /** A run of rows of a NodeList. Only the thread that is given a chunk may pass it to Weft. Columns
- * never overlap, and in a system's chunk they are 64-byte aligned unless `grain` is below 64. */
+ * never overlap, and in a system's chunk they are 64-byte aligned unless `grain` is below 64, or a
+ * term such as WEFT_WHEN_CHANGED picks the rows, or it has `parents_first`. */
 struct weft_chunk {
     size_t count;
     const weft_unit *units;
@@ -25,6 +26,7 @@ struct weft_chunk {
 
 const void *weft_read_raw(const weft_chunk *chunk, const weft_module *module);
 void *weft_write_raw(weft_chunk *chunk, const weft_module *module);
+void *weft_write_row_raw(weft_chunk *chunk, size_t row, const weft_module *module);
 const void *weft_look_up_raw(const weft_chunk *chunk, weft_unit unit, const weft_module *module);
 const void *weft_read_resource_raw(const weft_chunk *chunk, const weft_module *module);
 void *weft_write_resource_raw(weft_chunk *chunk, const weft_module *module);
@@ -33,6 +35,8 @@ void *weft_partial_raw(weft_chunk *chunk, const weft_module *module);
 /** The chunk's `count` values of T. */
 #define weft_read(chunk, T) ((const T *)weft_read_raw(chunk, WEFT_TYPE(T)))
 #define weft_write(chunk, T) ((T *)weft_write_raw(chunk, WEFT_TYPE(T)))
+/** `&weft_write(chunk, T)[row]`, but WEFT_WHEN_CHANGED hears of only that row. */
+#define weft_write_row(chunk, row, T) ((T *)weft_write_row_raw(chunk, row, WEFT_TYPE(T)))
 /** NULL if the unit is gone, not yet born, or lacks T. A tag has no type to cast to, so test it
  * with `weft_look_up_raw(chunk, unit, WEFT_TYPE(Tag))`. */
 #define weft_look_up(chunk, unit, T) ((const T *)weft_look_up_raw(chunk, unit, WEFT_TYPE(T)))
@@ -43,6 +47,10 @@ void *weft_partial_raw(weft_chunk *chunk, const weft_module *module);
  * shares are combined, in a fixed pattern that keeps NodeList order, and replace resource T. */
 #define weft_partial(chunk, T) ((T *)weft_partial_raw(chunk, WEFT_TYPE(T)))
 
+/** Sets the length of a WEFT_LIST that the chunk may write, in a row or as a resource. Its items
+ * may move, and new ones are zeros. Growing one by one takes constant time on average. False: the
+ * list is as it was, and the frame fails. */
+bool weft_list_resize(weft_chunk *chunk, const weft_module *module, void *list, size_t count);
 /** @name Questions that need no declaration
  * They answer as of the last sync point.
  * @{ */

@@ -17,6 +17,9 @@ WEFT_BEGIN_
  * commands at it. */
 weft_unit weft_cmd_spawn_values(weft_chunk *chunk, const weft_value *values, size_t count);
 #define weft_cmd_spawn(chunk, ...) weft_cmd_spawn_values(chunk, WEFT_VALUES(__VA_ARGS__))
+/** weft_clone for one copy, of the tree as the earlier commands leave it. It needs `spawns`. The
+ * unit returned is final, and its descendants get their ids at the sync point. */
+weft_unit weft_cmd_clone(weft_chunk *chunk, weft_unit original);
 void weft_cmd_destroy(weft_chunk *chunk, weft_unit unit);
 void weft_cmd_add(weft_chunk *chunk, weft_unit unit, weft_value value);
 void weft_cmd_set(weft_chunk *chunk, weft_unit unit, weft_value value);

@@ -12,7 +12,8 @@ WEFT_BEGIN_
 /** Keeps the NodeList of the units that match a node type. It lives as long as its world. */
 typedef struct weft_family weft_family;
 
-/** Node types that select the same units share one family. NULL selects every unit. */
+/** Node types that select the same units share one family. NULL selects every unit that is not
+ * weft_disabled. */
 weft_family *weft_family_get(weft_world *world, const weft_node *node);
 /** As of the last sync point. Systems may call it, and weft_family_version too. */
 size_t weft_family_count(const weft_family *family);
@@ -33,6 +34,9 @@ weft_status weft_family_sort(weft_family *family, const weft_module *module,
                              int (*compare)(const void *a, const void *b, void *context),
                              void *context);
 
+/** An immediate call that puts the rows of each table in a random order, from the seed, the frame,
+ * and how many shuffles the frame has had. */
+weft_status weft_family_shuffle(weft_family *family);
 /** Hears of the units that join and leave a family: the net change of a sync point or an immediate
  * call. Observers run on the stepping thread in order of addition and need declare nothing. Their
  * commands are applied straight afterwards, for at most WEFT_MAX_ROUNDS rounds (then WEFT_LIMIT;

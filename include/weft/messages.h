@@ -23,6 +23,11 @@ WEFT_BEGIN_
 void weft_send(weft_chunk *chunk, weft_unit to, weft_value message);
 /** An immediate call that delivers at once. */
 weft_status weft_post(weft_world *world, weft_unit to, weft_value message);
+/** Delivers as that frame begins, in order of sending, to the systems that are enabled then. If
+ * the frame has begun already, it is weft_send. Waiting costs no time. */
+void weft_send_at(weft_chunk *chunk, uint64_t frame, weft_unit to, weft_value message);
+/** The same for weft_post. Between frames, the next one has not begun. */
+weft_status weft_post_at(weft_world *world, uint64_t frame, weft_unit to, weft_value message);
 
 const void *weft_inbox_raw(const weft_chunk *chunk, weft_unit unit, const weft_module *type,
                            size_t *count);

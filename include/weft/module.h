@@ -56,6 +56,7 @@ typedef struct weft_module {
      * link from the next sync point on, and a link to a unit that is not alive is lost then too. */
     unsigned ends;
     bool cascades; /**< the unit does not lose the link, but dies, and so on to any depth */
+    const struct weft_module *item; /**< set by WEFT_LIST: describes one item */
 } weft_module;
 
 /** A module and the value to copy in. If an immediate call fails, the caller still owns the value.
@@ -82,6 +83,23 @@ WEFT_END_
 #define WEFT_STATIC_MODULE(...) WEFT_DEFINE_(static, __VA_ARGS__, )
 /** WEFT_TAG for a tag that only this file uses. */
 #define WEFT_STATIC_TAG(T) static const weft_module T##_module = WEFT_TAG_(T)
+/** A module whose value is a list of any length, which the world owns: `WEFT_LIST(Path, Point);`
+ * defines `struct Path { Point *items; size_t count; }` and its module. Items own nothing.
+ * `.fields = ...` may follow, and describes an item.
+ *
+ * A list given by WEFT_VALUE is copied, and NULL items are zeros. Change the world's through
+ * weft_list_resize or by setting it, never by assigning `items` or raising `count`. `items` is good
+ * until the next structural change or run, even in a resource. */
+#define WEFT_LIST(...) WEFT_LIST_(__VA_ARGS__, )
+/** For a list that several files use: this goes in the header, and WEFT_DEFINE_LIST in one file. */
+#define WEFT_DECLARE_LIST(T, Item) \
+    typedef struct T {             \
+        Item *items;               \
+        size_t count;              \
+    } T;                           \
+    WEFT_DECLARE(T)
+/** Takes the arguments of WEFT_LIST. */
+#define WEFT_DEFINE_LIST(...) WEFT_DEFINE_LIST_(__VA_ARGS__, )
 /** The module type that T names. */
 #define WEFT_TYPE(T) (&T##_module)
 
@@ -94,6 +112,13 @@ WEFT_END_
 #define WEFT_VALUES(...) WEFT_VALUES_(__VA_ARGS__)
 
 /** @cond */
+#define WEFT_LIST_(T, Item, ...) \
+    WEFT_DECLARE_LIST(T, Item);  \
+    WEFT_DEFINE_LIST_(T, Item, __VA_ARGS__)
+#define WEFT_DEFINE_LIST_(T, Item, ...)          \
+    typedef Item T##_item;                       \
+    WEFT_DEFINE_(static, T##_item, __VA_ARGS__); \
+    WEFT_DEFINE_(, T, .item = &T##_item_module)
 #define WEFT_MODULE_(T, ...) \
     WEFT_DECLARE(T);         \
     WEFT_DEFINE_(, T, __VA_ARGS__)

@@ -28,7 +28,9 @@ typedef enum weft_access {
     WEFT_ACCESS_READ_ENDS = 17,
     WEFT_ACCESS_ADD_TO_ENDS = 18,
     WEFT_ACCESS_DEPOSIT = 19,
-    WEFT_ACCESS_SAMPLE = 20
+    WEFT_ACCESS_SAMPLE = 20,
+    WEFT_ACCESS_WHEN_RECEIVES = 21,
+    WEFT_ACCESS_WHEN_CHANGED = 22
 } weft_access;
 
 typedef struct weft_term {
@@ -73,6 +75,17 @@ typedef struct weft_node {
 #define WEFT_NEAR(T) {WEFT_TYPE(T), WEFT_ACCESS_NEAR}
 /** See weft_inbox. */
 #define WEFT_RECEIVES(T) {WEFT_TYPE(T), WEFT_ACCESS_RECEIVE}
+/** @} */
+/** @name Terms that pick the rows where something has happened
+ * The system runs on the rows that any one of them picks, in NodeList order. Its chunks may have a
+ * single row, and are not aligned. It cannot also use pairs, links or deposits.
+ * @{ */
+/** WEFT_RECEIVES, and picks the units that have a message. */
+#define WEFT_WHEN_RECEIVES(T) {WEFT_TYPE(T), WEFT_ACCESS_WHEN_RECEIVES}
+/** WEFT_READS, and picks the rows whose T may have been written or added since the system last
+ * ran, other than by itself. weft_write counts for a whole chunk, and weft_write_row, weft_get,
+ * weft_set and a command for one row. A system that has never run gets every row. */
+#define WEFT_WHEN_CHANGED(T) {WEFT_TYPE(T), WEFT_ACCESS_WHEN_CHANGED}
 /** @} */
 /** @name Pairs, links and meshes
  * @{ */

@@ -31,6 +31,9 @@ weft_status weft_load(weft_world *world, const char *path, const weft_load_desc 
 typedef struct weft_snapshot weft_snapshot;
 
 weft_snapshot *weft_snapshot_take(const weft_world *world);
+/** Takes a snapshot into an old one's memory, as rollback does in every frame. On failure the old
+ * one is unchanged. */
+weft_status weft_snapshot_retake(weft_snapshot *snapshot, const weft_world *world);
 /** Any number of times, and into any world that has the same systems. */
 weft_status weft_snapshot_restore(weft_world *world, const weft_snapshot *snapshot);
 /** The memory that it holds. */

@@ -27,6 +27,11 @@ struct weft_system_desc {
     size_t grain;
     bool spawns; /**< it calls weft_cmd_spawn */
     bool serial; /**< chunks run in order on the stepping thread, after earlier serial systems */
+    /** It runs on the roots of weft_parent, then on their children, and so on, each depth in
+     * parallel. A row's end 0 is its parent, so it may write T and read the parent's new T by
+     * WEFT_READS_ENDS. WEFT_LINKS(weft_parent) leaves out the units that lack that module. A
+     * chunk's rows need not be neighbours, and `first` counts the rows in the order of the run. */
+    bool parents_first;
 };
 
 /** Called in an exclusive system, this and the next two leave the frame or group that is running

@@ -16,6 +16,19 @@
 
 WEFT_BEGIN_
 
+/** A tag. Every family, grid and set of pairs leaves out the units that have it, unless its node
+ * type names it, as WEFT_MAY_READ does. Look-ups and links still find them. Children do not inherit
+ * it. */
+WEFT_DECLARE(weft_disabled);
+
+/** A link with one end, which cascades: a unit dies with its parent, and observers and destroy
+ * hooks hear of the children first. WEFT_NO_UNIT makes a root. A call that would make a cycle is
+ * WEFT_INVALID, and such a command is skipped. A cycle that is written in place is undone at the
+ * next sync point, and counted as a skipped command. See `parents_first` in weft_system_desc. */
+typedef struct weft_parent {
+    weft_unit unit;
+} weft_parent;
+WEFT_DECLARE(weft_parent);
 /** A unit with no modules. `name` may be NULL. */
 weft_unit weft_unit_create(weft_world *world, const char *name);
 /** Makes `copies` units with consecutive ids, and returns the first. */
@@ -25,7 +38,9 @@ weft_unit weft_spawn_values(weft_world *world, size_t copies, const weft_value *
 #define weft_spawn(world, ...) weft_spawn_values(world, 1, WEFT_VALUES(__VA_ARGS__))
 #define weft_spawn_many(world, copies, ...) \
     weft_spawn_values(world, copies, WEFT_VALUES(__VA_ARGS__))
-/** Makes unnamed copies with consecutive ids, and returns the first. */
+/** Makes unnamed copies with consecutive ids, and returns the first. Each has the original's
+ * parent, and copies of all its descendants. Links within the tree point at the copies. No copy is
+ * weft_disabled, so a tree whose units all are is a prefab. */
 weft_unit weft_clone(weft_world *world, weft_unit original, size_t copies);
 weft_status weft_destroy(weft_world *world, weft_unit unit);
 weft_status weft_destroy_all(weft_world *world);

@@ -1,8 +1,10 @@
 /* Reading and writing through a chunk. */
 #include "chunk/chunk_context.h"
+#include "storage/marks.h"
 #include "types/notices.h"
 #include "types/state.h"
 
+#include <inttypes.h>
 #include <weft/messages.h>
 #include <weft/states.h>
 
@@ -25,33 +27,66 @@ static void *found_or_noticed(const struct chunk_context *context, const weft_mo
     return found;
 }
 
-/* A column that is optional and absent, or undeclared, or of a chunk that has no accesses. */
-static __attribute__((noinline)) void *find_column(const weft_chunk *chunk,
-                                                   const weft_module *module, bool writing) {
+/* NULL if the chunk lacks it. */
+static const struct access *access_of(const weft_chunk *chunk, const weft_module *module) {
+    const struct access *access = chunk->internal[CHUNK_ACCESSES];
+    while (access && access->module && access->module != module) access++;
+    return access && access->module ? access : NULL;
+}
+
+static ALWAYS_INLINE char *cells_of(const weft_chunk *chunk, const struct access *access) {
+    return (char *)chunk->internal[CHUNK_MEMORY] + access->offset +
+           (uintptr_t)chunk->internal[CHUNK_ROW] * access->size;
+}
+
+/* With every check. NULL if it is optional and absent, or undeclared. */
+static char *find_column(const weft_chunk *chunk, const weft_module *module, bool writing) {
     const struct chunk_context *context =
         chunk_context(chunk, writing ? "weft_write" : "weft_read");
     if (!context) return NULL;
     if (!chunk_may(context, module, writing ? WRITES_ROWS : TOUCHES_ROWS))
         return weft__chunk_refuse(context, writing ? "writes" : "reads", module,
                                   writing ? WEFT_ACCESS_WRITE : WEFT_ACCESS_READ);
-    if (writing && context->callback->role != ROLE_SYSTEM && module->ends)
-        context->contexts->links_written = true;
-    const struct table *table =
-        context->callback->role == ROLE_SYSTEM ? NULL : table_of(chunk, context);
+    if (context->callback->role == ROLE_SYSTEM) {
+        const struct access *access = access_of(chunk, module);
+        return access ? cells_of(chunk, access) : NULL;
+    }
+    if (writing && module->ends) context->contexts->links_written = true;
+    const struct table *table = table_of(chunk, context);
     if (!table) return NULL;
     const uint32_t row = (uint32_t)(uintptr_t)chunk->internal[CHUNK_ROW];
     return found_or_noticed(context, module, table_value(table, module, row));
 }
 
+/* For WEFT_WHEN_CHANGED. */
+static void mark_written(const weft_chunk *chunk, const weft_module *module, size_t first,
+                         size_t count) {
+    const struct chunk_context *context = chunk->internal[CHUNK_CONTEXT];
+    const struct store *store = context->contexts->store;
+    if (!store->watched || !chunk->units) return;
+    const size_t run = context->gathered ? 1 : count;
+    for (size_t i = first; i < first + count; i += run) {
+        const struct place place = directory_find(&store->directory, chunk->units[i])->place;
+        const struct table *table = store_table_at(store, place);
+        weft__marks_write(table, table_column(table, module)->type, place.row, run);
+    }
+}
+
+static __attribute__((noinline)) void *slow_column(const weft_chunk *chunk,
+                                                   const weft_module *module, bool writing) {
+    char *column = find_column(chunk, module, writing);
+    if (column && writing) mark_written(chunk, module, 0, chunk->count);
+    return column;
+}
+
 static ALWAYS_INLINE void *column_of(const weft_chunk *chunk, const weft_module *module,
                                      bool writing) {
     if (UNLIKELY(!chunk || !chunk->internal[CHUNK_ACCESSES]))
-        return find_column(chunk, module, writing);
+        return slow_column(chunk, module, writing);
     for (const struct access *access = chunk->internal[CHUNK_ACCESSES]; access->module; access++)
         if (access->module == module && (access->writable || !writing))
-            return (char *)chunk->internal[CHUNK_MEMORY] + access->offset +
-                   (uintptr_t)chunk->internal[CHUNK_ROW] * access->size;
-    return find_column(chunk, module, writing);
+            return cells_of(chunk, access);
+    return slow_column(chunk, module, writing);
 }
 
 const void *weft_read_raw(const weft_chunk *chunk, const weft_module *module) {
@@ -60,6 +95,42 @@ const void *weft_read_raw(const weft_chunk *chunk, const weft_module *module) {
 
 void *weft_write_raw(weft_chunk *chunk, const weft_module *module) {
     return column_of(chunk, module, true);
+}
+
+void *weft_write_row_raw(weft_chunk *chunk, size_t row, const weft_module *module) {
+    const struct access *access = chunk ? access_of(chunk, module) : NULL;
+    if (access && access->writable && row < chunk->count)
+        return cells_of(chunk, access) + row * access->size;
+    char *column = find_column(chunk, module, true);
+    if (!column) return NULL;
+    if (row >= chunk->count) {
+        weft__error_format(WEFT_INVALID,
+                           "it writes row %zu of %s, and the chunk has %zu: count them from 0", row,
+                           module->name, chunk->count);
+        weft__chunk_fail(chunk->internal[CHUNK_CONTEXT]);
+        return NULL;
+    }
+    mark_written(chunk, module, row, 1);
+    return column + row * module->size;
+}
+
+bool weft_list_resize(weft_chunk *chunk, const weft_module *module, void *list, size_t count) {
+    const struct chunk_context *context = chunk_context(chunk, __func__);
+    if (!context) return false;
+    if (!chunk_may(context, module, WRITES_ROWS | ACCESS(WRITE_RESOURCE)))
+        return weft__chunk_refuse(context, "resizes", module, WEFT_ACCESS_WRITE);
+    struct thread_contexts *contexts = context->contexts;
+    const size_t thread = context->thread ? (size_t)(context->thread - contexts->items) : 0;
+    if (!list)
+        (void)error_null(__func__, "the list");
+    else if (!module->item)
+        weft__error_format(WEFT_INVALID,
+                           "it resizes %.255s, which is no list: define it with WEFT_LIST",
+                           weft__module_name(module));
+    else if (weft__list_resize(&contexts->store->lists, thread, module, list, count))
+        return true;
+    weft__chunk_fail(context);
+    return false;
 }
 
 const void *weft_look_up_raw(const weft_chunk *chunk, weft_unit unit, const weft_module *module) {

@@ -30,8 +30,9 @@ struct callback {
     const weft_module *measured; /* by weft_measure: its total stays in the first share */
 
     struct uses uses;
-    struct mailbox *mailboxes[WEFT_MAX_TERMS]; /* by use */
-    struct value_array shares[WEFT_MAX_TERMS]; /* by use: each chunk's share of a reduction */
+    struct mailbox *mailboxes[WEFT_MAX_TERMS];  /* by use */
+    const weft_module *watches[WEFT_MAX_TERMS]; /* by use: see storage/marks.h */
+    struct value_array shares[WEFT_MAX_TERMS];  /* by use: each chunk's share of a reduction */
 };
 
 /* One call of a callback. */
@@ -44,7 +45,8 @@ struct chunk_context {
     size_t ordinal; /* of the chunk, among the callback's */
     size_t share;   /* the index of its shares of reductions */
     size_t spawned;
-    void *driven; /* what its driver has ready for it, if it has one */
+    bool gathered; /* its columns are copies of rows that do not lie side by side */
+    void *driven;  /* what its driver has ready for it, if it has one */
 };
 
 /* A column that a system declared, in one table. A list of them ends with a NULL module. */
@@ -52,7 +54,7 @@ struct access {
     const weft_module *module;
     size_t offset;
     uint32_t size;
-    bool writable;
+    bool writable; /* with no more ado: not if a write must be marked */
 };
 
 /* What weft_chunk's `internal` holds.

@@ -41,8 +41,9 @@ static ALWAYS_INLINE bool draft_begin(struct draft *draft, const struct chunk_co
                                       const weft_module *message_type, enum command_kind kind,
                                       weft_unit unit, size_t extra) {
     if (UNLIKELY(!has_journal(context)) && !open_journal(context)) return false;
-    draft->recorder =
-        (struct recorder){*context->journal, &context->thread->records, &context->contexts->pages};
+    draft->recorder = (struct recorder){*context->journal, &context->thread->records,
+                                        &context->contexts->pages, &context->contexts->store->lists,
+                                        (size_t)(context->thread - context->contexts->items)};
     draft->segment = journal_segment(&draft->recorder, message_type);
     draft->command = draft->segment ? command_create(&draft->recorder, kind, unit, extra) : NULL;
     return draft->command != NULL;
@@ -80,11 +81,12 @@ static COLD void fail_with_values(const struct chunk_context *context, const wef
     }
 }
 
-static weft_status check_spawn(const struct chunk_context *context, const weft_value *values,
-                               size_t count) {
+static weft_status check_spawn(const struct chunk_context *context, const char *call,
+                               const weft_value *values, size_t count) {
     if (!context->callback->spawns)
-        return error_set(WEFT_UNDECLARED, "it calls weft_cmd_spawn but does not declare it: set "
-                                          ".spawns = true in its description");
+        return error_set(
+            WEFT_UNDECLARED,
+            "it calls %s but does not declare it: set .spawns = true in its description", call);
     if (count && !values) return error_null("weft_cmd_spawn", "the array of values");
     return WEFT_OK;
 }
@@ -98,21 +100,8 @@ static weft_unit next_id(struct chunk_context *context) {
            SPAWN_RUN * context->ordinal + k % SPAWN_RUN;
 }
 
-weft_unit weft_cmd_spawn_values(weft_chunk *chunk, const weft_value *values, size_t count) {
-    struct chunk_context *context = chunk_context(chunk, "weft_cmd_spawn");
-    if (!context) return WEFT_NO_UNIT;
-    if (UNLIKELY(check_module_count(count) != WEFT_OK)) {
-        weft__chunk_fail(context);
-        return WEFT_NO_UNIT;
-    }
-    const weft_unit unit = next_id(context);
-    struct segment *segment = check_spawn(context, values, count) == WEFT_OK
-                                  ? record_values(context, COMMAND_SPAWN, unit, values, count)
-                                  : NULL;
-    if (!segment) {
-        fail_with_values(context, values, count);
-        return WEFT_NO_UNIT;
-    }
+static ALWAYS_INLINE weft_unit count_spawn(struct chunk_context *context, struct segment *segment,
+                                           weft_unit unit) {
     segment->least_spawned = segment->spawns ? min_size(segment->least_spawned, unit) : unit;
     segment->spawns++;
     context->spawned++;
@@ -121,6 +110,24 @@ weft_unit weft_cmd_spawn_values(weft_chunk *chunk, const weft_value *values, siz
     else
         context->contexts->store->next_unit++;
     return unit;
+}
+
+weft_unit weft_cmd_spawn_values(weft_chunk *chunk, const weft_value *values, size_t count) {
+    struct chunk_context *context = chunk_context(chunk, "weft_cmd_spawn");
+    if (!context) return WEFT_NO_UNIT;
+    if (UNLIKELY(check_module_count(count) != WEFT_OK)) {
+        weft__chunk_fail(context);
+        return WEFT_NO_UNIT;
+    }
+    const weft_unit unit = next_id(context);
+    struct segment *segment = check_spawn(context, "weft_cmd_spawn", values, count) == WEFT_OK
+                                  ? record_values(context, COMMAND_SPAWN, unit, values, count)
+                                  : NULL;
+    if (!segment) {
+        fail_with_values(context, values, count);
+        return WEFT_NO_UNIT;
+    }
+    return count_spawn(context, segment, unit);
 }
 
 void weft_cmd_destroy(weft_chunk *chunk, weft_unit unit) {
@@ -148,6 +155,20 @@ void weft_cmd_set(weft_chunk *chunk, weft_unit unit, weft_value value) {
 static void draft_finish(const struct draft *draft, const void *argument) {
     draft->command->values[draft->command->count].data = argument;
     segment_append(draft->segment, draft->command);
+}
+
+weft_unit weft_cmd_clone(weft_chunk *chunk, weft_unit original) {
+    struct chunk_context *context = chunk_context(chunk, __func__);
+    struct draft draft;
+    if (!context) return WEFT_NO_UNIT;
+    if (check_spawn(context, __func__, NULL, 0) != WEFT_OK ||
+        !draft_begin(&draft, context, NULL, COMMAND_CLONE, next_id(context), sizeof(weft_value))) {
+        weft__chunk_fail(context);
+        return WEFT_NO_UNIT;
+    }
+    draft.segment->clones = true;
+    draft_finish(&draft, (const void *)original);
+    return count_spawn(context, draft.segment, draft.command->unit);
 }
 
 void weft_cmd_remove(weft_chunk *chunk, weft_unit unit, const weft_module *module) {
@@ -215,6 +236,27 @@ void weft_send(weft_chunk *chunk, weft_unit to, weft_value message) {
         return;
     }
     value_write(draft.command->values, message);
+    segment_append(draft.segment, draft.command);
+}
+
+void weft_send_at(weft_chunk *chunk, uint64_t frame, weft_unit to, weft_value message) {
+    static const weft_module any_type = {.name = "later"}; /* they share segments of their own */
+    const struct chunk_context *context = chunk_context(chunk, __func__);
+    struct draft draft;
+    if (!context) return;
+    if (contexts_frame_has_begun(context->contexts, chunk->frame, frame)) {
+        weft_send(chunk, to, message);
+        return;
+    }
+    if (weft__message_check(message.module) != WEFT_OK ||
+        !draft_begin(&draft, context, &any_type, COMMAND_SEND_AT, to,
+                     sizeof(struct appointment) + message.module->size)) {
+        weft__chunk_fail(context);
+        return;
+    }
+    struct appointment *when = (struct appointment *)(void *)draft.command->values;
+    *when = (struct appointment){frame, message.module};
+    value_write(when + 1, message);
     segment_append(draft.segment, draft.command);
 }
 

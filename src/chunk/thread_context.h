@@ -32,6 +32,7 @@ struct thread_contexts {
     unsigned count;
     const struct kernels *kernels;
     bool links_written; /* perhaps, by a walk or an observer */
+    bool in_frame;
     /* Rises whenever code outside the systems may have run, and so may have read any resource. */
     uint64_t epoch;
     uint32_t used; /* only the first so many hold anything, so a sync point looks at no others */
@@ -60,6 +61,11 @@ static inline void contexts_note_use(struct thread_contexts *contexts,
     while (used < needed && !atomic_try_32(&contexts->used, used, needed, &used)) continue;
 }
 
+/* `now` is the world's frame, which between frames is the next one. */
+static inline bool contexts_frame_has_begun(const struct thread_contexts *contexts, uint64_t now,
+                                            uint64_t frame) {
+    return frame < now || (frame == now && contexts->in_frame);
+}
 static inline void thread_end_callback(struct thread_context *thread) {
     if (!UNLIKELY(thread->scratch.current)) return;
     weft__arena_rewind(&thread->scratch);

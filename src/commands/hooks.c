@@ -68,13 +68,20 @@ static void each_value(const struct sync *sync, struct change change, value_acti
         }
 }
 
+static void destroy_for_unit(const struct sync *sync, struct change change) {
+    each_value(sync, change, replace_held);
+    each_value(sync, change, release_held);
+}
+
 void weft__sync_destroy_values(struct sync *sync) {
+    for (size_t i = 0; i < sync->dying_child_count; i++)
+        destroy_for_unit(sync, sync->dying_children[i]);
     for (const struct part *part = sync->parts.items; part < array_end(&sync->parts); part++)
         for (const struct entry *entry = part->entries;
              entry < part->entries + part->segment->count; entry++) {
             if (entry->command->skipped) weft__command_destroy_values(entry->command);
             if (entry->to == FOLLOWS) continue;
-            each_value(sync, sync_change(sync, part, entry), replace_held);
-            each_value(sync, sync_change(sync, part, entry), release_held);
+            const struct change change = sync_change(sync, part, entry);
+            if (!is_death_of_child(change)) destroy_for_unit(sync, change);
         }
 }

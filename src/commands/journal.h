@@ -4,6 +4,7 @@
 #define WEFT_COMMANDS_JOURNAL_H
 
 #include "support/arena.h"
+#include "types/lists.h"
 #include "types/value.h"
 
 #include <stdalign.h>
@@ -16,11 +17,14 @@ enum command_kind {
     COMMAND_REMOVE,
     COMMAND_RENAME,
     COMMAND_STATE,
-    COMMAND_SEND
+    COMMAND_SEND,
+    COMMAND_SEND_AT,
+    COMMAND_CLONE /* it becomes spawns before the sync point is planned */
 };
 
-/* After its `count` values comes its argument: the module to remove, the name or the state. A
- * message has no values, and its bytes come instead. */
+/* After its `count` values comes its argument: the module to remove, the name, the state, or the id
+ * to clone. A message has no values, and its bytes come instead, after an appointment if it has
+ * one. */
 struct command {
     struct command *next;
     weft_unit unit;
@@ -31,12 +35,17 @@ struct command {
     weft_value values[];
 };
 
+struct appointment {
+    uint64_t frame;
+    const weft_module *type;
+};
 enum {
     SEGMENT_COMMANDS = 1024,
     COMMAND_LOOKAHEAD = 1024 /* bytes to prefetch ahead, since commands lie mostly in order */
 };
 
-/* A run of commands, or of messages of one type. A sync point makes a job of it. */
+/* A run of commands, of messages of one type, or of messages for later frames. A sync point makes a
+ * job of it. */
 struct segment {
     struct segment *next, *next_open;
     const weft_module *message_type; /* NULL: commands */
@@ -44,7 +53,9 @@ struct segment {
     uint32_t count, spawns;
     weft_unit least_spawned;
     bool renames, destroys;
-    bool links;  /* some value is a link */
+    bool links;     /* some value is a link */
+    bool reparents; /* some unit is given a parent after its birth */
+    bool clones;
     bool owning; /* a hook must run for some value */
     size_t base; /* how many commands, or messages of its type, the sync point has before it */
 };
@@ -61,6 +72,8 @@ struct recorder {
     struct journal *journal;
     struct arena *arena;
     struct page_pool *pages;
+    struct lists *lists;
+    size_t thread;
 };
 
 /* The segment that has room for one more of this type. NULL: no memory. */
@@ -109,9 +122,15 @@ static ALWAYS_INLINE bool command_add_value(const struct recorder *recorder,
         copy = recorder_take(recorder, module->size, hooked ? max_size(module->align, 8) : 8);
         if (!copy) return false;
         value_write(copy, value);
+        if (UNLIKELY(module->item) &&
+            !weft__list_detach(recorder->lists, recorder->thread, module, copy))
+            return false;
     }
     segment->owning |= hooked;
-    segment->links |= module->ends != 0;
+    if (UNLIKELY(module->ends)) {
+        segment->links = true;
+        segment->reparents |= command->kind != COMMAND_SPAWN && module_is_parent(module);
+    }
     command->values[command->count++] = (weft_value){module, copy};
     return true;
 }

@@ -2,7 +2,7 @@
 
 #include <weft/messages.h>
 
-enum { WORTH_SHARING = 2048 };
+enum { WORTH_SHARING = 2048, AHEAD = 16 };
 
 bool weft__mail_add_mailbox(struct mail *mail, struct mailbox *mailbox) {
     if (!weft__map_reserve(mail->store->heap, &mail->mailboxes, 1)) return false;
@@ -17,6 +17,7 @@ void weft__mail_remove_mailbox(struct mail *mail, const struct mailbox *mailbox)
 void weft__mail_free(struct mail *mail) {
     weft__map_free(mail->store->heap, &mail->mailboxes);
     array_free(mail->store->heap, &mail->segments);
+    weft__calendar_free(mail->store->heap, &mail->later);
 }
 
 static struct mailbox *next_open(const struct mail *mail, const weft_module *type, size_t *probes) {
@@ -59,11 +60,10 @@ static bool can_receive(struct address_check *check, weft_unit unit) {
 
 weft_status weft__message_check(const weft_module *type) {
     if (!module_is_sound(type)) return weft__module_check(type);
-    if (!type->destroy) return WEFT_OK;
-    return error_set(
-        WEFT_INVALID,
-        "module %s has a destroy hook, but a message may own nothing: send a plain module",
-        type->name);
+    if (!module_owns(type)) return WEFT_OK;
+    return error_set(WEFT_INVALID,
+                     "module %s %s, but a message may own nothing: send a plain module", type->name,
+                     how_module_owns(type));
 }
 
 weft_status weft__mail_post(struct mail *mail, weft_unit to, weft_value message) {
@@ -83,6 +83,96 @@ weft_status weft__mail_post(struct mail *mail, weft_unit to, weft_value message)
     }
     if (status == WEFT_OK) mail->unmatched += check.unmatched;
     return status;
+}
+
+static weft_status hold(struct mail *mail, uint64_t frame, weft_unit to, weft_value message) {
+    struct heap *heap = mail->store->heap;
+    if (to == WEFT_NO_UNIT) return WEFT_OK;
+    if (!weft__types_learn(&mail->store->types, message.module)) return weft_last_status();
+    struct timed_batch *batch = weft__calendar_batch(heap, &mail->later, frame, message.module);
+    if (!batch) return WEFT_NO_MEMORY;
+    const weft_status status = weft__calendar_reserve(heap, &mail->later, batch, batch->count + 1);
+    if (status != WEFT_OK) return status;
+    value_write(batch->messages + batch->count * message.module->size, message);
+    batch->recipients[batch->count++] = to;
+    return WEFT_OK;
+}
+
+weft_status weft__mail_post_at(struct mail *mail, uint64_t frame, weft_unit to,
+                               weft_value message) {
+    const weft_status status = weft__message_check(message.module);
+    return status == WEFT_OK ? hold(mail, frame, to, message) : status;
+}
+
+static bool is_for_later(const struct segment *segment) {
+    return segment->first && segment->first->kind == COMMAND_SEND_AT;
+}
+
+static const struct appointment *appointment_of(const struct command *message) {
+    return (const struct appointment *)(const void *)message->values;
+}
+
+/* Those that came before `failed`. Their batches exist, so nothing is allocated. */
+static void take_back(struct mail *mail, const struct journal *journal,
+                      const struct command *failed) {
+    for (const struct segment *segment = journal->first; segment; segment = segment->next)
+        for (const struct command *message = segment->first; is_for_later(segment) && message;
+             message = message->next) {
+            if (message == failed) return;
+            const struct appointment *when = appointment_of(message);
+            if (message->unit)
+                weft__calendar_batch(mail->store->heap, &mail->later, when->frame, when->type)
+                    ->count--;
+        }
+}
+
+static weft_status hold_all(struct mail *mail, const struct journal *journal) {
+    for (const struct segment *segment = journal->first; segment; segment = segment->next)
+        for (const struct command *message = segment->first; is_for_later(segment) && message;
+             message = message->next) {
+            const struct appointment *when = appointment_of(message);
+            const weft_status status =
+                hold(mail, when->frame, message->unit, (weft_value){when->type, when + 1});
+            if (status == WEFT_OK) continue;
+            take_back(mail, journal, message);
+            return status;
+        }
+    return WEFT_OK;
+}
+
+static weft_status deliver_batch(struct mail *mail, struct timed_batch *batch) {
+    struct mailbox *mailbox;
+    if (!batch->count) return WEFT_OK;
+    for (size_t probes = 0; (mailbox = next_open(mail, batch->type, &probes));)
+        if (weft__mailbox_reserve(mail->store->heap, mailbox,
+                                  mailbox->recipients.count + batch->count) != WEFT_OK)
+            return weft_last_status();
+    struct address_check check = {.mail = mail, .type = batch->type};
+    for (size_t i = 0; i < batch->count; i++) {
+        directory_prefetch(&mail->store->directory,
+                           batch->recipients[min_size(i + AHEAD, batch->count - 1)]);
+        if (!can_receive(&check, batch->recipients[i])) batch->recipients[i] = WEFT_NO_UNIT;
+    }
+    mail->unmatched += check.unmatched;
+    for (size_t probes = 0; (mailbox = next_open(mail, batch->type, &probes));) {
+        const size_t waiting = mailbox->recipients.count;
+        memcpy(mailbox->recipients.items + waiting, batch->recipients,
+               batch->count * sizeof(weft_unit));
+        memcpy(mailbox_message(mailbox, waiting), batch->messages,
+               batch->count * batch->type->size);
+        mailbox->recipients.count += batch->count;
+    }
+    return WEFT_OK;
+}
+
+weft_status weft__mail_begin_frame(struct mail *mail, uint64_t frame) {
+    for (struct timed_batch *batch;
+         (batch = weft__calendar_first(&mail->later)) && batch->frame <= frame;) {
+        const weft_status status = deliver_batch(mail, batch);
+        if (status != WEFT_OK) return status;
+        weft__calendar_drop_first(&mail->later);
+    }
+    return WEFT_OK;
 }
 
 /* Gives the segment its place after the earlier ones of its type. */
@@ -122,7 +212,8 @@ weft_status weft__mail_reserve(struct mail *mail, const struct journal *journal)
     weft_status status = WEFT_OK;
     for (struct segment *segment = journal->first; status == WEFT_OK && segment;
          segment = segment->next)
-        if (segment->message_type) status = expect(mail, segment);
+        if (segment->message_type && !is_for_later(segment)) status = expect(mail, segment);
+    if (status == WEFT_OK) status = hold_all(mail, journal);
     if (status != WEFT_OK) stop_expecting(mail, false);
     return status;
 }

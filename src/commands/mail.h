@@ -2,6 +2,7 @@
 #ifndef WEFT_COMMANDS_MAIL_H
 #define WEFT_COMMANDS_MAIL_H
 
+#include "commands/calendar.h"
 #include "commands/journal.h"
 #include "commands/mailbox.h"
 #include "storage/store.h"
@@ -11,6 +12,7 @@ struct mail {
     struct map mailboxes;             /* by the address of their type */
     ARRAY(struct segment *) segments; /* of the delivery that is reserved */
     size_t message_count;
+    struct calendar later;
     uint64_t unmatched; /* see weft_stats. Any thread adds to it. */
 };
 
@@ -20,8 +22,13 @@ void weft__mail_free(struct mail *mail);
 
 weft_status weft__message_check(const weft_module *type);
 weft_status weft__mail_post(struct mail *mail, weft_unit to, weft_value message);
+/* For a frame that has not begun. */
+weft_status weft__mail_post_at(struct mail *mail, uint64_t frame, weft_unit to, weft_value message);
+/* Delivers what has waited for this frame. What finds no memory goes on waiting. */
+weft_status weft__mail_begin_frame(struct mail *mail, uint64_t frame);
 
-/* Makes room for the journal's messages, so that delivering them cannot fail. */
+/* Makes room for the journal's messages, so that delivering them cannot fail. Those for later
+ * frames are taken at once, so it must be a sync point's last step that can fail. */
 weft_status weft__mail_reserve(struct mail *mail, const struct journal *journal);
 void weft__mail_deliver(struct mail *mail);
 

@@ -2,7 +2,7 @@
 
 #include "jobs/ck/atomics.h"
 
-enum { MESSAGES_A_JOB = 2048, AHEAD = 16, MAX_MESSAGES = 1 << 30 };
+enum { MESSAGES_A_JOB = 2048, AHEAD = 16 };
 
 weft_status weft__mailbox_reserve(struct heap *heap, struct mailbox *mailbox, size_t count) {
     if (count > MAX_MESSAGES)

@@ -5,6 +5,7 @@
 #include "family/family.h"
 #include "support/bucket_sort.h"
 
+enum { MAX_MESSAGES = 1 << 30 };
 struct mailbox {
     const weft_module *type;
     const bool *open; /* its system is enabled */

@@ -61,6 +61,11 @@ struct refill {
     uint32_t block, holes_before;
 };
 
+/* A unit's net change of table. `from` is NULL for a birth, and `to` for a death. */
+struct change {
+    const struct table *from, *to;
+    const struct entry *entry;
+};
 struct sync {
     struct store *store;
     struct mail mail;
@@ -73,17 +78,15 @@ struct sync {
     ARRAY(struct traffic) traffic; /* by a table's index; zeros between sync points */
     ARRAY(void *) held_values; /* by a type's index: the value that the unit in hand holds so far */
     ARRAY(struct refill) refills;
+    /* If observers or hooks would hear of the order: the deaths of units that have a parent, each
+     * before its parent's. They then come before all other changes. */
+    const struct change *dying_children;
+    size_t dying_child_count;
     ARRAY(const char *) new_names; /* a copy for each rename that gives one, in order */
     size_t spawns;
     weft_unit least_spawned;               /* above every id if there is none */
     bool renames, owning, destroys, links; /* of any segment */
     bool linked;                           /* the directory's slots hold entries */
-};
-
-/* A unit's net change of table. `from` is NULL for a birth, and `to` for a death. */
-struct change {
-    const struct table *from, *to;
-    const struct entry *entry;
 };
 
 void weft__sync_init(struct sync *sync, struct store *store);
@@ -112,12 +115,17 @@ weft_status weft__sync_copy_states(struct sync *sync);
 void weft__sync_destroy_values(struct sync *sync);
 void weft__sync_move(struct sync *sync);
 void weft__sync_refill(struct sync *sync);
+/* After weft__sync_commit, in a world that has watches. */
+void weft__sync_mark_changes(struct sync *sync);
 
 /* Of a table whose arrivals have been appended: its count once the holes are closed. */
 static inline size_t rows_kept(const struct sync *sync, const struct table *table) {
     return table->count - sync->traffic.items[table->index].departures;
 }
 
+static inline bool is_death_of_child(struct change change) {
+    return !change.to && change.from && change.from->has_parent;
+}
 static inline struct entry *sync_next(const struct sync *sync, const struct entry *entry) {
     return entry->next == NO_ENTRY ? NULL : &sync->entries.items[entry->next];
 }

@@ -6,6 +6,7 @@ struct module_index {
 };
 
 bool weft__family_matches(const weft_family *family, const struct table *table) {
+    if (table && table->disabled && !family->takes_disabled) return false;
     for (size_t i = 0; table && i < family->condition_count; i++)
         if ((table_column(table, family->conditions[i].module) != NULL) !=
             family->conditions[i].present)
@@ -78,6 +79,7 @@ void weft__families_trim(struct families *families) {
         if (index) array_free(families->store->heap, &index->tables);
     }
     families->indexed_tables = 0;
+    array_free(families->store->heap, &families->shuffling);
 }
 
 void weft__families_free(struct families *families) {
@@ -97,7 +99,7 @@ void weft__families_free(struct families *families) {
 static bool selects_the_same(const weft_family *a, const weft_family *b) {
     for (size_t i = 0; i < a->condition_count; i++)
         if (!has_condition(b, a->conditions[i])) return false;
-    return a->condition_count == b->condition_count;
+    return a->condition_count == b->condition_count && a->takes_disabled == b->takes_disabled;
 }
 
 /* Tables are indexed only when a new family needs it. */
@@ -175,23 +177,35 @@ static weft_family *add_family(struct families *families, const weft_family *wan
     return family;
 }
 
-weft_family *weft__families_get(struct families *families, const struct uses *uses) {
-    weft_family wanted = {.families = families};
-    uint64_t key = 0;
-    for (const struct use *use = uses->items; use < uses->items + uses->count; use++) {
-        if (!(use->accesses & (REQUIRES | ACCESS(WITHOUT)))) continue;
-        const bool present = use->accesses & REQUIRES;
-        wanted.conditions[wanted.condition_count++] = (struct condition){use->module, present};
-        key += mix64(module_key(use->module) + present);
-    }
+static weft_family *find_or_add(struct families *families, const weft_family *wanted) {
+    uint64_t key = wanted->takes_disabled;
+    for (size_t i = 0; i < wanted->condition_count; i++)
+        key += mix64(module_key(wanted->conditions[i].module) + wanted->conditions[i].present);
     for (size_t probes = 0;;) {
         weft_family *family = (weft_family *)map_next(&families->by_key, key, &probes);
-        if (!family) return add_family(families, &wanted, key);
-        if (selects_the_same(family, &wanted)) return family;
+        if (!family) return add_family(families, wanted, key);
+        if (selects_the_same(family, wanted)) return family;
     }
 }
 
+weft_family *weft__families_get(struct families *families, const struct uses *uses) {
+    weft_family wanted = {.families = families};
+    for (const struct use *use = uses->items; use < uses->items + uses->count; use++) {
+        if (module_is_disabled(use->module)) {
+            wanted.takes_disabled = use->accesses & (TOUCHES_ROWS | ACCESS(WITH));
+            if (!(use->accesses & REQUIRES)) continue;
+        }
+        if (use->accesses & (REQUIRES | ACCESS(WITHOUT)))
+            wanted.conditions[wanted.condition_count++] =
+                (struct condition){use->module, use->accesses & REQUIRES};
+    }
+    return find_or_add(families, &wanted);
+}
+
 weft_family *weft__families_with(struct families *families, const weft_module *module) {
-    const struct uses uses = {1, ACCESS(WITH), {{.module = module, .accesses = ACCESS(WITH)}}};
-    return weft__families_get(families, &uses);
+    const weft_family wanted = {.families = families,
+                                .condition_count = 1,
+                                .takes_disabled = true,
+                                .conditions = {{module, true}}};
+    return find_or_add(families, &wanted);
 }

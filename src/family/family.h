@@ -17,6 +17,7 @@ struct weft_family {
     struct families *families;
     ARRAY(weft_observer *) observers; /* in order of addition */
     size_t condition_count;
+    bool takes_disabled; /* as far as its conditions allow */
     struct condition conditions[WEFT_MAX_TERMS];
 };
 
@@ -28,6 +29,7 @@ struct families {
     struct map by_key;
     struct map by_module;  /* to a module_index. That of NULL has the families that require none. */
     size_t indexed_tables; /* the store's first so many are in the indices */
+    ARRAY(char) shuffling; /* kept, since a model shuffles in every frame */
 };
 
 /* From now on it hears of the store's new tables. */
@@ -38,7 +40,7 @@ void weft__families_trim(struct families *families);
 /* Finds or makes the family. NULL: no memory. */
 weft_family *weft__families_get(struct families *families, const struct uses *uses);
 
-/* That of the units that have one module. */
+/* That of the units that have one module, with the disabled ones. */
 weft_family *weft__families_with(struct families *families, const weft_module *module);
 /* `table` may be NULL, which no family has. */
 bool weft__family_matches(const weft_family *family, const struct table *table);
@@ -52,5 +54,6 @@ bool weft__family_requires(const weft_family *family, const weft_module *module)
 typedef int compare_function(const void *a, const void *b, void *context);
 weft_status weft__family_sort(weft_family *family, const weft_module *module,
                               compare_function *compare, void *context);
+weft_status weft__family_shuffle(weft_family *family, uint64_t key);
 
 #endif

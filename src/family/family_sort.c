@@ -1,4 +1,4 @@
-/* Sorting a family's tables by a module. */
+/* Sorting a family's tables by a module, and shuffling them. */
 #include "family/family.h"
 #include "storage/reorder.h"
 #include "support/merge_sort.h"
@@ -34,5 +34,32 @@ weft_status weft__family_sort(weft_family *family, const weft_module *module,
                             (char *)memory + order_bytes);
     }
     weft__heap_release(store->heap, memory, bytes);
+    return WEFT_OK;
+}
+
+/* Fisher and Yates's, on a SplitMix64 stream. Its bias is below 2^-33. */
+static void permute(uint32_t *order, size_t count, uint64_t key) {
+    for (uint32_t i = 0; i < count; i++) {
+        key += GOLDEN_RATIO;
+        const size_t other = mix64(key) % (i + 1);
+        order[i] = i;
+        SWAP(uint32_t, order[i], order[other]);
+    }
+}
+
+weft_status weft__family_shuffle(weft_family *family, uint64_t key) {
+    struct store *store = family->families->store;
+    struct table_list *list = &family->list;
+    weft__table_list_update(list);
+    const size_t order_bytes = list->rows * sizeof(uint32_t);
+    const size_t bytes = order_bytes + weft__table_reorder_bytes(list);
+    if (!array_renew(store->heap, &family->families->shuffling, bytes + 1)) return WEFT_NO_MEMORY;
+    char *memory = family->families->shuffling.items;
+    uint32_t *order = (uint32_t *)(void *)memory;
+    for (size_t i = 0; i < list->occupied.count; i++) {
+        const struct table *table = list->occupied.items[i].table;
+        permute(order, table->count, mix64(key + mix64(i)));
+        weft__table_reorder(store, table, order, memory + order_bytes);
+    }
     return WEFT_OK;
 }

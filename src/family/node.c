@@ -24,6 +24,8 @@ const char *weft__access_macro(weft_access access) {
         [WEFT_ACCESS_ADD_TO_ENDS] = "WEFT_ADDS_TO_ENDS",
         [WEFT_ACCESS_DEPOSIT] = "WEFT_DEPOSITS",
         [WEFT_ACCESS_SAMPLE] = "WEFT_SAMPLES",
+        [WEFT_ACCESS_WHEN_RECEIVES] = "WEFT_WHEN_RECEIVES",
+        [WEFT_ACCESS_WHEN_CHANGED] = "WEFT_WHEN_CHANGED",
     };
     return (size_t)access < sizeof macros / sizeof *macros ? macros[access] : NULL;
 }
@@ -41,7 +43,8 @@ weft_status weft__node_append(weft_node *node, const weft_module *module, weft_a
 weft_status weft__node_check_members(const weft_node *members) {
     for (const weft_term *term = members->terms;
          term < members->terms + WEFT_MAX_TERMS && term->access; term++)
-        if (term->access != WEFT_ACCESS_WITH && term->access != WEFT_ACCESS_WITHOUT)
+        if (term->access != WEFT_ACCESS_WITH && term->access != WEFT_ACCESS_WITHOUT &&
+            !(term->access == WEFT_ACCESS_MAY_READ && module_is_disabled(term->module)))
             return error_set(WEFT_INVALID,
                              "its members have a term for %.255s that is not WEFT_WITH or "
                              "WEFT_WITHOUT: use only those",
@@ -77,11 +80,11 @@ static weft_status check_use(const struct use *use) {
             WEFT_INVALID,
             "%s(%s) needs a way to combine shares: give the module a reduction or a combine hook",
             weft__access_macro((weft_access)__builtin_ctz(use->accesses & REDUCES)), module->name);
-    if ((use->accesses & (REDUCES | ACCESS(RECEIVE) | ACCESS(ADD_TO_ENDS))) && module->destroy)
+    if ((use->accesses & (REDUCES | ACCESS(RECEIVE) | ACCESS(ADD_TO_ENDS))) && module_owns(module))
         return error_set(WEFT_INVALID,
-                         "module %s has a destroy hook, but a message or a share of a reduction "
-                         "may own nothing: use a plain module",
-                         module->name);
+                         "module %s %s, but a message or a share of a reduction may own nothing: "
+                         "use a plain module",
+                         module->name, how_module_owns(module));
     if ((use->accesses & ACCESS(NEAR)) && module->size)
         return error_set(WEFT_INVALID,
                          "WEFT_NEAR(%s) names a module with a value: name the grid's tag",
@@ -107,6 +110,8 @@ static weft_status add_term(struct uses *uses, const weft_term *term, size_t ind
         uses->count++;
     }
     use->accesses |= 1U << term->access;
+    if (term->access == WEFT_ACCESS_WHEN_RECEIVES) use->accesses |= ACCESS(RECEIVE);
+    if (term->access == WEFT_ACCESS_WHEN_CHANGED) use->accesses |= ACCESS(READ);
     uses->accesses |= use->accesses;
     return check_use(use);
 }

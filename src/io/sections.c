@@ -7,10 +7,11 @@ extern const struct section weft__world_state_section, weft__grids_section,
 
 /* Add new ones at the end, since the order is the hash's. */
 const struct section *const weft__sections[] = {
-    &weft__time_section,  &weft__world_state_section, &weft__units_section,
-    &weft__names_section, &weft__resources_section,   &weft__systems_section,
-    &weft__mail_section,  &weft__grids_section,       &weft__grid_shapes_section,
-    &weft__space_section, &weft__pairs_section,       &weft__meshes_section,
+    &weft__time_section,       &weft__world_state_section, &weft__units_section,
+    &weft__names_section,      &weft__resources_section,   &weft__systems_section,
+    &weft__mail_section,       &weft__grids_section,       &weft__grid_shapes_section,
+    &weft__space_section,      &weft__pairs_section,       &weft__meshes_section,
+    &weft__timed_mail_section, &weft__changes_section,     &weft__lists_section,
 };
 
 enum { SECTIONS = sizeof weft__sections / sizeof *weft__sections };

@@ -1,5 +1,6 @@
 /* Keeping track of which ends the links have. */
 #include "links/links.h"
+#include "links/hierarchy.h"
 
 static struct store *store_of(const struct links *links) {
     return links->families->store;
@@ -26,6 +27,7 @@ bool weft__links_learn(struct links *links, const weft_module *module) {
     }
     *type = learned;
     array_push(&links->types, type);
+    if (module_is_parent(module)) links->hierarchy = type;
     return true;
 }
 
@@ -37,7 +39,8 @@ static void touch_everything(struct links *links) {
 
 void weft__links_reset(struct links *links) {
     touch_everything(links);
-    links->orphans.count = 0;
+    links->orphans.count = links->adoptions.count = 0;
+    links->highest_parent = WEFT_NO_UNIT;
     links->indexed = false;
 }
 
@@ -51,6 +54,14 @@ void weft__links_trim(struct links *links) {
     weft__map_free(heap, &links->fates);
     array_free(heap, &links->dying);
     array_free(heap, &links->losing);
+    if (!links->adoptions.count) array_free(heap, &links->adoptions);
+    array_free(heap, &links->descents);
+    weft__map_free(heap, &links->named);
+    weft__map_free(heap, &links->copies);
+    array_free(heap, &links->tree);
+    weft__map_free(heap, &links->dying_children);
+    array_free(heap, &links->waiting);
+    array_free(heap, &links->deaths);
     for (size_t i = 0; i < links->types.count; i++) {
         weft__mailbox_free(heap, &links->types.items[i]->by_end);
         links->types.items[i]->by_end_version = 0;
@@ -64,6 +75,7 @@ void weft__links_free(struct links *links) {
         weft__heap_release(heap, links->types.items[i], sizeof(struct link_type));
     array_free(heap, &links->types);
     array_free(heap, &links->orphans);
+    array_free(heap, &links->adoptions);
 }
 
 void weft__links_touch_type(struct links *links, const weft_module *module) {
@@ -113,10 +125,17 @@ static bool notice_link(struct links *links, struct link_type *type, weft_unit u
         const weft_unit end = link_end(value, i);
         if (end == link_end(noticed, i) || end == WEFT_NO_UNIT) continue;
         orphaned |= !directory_find(&store->directory, end);
-        if (links->indexed && !weft__links_add_dependant(links, end, unit)) return false;
+        if (links->indexed && type != links->hierarchy &&
+            !weft__links_add_dependant(links, end, unit))
+            return false;
     }
     if (orphaned && !array_make_room(store->heap, &links->orphans)) return false;
     if (orphaned) array_push(&links->orphans, unit);
+    if (type == links->hierarchy) {
+        if (!array_make_room(store->heap, &links->adoptions)) return false;
+        array_push(&links->adoptions, (struct adoption){.unit = unit});
+        return true;
+    }
     memcpy(noticed, value, type->noticed->size);
     type->version++;
     return true;
@@ -170,6 +189,7 @@ bool weft__links_notice(struct links *links) {
          range++)
         for (size_t i = 0; i < range->count; i++)
             if (!notice_unit(links, range->first + i)) return false;
+    if (links->adoptions.count) weft__hierarchy_adopt(links);
     links->touched.count = 0;
     links->dirty = links->orphans.count > 0;
     return true;
@@ -202,20 +222,22 @@ static bool index_end(struct links *links, struct link_type *type, weft_unit end
     return weft__links_add_dependant(links, end, unit);
 }
 
-bool weft__links_index(struct links *links) {
-    size_t ends = 0;
-    for (size_t i = 0; i < links->types.count; i++)
-        ends += links->types.items[i]->family->list.rows * links->types.items[i]->module->ends;
-    if (links->dependants.count > 2 * ends + 64) links->indexed = false;
-    if (!weft__links_notice(links)) return false;
+bool weft__links_build_index(struct links *links) {
     if (links->indexed) return true;
-
     weft__map_clear(&links->first_dependants);
     links->dependants.count = 0;
     for (size_t i = 0; i < links->types.count; i++)
         if (!each_end(links, links->types.items[i], index_end)) return false;
     links->indexed = true;
     return true;
+}
+
+bool weft__links_index(struct links *links) {
+    size_t ends = 0;
+    for (size_t i = 0; i < links->types.count; i++)
+        ends += links->types.items[i]->family->list.rows * links->types.items[i]->module->ends;
+    if (links->dependants.count > 2 * ends + 64) links->indexed = false;
+    return weft__links_notice(links) && weft__links_build_index(links);
 }
 
 static bool has_end(const struct links *links, weft_unit unit, weft_unit end) {

@@ -36,6 +36,22 @@ struct dependant {
 
 typedef ARRAY(weft_unit) unit_array;
 
+/* A unit whose weft_parent has been written. */
+struct adoption {
+    weft_unit unit, old_parent;
+};
+
+/* The dependants of one unit that a search has yet to visit. */
+struct descent {
+    weft_unit unit;
+    size_t next;
+};
+
+struct dying_child {
+    struct change change;
+    size_t parent;   /* 1 + its index, if it is one of these too */
+    size_t children; /* that are among these, and not yet in order */
+};
 struct links {
     struct families *families;
     struct thread_contexts *contexts;
@@ -54,6 +70,18 @@ struct links {
     /* For cascade.c. */
     struct map fates;
     unit_array dying, losing;
+
+    /* For hierarchy.h. */
+    struct link_type *hierarchy; /* NULL until the world meets weft_parent */
+    weft_unit highest_parent;    /* no unit above it has a child */
+    ARRAY(struct adoption) adoptions;
+    ARRAY(struct descent) descents;
+    uint64_t *skipped;        /* the world's count of commands */
+    struct map named, copies; /* for replay.c, by unit */
+    unit_array tree;
+    struct map dying_children; /* for deaths.c, with the next two */
+    ARRAY(struct dying_child) waiting;
+    ARRAY(struct change) deaths;
 };
 
 /* Hears of a module type that the world has met. False: no memory. */
@@ -78,6 +106,8 @@ static inline bool links_are_dirty(const struct links *links) {
 bool weft__links_notice(struct links *links);
 /* The same, and makes sure of the index of dependants. */
 bool weft__links_index(struct links *links);
+/* The index alone, of the ends as they were last noticed. */
+bool weft__links_build_index(struct links *links);
 bool weft__links_add_dependant(struct links *links, weft_unit end, weft_unit unit);
 /* Whether some other link has the unit as an end, by an index that is up to date. */
 bool weft__links_have_dependant(const struct links *links, weft_unit end);

@@ -74,21 +74,30 @@ static bool extend_route(struct heap *heap, struct change_index *index, struct r
     return true;
 }
 
+/* `*unit` has the ranks so far. */
+static bool add_change(struct heap *heap, struct change_index *index, struct changed_unit *unit,
+                       struct change change) {
+    unit->head = change.entry;
+    array_push(&index->units, *unit);
+    unit->rank[LEAVING] += change.from != NULL;
+    unit->rank[ENTERING] += change.to != NULL;
+    return extend_route(heap, index, (struct row_move){.from = change.from, .to = change.to});
+}
+
 static bool find_routes(const struct sync *sync, struct change_index *index) {
     struct heap *heap = sync->store->heap;
     if (!array_reserve(heap, &index->units, sync->entries.count)) return false;
     struct changed_unit unit = {.next = END_OF_ROUTE};
+    for (size_t i = 0; i < sync->dying_child_count; i++)
+        if (!add_change(heap, index, &unit, sync->dying_children[i])) return false;
     for (const struct part *part = sync->parts.items; part < array_end(&sync->parts); part++)
-        for (unit.head = part->entries; unit.head < part->entries + part->segment->count;
-             unit.head++) {
-            if (unit.head->to == FOLLOWS) continue;
-            const struct change change = sync_change(sync, part, unit.head);
-            if (change.from == change.to) continue;
-            array_push(&index->units, unit);
-            if (!extend_route(heap, index, (struct row_move){.from = change.from, .to = change.to}))
+        for (const struct entry *head = part->entries; head < part->entries + part->segment->count;
+             head++) {
+            if (head->to == FOLLOWS) continue;
+            const struct change change = sync_change(sync, part, head);
+            if (change.from != change.to && !is_death_of_child(change) &&
+                !add_change(heap, index, &unit, change))
                 return false;
-            unit.rank[LEAVING] += change.from != NULL;
-            unit.rank[ENTERING] += change.to != NULL;
         }
     return true;
 }

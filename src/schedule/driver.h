@@ -24,6 +24,7 @@ struct driver_memory {
 /* The layer that has the drivers defines these. The first adds the terms that those of the node
  * type imply, and the second checks them all and gives the driver that they need, or NULL. */
 weft_status weft__drivers_complete_node(const weft_world *world, weft_node *node);
-weft_status weft__drivers_choose(const struct uses *uses, const struct driver **driver);
+weft_status weft__drivers_choose(const weft_system_desc *desc, const struct uses *uses,
+                                 const struct driver **driver);
 
 #endif

@@ -68,5 +68,9 @@ void weft__pass_run(const struct pass *pass, const struct job_context *job_conte
                     size_t begin_slice, size_t end_slice);
 
 struct slice weft__pass_slice(const struct pass *pass, size_t index);
+/* For a driver that cuts its own chunks: some rows of one block, for the pass's only system. */
+weft_chunk weft__pass_chunk(const struct pass *pass, const struct span *span,
+                            struct chunk_context *context, const struct frame_time *now, size_t row,
+                            size_t count);
 
 #endif

@@ -67,7 +67,7 @@ static void resolve_columns(struct pass *pass, struct binding *binding,
             index = binding->first_access + binding->fetches++;
         array_insert(&pass->accesses, index,
                      ((struct access){use->module, column->offset, (uint32_t)column->size,
-                                      use->accesses & WRITES_ROWS}));
+                                      (use->accesses & WRITES_ROWS) && !use->type->watches.count}));
     }
     array_push(&pass->accesses, (struct access){0});
 }

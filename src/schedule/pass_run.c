@@ -177,3 +177,20 @@ void weft__pass_run(const struct pass *pass, const struct job_context *job_conte
         weft__timeline_mark(job_context->timeline, job_context->thread, ACTIVITY_PASS,
                             pass->members[0]->label->text, begin);
 }
+
+weft_chunk weft__pass_chunk(const struct pass *pass, const struct span *span,
+                            struct chunk_context *context, const struct frame_time *now, size_t row,
+                            size_t count) {
+    const struct binding *binding = &pass->bindings.items[span->first_binding];
+    weft_chunk chunk = {
+        .first = binding->first_row + row,
+        .dt = now->dt,
+        .time = now->time,
+        .frame = now->frame,
+        .context = context->callback->context,
+        .internal = {[CHUNK_ACCESSES] = pass->accesses.items + binding->first_access,
+                     [CHUNK_CONTEXT] = context}};
+    context->table = span->table;
+    point_at(&chunk, span, rows_at(span, row, count));
+    return chunk;
+}

@@ -2,6 +2,7 @@
 
 #include "jobs/os/clock.h"
 #include "schedule/wave.h"
+#include "storage/list_space.h"
 
 struct exclusive {
     const struct system *system;
@@ -112,6 +113,7 @@ static weft_status run_tasks(struct runner *runner, const struct plan *plan,
     if (tasks->first_wave == tasks->end_wave) return WEFT_OK;
     if (links_are_dirty(runner->sync_point->links) && settle_links(runner) != WEFT_OK)
         return weft_last_status();
+    store_collect_lists(contexts->store);
     if (prepare_tasks(runner, plan, tasks) != WEFT_OK) return report(runner);
     number_callbacks(runner, tasks);
 
@@ -336,8 +338,12 @@ weft_status weft__runner_step(struct runner *runner) {
     struct timeline *timeline = store_of(runner)->workers->timeline;
     const uint64_t begin = timeline ? weft__timeline_begin_frame(timeline) : 0;
     runner->next_dt = runner->now.dt;
+    runner->contexts->in_frame = true;
     const weft_status status =
-        weft__runner_run_group(runner, &runner->systems->frame, runner->now.dt);
+        weft__mail_begin_frame(runner->systems->mail, runner->now.frame) == WEFT_OK
+            ? weft__runner_run_group(runner, &runner->systems->frame, runner->now.dt)
+            : report(runner);
+    runner->contexts->in_frame = false;
     if (timeline) weft__timeline_end_frame(timeline, begin);
     if (status == WEFT_OK) end_frame(runner);
     change_dt(runner, runner->next_dt);

@@ -1,23 +1,32 @@
 #include "schedule/sync_point.h"
 
 #include "jobs/os/clock.h"
+#include "links/hierarchy.h"
 
 /* Plans the journal, with all that follows from it for links. `*added` counts those commands. */
 static weft_status plan(const struct sync_point *point, struct journal *journal, size_t *added) {
     struct sync *sync = point->sync;
     struct links *links = point->links;
     if (!weft__links_notice(links)) return WEFT_NO_MEMORY;
-    weft_status status = weft__sync_plan(sync, journal);
+    weft_status status = weft__hierarchy_replay(links, journal, added);
+    if (status == WEFT_OK) status = weft__sync_plan(sync, journal);
     if (status != WEFT_OK || !links->types.count) return status;
     if (!sync->destroys && !sync->links && !links->orphans.count) return WEFT_OK;
     weft__sync_unlink(sync);
-    status = weft__links_cascade(links, sync, journal, added);
-    return status == WEFT_OK && *added ? weft__sync_plan(sync, journal) : status;
+    size_t cascaded = 0;
+    status = weft__links_cascade(links, sync, journal, &cascaded);
+    *added += cascaded;
+    return status == WEFT_OK && cascaded ? weft__sync_plan(sync, journal) : status;
 }
 
 /* All that can fail. */
 static weft_status prepare(const struct sync_point *point, struct journal *journal, size_t *added) {
     weft_status status = plan(point, journal, added);
+    const bool is_heard = point->sync->owning || point->observers->all.count;
+    point->sync->dying_child_count = 0;
+    if (status == WEFT_OK && is_heard && hierarchy_has_units(point->links) &&
+        !weft__hierarchy_order_deaths(point->links, point->sync))
+        status = WEFT_NO_MEMORY;
     if (status == WEFT_OK) status = weft__sync_reserve(point->sync);
     if (status == WEFT_OK && !weft__observers_find_changes(point->observers))
         status = WEFT_NO_MEMORY;
@@ -28,6 +37,7 @@ static weft_status prepare(const struct sync_point *point, struct journal *journ
 
 static void commit(const struct sync_point *point, size_t added) {
     weft__sync_commit(point->sync);
+    if (point->sync->store->watched) weft__sync_mark_changes(point->sync);
     point->sync->applied -= added; /* the statistics count users' commands */
     weft__mail_deliver(&point->sync->mail);
     point->links->orphans.count = 0;

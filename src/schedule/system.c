@@ -1,6 +1,8 @@
 #include "schedule/system.h"
 
 #include "schedule/driver.h"
+#include "storage/marks.h"
+#include <weft/unit.h>
 
 enum {
     MIN_CHUNK_SHIFT = 6,   /* 64 rows keep every column aligned to a cache line */
@@ -15,6 +17,9 @@ static weft_status check_callbacks(const weft_system_desc *desc, bool builds) {
     if (desc->exclusive && (desc->run || desc->node.terms[0].module || desc->node.terms[0].access))
         return error_set(WEFT_INVALID, "it has exclusive and also %s: give one or the other",
                          desc->run ? "run" : "a node type");
+    if (desc->exclusive && desc->parents_first)
+        return error_set(WEFT_INVALID,
+                         "it has exclusive and parents_first: give it run in place of exclusive");
     if (!desc->run && !desc->exclusive && !builds)
         return error_set(WEFT_INVALID, "it has neither run nor exclusive: give it one of them");
     return desc->group ? weft__check_name(desc->group, "a group") : WEFT_OK;
@@ -54,8 +59,10 @@ static weft_status read_node(struct system *system, struct families *families,
     weft_status status = weft__drivers_complete_node(world, &system->desc.node);
     if (status == WEFT_OK)
         status = weft__uses_read(uses, &system->desc.node, &families->store->types);
-    if (status == WEFT_OK && !system->driver) status = weft__drivers_choose(uses, &system->driver);
+    if (status == WEFT_OK && !system->driver)
+        status = weft__drivers_choose(&system->desc, uses, &system->driver);
     if (status == WEFT_OK && !system->desc.serial) status = check_look_ups(uses);
+    if (system->desc.parents_first) uses->accesses |= ACCESS(LINKS); /* every row has an end */
     system->family = NULL;
     if (status != WEFT_OK || !(uses->accesses & SELECTS)) return status;
     system->family = weft__families_get(families, uses);
@@ -101,9 +108,13 @@ void weft__system_hold_resources(const struct system *system, bool for_good) {
     }
 }
 
-weft_status weft__system_open_mailboxes(struct system *system, struct mail *mail) {
+weft_status weft__system_start_listening(struct system *system, struct mail *mail) {
     struct callback *callback = &system->callback;
     for (size_t i = 0; i < callback->uses.count; i++) {
+        if (callback->uses.items[i].accesses & ACCESS(WHEN_CHANGED)) {
+            callback->watches[i] = weft__watch_open(mail->store, callback->uses.items[i].module);
+            if (!callback->watches[i]) return WEFT_NO_MEMORY;
+        }
         if (!(callback->uses.items[i].accesses & ACCESS(RECEIVE))) continue;
         struct mailbox *mailbox = weft__heap_allocate(mail->store->heap, sizeof *mailbox);
         if (mailbox)
@@ -119,8 +130,11 @@ weft_status weft__system_open_mailboxes(struct system *system, struct mail *mail
     return WEFT_OK;
 }
 
-void weft__system_close_mailboxes(struct system *system, struct mail *mail) {
+void weft__system_stop_listening(struct system *system, struct mail *mail) {
     for (size_t i = 0; i < WEFT_MAX_TERMS; i++) {
+        if (system->callback.watches[i])
+            weft__watch_close(mail->store, system->callback.uses.items[i].module,
+                              system->callback.watches[i]);
         struct mailbox *mailbox = system->callback.mailboxes[i];
         if (!mailbox) continue;
         weft__mail_remove_mailbox(mail, mailbox);

@@ -51,8 +51,9 @@ weft_status weft__system_describe(struct system *system, const weft_system_desc 
  * restore of a world that lacked it. */
 weft_status weft__system_reserve_resources(struct system *system, struct resources *resources);
 void weft__system_hold_resources(const struct system *system, bool for_good);
-weft_status weft__system_open_mailboxes(struct system *system, struct mail *mail);
-void weft__system_close_mailboxes(struct system *system, struct mail *mail);
+/* Its mailboxes and its watches, which only a system that is added has. */
+weft_status weft__system_start_listening(struct system *system, struct mail *mail);
+void weft__system_stop_listening(struct system *system, struct mail *mail);
 /* Frees what it keeps between runs. */
 void weft__system_trim(struct system *system, struct heap *heap);
 

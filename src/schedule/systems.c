@@ -67,7 +67,7 @@ static weft_status set_up(struct systems *systems, struct system *system,
     if (status == WEFT_OK) status = check_vacancy(systems, desc->name);
     if (status == WEFT_OK)
         status = weft__system_reserve_resources(system, &systems->families->store->resources);
-    if (status == WEFT_OK) status = weft__system_open_mailboxes(system, systems->mail);
+    if (status == WEFT_OK) status = weft__system_start_listening(system, systems->mail);
     if (status != WEFT_OK) return status;
     system->group = get_group(systems, desc->group);
     if (!system->group || !array_make_room(heap, &system->group->members) ||
@@ -80,7 +80,7 @@ static weft_status set_up(struct systems *systems, struct system *system,
 
 static void dismantle(struct systems *systems, struct system *system) {
     weft__system_trim(system, heap_of(systems));
-    weft__system_close_mailboxes(system, systems->mail);
+    weft__system_stop_listening(system, systems->mail);
     weft__heap_release(heap_of(systems), system, sizeof *system);
 }
 

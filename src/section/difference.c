@@ -32,8 +32,9 @@ static size_t first_difference(const struct value_pair *pair) {
 bool weft__values_differ(const struct value_pair *pair) {
     const weft_module *a = pair->types[0]->module, *b = pair->types[1]->module;
     if (a->size != b->size || first_difference(pair) < a->size) return true;
-    return (a->save || b->save) && weft__value_hash(pair->types[0], pair->values[0]) !=
-                                       weft__value_hash(pair->types[1], pair->values[1]);
+    return (a->save || b->save || a->item || b->item) &&
+           weft__value_hash(pair->types[0], pair->values[0]) !=
+               weft__value_hash(pair->types[1], pair->values[1]);
 }
 
 static void say_item(FILE *out, weft_kind kind, const uint8_t *bytes) {
@@ -60,6 +61,7 @@ bool weft__say_values(FILE *out, const struct value_pair *pair) {
     if (module->size != pair->types[1]->module->size)
         return weft__say_text(out, ": %zu bytes against %zu\n", module->size,
                               pair->types[1]->module->size);
+    if (module->item) return weft__say_text(out, ": its items differ\n");
     if (offset == module->size) return weft__say_text(out, ": what its save hook writes differs\n");
     const weft_field *field = module->fields;
     while (field && field->name && offset - field->offset >= field->size) field++;

@@ -1,4 +1,5 @@
 #include "section/reader.h"
+#include "types/value.h"
 
 #include <stdio.h>
 
@@ -80,12 +81,10 @@ struct saved_module weft__read_module(struct reader *reader) {
 
 struct saved_module weft__read_plain_module(struct reader *reader) {
     const struct saved_module saved = weft__read_module(reader);
-    if (!saved.module || !saved.module->destroy) return saved;
-    weft__reader_check(reader,
-                       error_set(WEFT_INVALID,
-                                 "module %s was sent or carried, and now has a destroy hook: "
-                                 "change it back",
-                                 saved.module->name));
+    if (!saved.module || !module_owns(saved.module)) return saved;
+    weft__reader_check(
+        reader, error_set(WEFT_INVALID, "module %s was sent or carried, and now %s: change it back",
+                          saved.module->name, how_module_owns(saved.module)));
     return (struct saved_module){0};
 }
 

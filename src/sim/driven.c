@@ -2,6 +2,8 @@
 #include "sim/driven.h"
 
 #include "sim/mesh/deposits.h"
+#include "world/world.h"
+#include <weft/unit.h>
 
 static bool has_term(const weft_node *node, unsigned accesses) {
     for (const weft_term *term = node->terms; term < node->terms + WEFT_MAX_TERMS && term->module;
@@ -15,6 +17,25 @@ weft_status weft__drivers_complete_node(const weft_world *world, weft_node *node
     const struct space *space = weft__space_of(world);
     return space ? weft__node_append(node, space->given.position, WEFT_ACCESS_READ)
                  : weft__space_missing("its meshes");
+}
+
+/* The terms that need a driver of their own. */
+static weft_status check_alone(const struct uses *uses, const char *what, unsigned others,
+                               const char *cure) {
+    if (!(uses->accesses & others)) return WEFT_OK;
+    return error_set(WEFT_INVALID, "it has %s, so it cannot have %s: %s", what,
+                     weft__access_macro((weft_access)__builtin_ctz(uses->accesses & others)), cure);
+}
+
+static weft_status check_parents_first(const struct uses *uses) {
+    for (const struct use *use = uses->items; use < uses->items + uses->count; use++)
+        if ((use->accesses & ACCESS(LINKS)) && !module_is_parent(use->module))
+            return error_set(WEFT_INVALID,
+                             "it has parents_first, so its ends are its parents: use another "
+                             "system for WEFT_LINKS(%s)",
+                             use->module->name);
+    return check_alone(uses, "parents_first", ACCESS(PAIRS) | USES_MESH | PICKS,
+                       "use a system for each");
 }
 
 static weft_status check_ends(const struct uses *uses) {
@@ -40,7 +61,12 @@ static weft_status check_ends(const struct uses *uses) {
     return WEFT_OK;
 }
 
-weft_status weft__drivers_choose(const struct uses *uses, const struct driver **driver) {
+weft_status weft__drivers_choose(const weft_system_desc *desc, const struct uses *uses,
+                                 const struct driver **driver) {
+    static const struct driver by_depth = {weft__links_prepare, weft__links_run, weft_last_error,
+                                           "parents first, alone"};
+    static const struct driver picking = {weft__picks_prepare, weft__picks_run, weft_last_error,
+                                          "over the rows that it picks, alone"};
     static const struct driver over_pairs = {weft__pairs_prepare, weft__pairs_run, weft_last_error,
                                              "over pairs, alone"};
     static const struct driver over_links = {weft__links_prepare, weft__links_run, weft_last_error,
@@ -52,6 +78,13 @@ weft_status weft__drivers_choose(const struct uses *uses, const struct driver **
     if (uses->accesses & ACCESS(DEPOSIT)) *driver = &depositing;
     if (uses->accesses & ACCESS(LINKS)) *driver = &over_links;
     if (uses->accesses & ACCESS(PAIRS)) *driver = &over_pairs;
+    if (uses->accesses & PICKS) *driver = &picking;
+    if (desc->parents_first) *driver = &by_depth;
+    if (desc->parents_first) return check_parents_first(uses);
+    if ((uses->accesses & PICKS) &&
+        check_alone(uses, "a WEFT_WHEN term", HAS_ENDS | ACCESS(DEPOSIT),
+                    "use WEFT_RECEIVES or WEFT_READS, or look the ends up") != WEFT_OK)
+        return WEFT_INVALID;
     return check_ends(uses);
 }
 
@@ -66,6 +99,8 @@ static void release_memory(struct driver_memory *header, struct heap *heap) {
     weft__bucket_sort_free(heap, &memory->by_owner);
     weft__value_array_free(heap, &memory->samples);
     array_free(heap, &memory->logs);
+    weft__picks_free(heap, &memory->picks);
+    weft__depths_free(heap, &memory->depths);
     weft__heap_release(heap, memory, sizeof *memory);
 }
 

@@ -1,8 +1,10 @@
-/* What the drivers of pairs, links and meshes share. */
+/* What the drivers share. */
 #ifndef WEFT_SIM_DRIVEN_H
 #define WEFT_SIM_DRIVEN_H
 
 #include "schedule/driver.h"
+#include "sim/ends/depths.h"
+#include "sim/events/picks.h"
 #include "sim/space/space.h"
 #include "support/bucket_sort.h"
 
@@ -22,7 +24,7 @@ struct run_memory {
     ARRAY(char) points;
     struct bucket_sort by_owner;
     const weft_family *placed_family; /* these three say what `places` is of */
-    const weft_module *placed_link;
+    const struct link_type *placed_link;
     uint64_t placed_version;
 
     /* With meshes. */
@@ -30,6 +32,8 @@ struct run_memory {
     struct value_array samples; /* `samples_a_thread` bytes for each thread */
     size_t samples_a_thread, sample_offsets[WEFT_MAX_TERMS];
     ARRAY(struct deposit_log) logs;
+    struct picks picks;
+    struct depth_order depths;
 };
 
 /* NULL: no memory. */

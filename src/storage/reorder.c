@@ -63,6 +63,7 @@ void weft__table_reorder(struct store *store, const struct table *table, const u
     weft__workers_split(store->workers, "update directory", table->count, ROWS_A_JOB, update_slots,
                         &job);
     weft__table_lists_note_move(table);
+    store->tables.items[table->index]->quiet.count = 0;
 }
 
 /* Splits an order of the NodeList into one for each of its tables, side by side in `rows`. */

@@ -1,5 +1,6 @@
 #include "storage/store.h"
 
+#include "storage/marks.h"
 #include "storage/row.h"
 
 enum { LONGEST_ID_RUN = 8192 };
@@ -7,6 +8,7 @@ enum { LONGEST_ID_RUN = 8192 };
 bool weft__store_init(struct store *store, struct heap *heap, const struct workers *workers) {
     *store = (struct store){.heap = heap, .workers = workers, .next_unit = 1, .types.heap = heap};
     store->resources.types = &store->types;
+    if (!weft__lists_init(&store->lists, heap, workers->threads)) return false;
     store->everything = weft__heap_allocate(heap, sizeof *store->everything);
     return store->everything != NULL;
 }
@@ -34,6 +36,7 @@ void weft__store_free(struct store *store) {
     weft__names_free(heap, &store->names);
     weft__directory_free(heap, &store->directory);
     weft__resources_free(&store->resources);
+    weft__lists_free(&store->lists);
     weft__types_free(&store->types);
 }
 
@@ -78,6 +81,7 @@ void weft__store_remove_row(struct store *store, struct table *table, size_t row
     if (row != last) {
         directory_find(&store->directory, *table_units(table, last))->place.row = (uint32_t)row;
         row_copy(table, row, table, last);
+        table_stir(table, row);
     }
     weft__table_set_count(table, last);
 }

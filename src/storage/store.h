@@ -5,6 +5,7 @@
 #include "storage/directory.h"
 #include "storage/names.h"
 #include "storage/table_list.h"
+#include "types/lists.h"
 #include "types/resources.h"
 
 #include <inttypes.h>
@@ -39,6 +40,8 @@ struct store {
     struct names names;
     struct types types;
     struct resources resources;
+    struct lists lists;
+    bool watched; /* some type has had a watch */
 
     struct heap *heap;
     const struct workers *workers;

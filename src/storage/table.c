@@ -30,6 +30,9 @@ static void add_module(struct table *table, const struct type *type) {
     table->row_bytes += module->size;
     table->has_links |= module->ends != 0;
     table->owning |= module->destroy != NULL;
+    table->has_lists |= module->item != NULL;
+    table->has_parent |= module_is_parent(module);
+    table->disabled |= module_is_disabled(module);
     if (type->is_state) table->state = state_of_type(type);
 }
 
@@ -60,6 +63,7 @@ void weft__table_destroy(struct heap *heap, struct table *table) {
         weft__block_release(heap, table, &table->blocks.items[i]);
     array_free(heap, &table->blocks);
     array_free(heap, &table->lists);
+    array_free(heap, &table->quiet);
     weft__heap_release(heap, table->lookup, lookup_bytes(table));
     weft__heap_release(heap, table->columns, table->all_columns * sizeof *table->columns);
     weft__heap_release(heap, table, sizeof *table);

@@ -9,6 +9,7 @@
 #include "types/sequence.h"
 #include "types/state.h"
 
+enum { GROUP_ROWS = 64 };
 struct column {
     const weft_module *module;
     size_t size;             /* of one value */
@@ -40,6 +41,10 @@ struct table {
     uint32_t index;         /* in the store, and in the directory's slots */
     bool has_links;         /* some module has ends */
     bool owning;            /* some module has a destroy hook */
+    bool has_lists;
+    bool has_parent;      /* it has weft_parent */
+    bool disabled;        /* it has weft_disabled */
+    ARRAY(uint8_t) quiet; /* for whole groups of rows: see marks.h */
     ARRAY(struct membership) lists;
 
     size_t row_bytes; /* of the modules and the id */

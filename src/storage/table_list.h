@@ -47,6 +47,7 @@ static inline void table_lists_note_count(struct table *table, size_t count) {
         list->version++;
     }
     if (UNLIKELY(!table->count || !count)) weft__table_lists_note_occupancy(table);
+    if (UNLIKELY(count / GROUP_ROWS < table->quiet.count)) table->quiet.count = count / GROUP_ROWS;
 }
 
 #endif

@@ -121,3 +121,11 @@ void weft__arena_give_back(struct arena *arena, struct page_pool *pages) {
     }
     arena->first = NULL;
 }
+
+void weft__arena_hand_over(struct arena *from, struct arena *to) {
+    struct page **end = &from->first;
+    while (*end) end = &(*end)->next;
+    *end = to->first;
+    to->first = from->first;
+    *from = (struct arena){0};
+}

@@ -37,6 +37,8 @@ bool weft__arena_turn_page(struct arena *arena, struct page_pool *pages, size_t 
 void weft__arena_rewind(struct arena *arena);
 /* Returns its pages to the pool, which no other thread may be using. */
 void weft__arena_give_back(struct arena *arena, struct page_pool *pages);
+/* Gives all of `from`'s pages, with what they hold, to an arena that takes no more memory. */
+void weft__arena_hand_over(struct arena *from, struct arena *to);
 
 static inline void *arena_take(struct arena *arena, struct page_pool *pages, size_t size,
                                size_t align) {

@@ -1,4 +1,5 @@
 #include "types/encoding.h"
+#include "types/lists.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "checkpoints are little-endian");
 
@@ -87,5 +88,10 @@ uint64_t weft__value_hash(const struct type *type, const void *value) {
     struct hasher hasher;
     weft__hasher_init(&hasher);
     weft__sequence_encode(&one, type->mask, &hasher.sink);
+    if (type->item) {
+        const struct list *list = value;
+        const struct sequence items = sequence_of(type->item->module, list->items, list->count);
+        weft__sequence_encode(&items, type->item->mask, &hasher.sink);
+    }
     return weft__hasher_result(&hasher);
 }

@@ -1,6 +1,7 @@
 #include "types/resources.h"
 
 #include "types/encoding.h"
+#include "types/lists.h"
 
 static size_t value_align(const weft_module *module) {
     return max_size(module->align, CACHE_LINE);
@@ -80,6 +81,7 @@ void weft__resource_drop(struct resource *resource) {
 bool weft__resource_is_set(const struct resource *resource) {
     const struct type *type = resource->type;
     const uint8_t *value = resource->value, *initial = type->module->initial, *mask = type->mask;
+    if (type->item) return ((const struct list *)resource->value)->count > 0;
     if (type->module->save)
         return weft__value_hash(type, value) != weft__value_hash(type, value + type->module->size);
     if (type->module->reduction) return !values_agree(type, value, value + type->module->size);

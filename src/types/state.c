@@ -1,6 +1,7 @@
 #include "types/state.h"
 
 #include "types/encoding.h"
+#include "types/lists.h"
 
 #include <stdio.h>
 
@@ -29,6 +30,15 @@ static uint64_t digest(const struct type *type, const void *value) {
                                             : weft__value_hash(type, value);
 }
 
+/* A state's list has memory of its own, which never moves. */
+static bool copy_items(struct heap *heap, const weft_module *item, struct list *list) {
+    const size_t size = list->count > SIZE_MAX / item->size ? SIZE_MAX : list->count * item->size;
+    char *items = weft__heap_allocate_aligned(heap, size, item->align);
+    if (!items) return false;
+    list->items = list->items ? memcpy(items, list->items, size) : memset(items, 0, size);
+    return true;
+}
+
 static weft_status add_value(struct types *types, struct state *state, weft_value value) {
     const weft_module *module = value.module;
     const struct type *type = weft__types_declare(types, module);
@@ -40,7 +50,8 @@ static weft_status add_value(struct types *types, struct state *state, weft_valu
     if (!copy) return WEFT_NO_MEMORY;
 
     value_write(copy, value);
-    if (value.data && weft__values_copy(module, copy, value.data, 0, 1) != WEFT_OK) {
+    if ((value.data && weft__values_copy(module, copy, value.data, 0, 1) != WEFT_OK) ||
+        (module->item && !copy_items(types->heap, module->item, copy))) {
         weft__heap_release_aligned(types->heap, copy, module->size, module_align(module));
         return WEFT_NO_MEMORY;
     }
@@ -72,6 +83,10 @@ struct state *weft__state_create(struct types *types, const char *name, const we
 void weft__state_destroy(struct heap *heap, struct state *state) {
     for (size_t i = 0; i < state->values.count; i++) {
         const weft_value value = state->values.items[i].value;
+        const weft_module *item = value.module->item;
+        const struct list *list = value.data;
+        if (item)
+            weft__heap_release_aligned(heap, list->items, list->count * item->size, item->align);
         weft__values_destroy(value.module, owned(value.data), 1);
         weft__heap_release_aligned(heap, owned(value.data), value.module->size,
                                    module_align(value.module));

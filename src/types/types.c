@@ -41,7 +41,7 @@ weft_status weft__types_check(const struct types *types, const weft_module *modu
 
 static bool make_mask(struct heap *heap, struct type *type) {
     const weft_module *module = type->module;
-    if (!module->size || (!module->fields && !module->save && !module->destroy)) return true;
+    if (!module->size || (!module->fields && !module->save && !module_owns(module))) return true;
     uint8_t *mask = weft__heap_allocate(heap, module->size);
     if (!mask) return false;
     for (const weft_field *field = module->fields; field && field->name; field++)
@@ -53,7 +53,13 @@ static bool make_mask(struct heap *heap, struct type *type) {
     return true;
 }
 
+/* A list's item is a type too, for its mask, but is never announced. */
+static bool add_item(struct types *types, const weft_module *list) {
+    return !list->item || types_find(types, list->item) || weft__types_add(types, list->item);
+}
+
 struct type *weft__types_add(struct types *types, const weft_module *module) {
+    if (!add_item(types, module)) return NULL;
     if (check_vacancy(types, module->name) != WEFT_OK ||
         !array_make_room(types->heap, &types->by_name) ||
         !weft__map_reserve(types->heap, &types->by_module, 1))
@@ -61,6 +67,7 @@ struct type *weft__types_add(struct types *types, const weft_module *module) {
     struct type *type = weft__heap_allocate(types->heap, sizeof *type);
     if (!type) return NULL;
     type->module = module;
+    type->item = module->item ? types_find(types, module->item) : NULL;
     type->index = (uint32_t)types->by_name.count;
     if (!make_mask(types->heap, type)) {
         weft__heap_release(types->heap, type, sizeof *type);
@@ -69,6 +76,7 @@ struct type *weft__types_add(struct types *types, const weft_module *module) {
     const size_t position = position_of(types, module->name);
     array_insert(&types->by_name, position, type);
     weft__map_insert(&types->by_module, (uintptr_t)module, (uintptr_t)type);
+    types->list_count += module->item != NULL;
     return type;
 }
 
@@ -94,6 +102,7 @@ void weft__types_free(struct types *types) {
     for (size_t i = 0; i < types->by_name.count; i++) {
         struct type *type = types->by_name.items[i];
         weft__heap_release(types->heap, type->mask, type->module->size);
+        array_free(types->heap, &type->watches);
         weft__heap_release(types->heap, type, sizeof *type);
     }
     array_free(types->heap, &types->by_name);

@@ -5,6 +5,11 @@
 #include "support/map.h"
 #include "types/value.h"
 
+/* A hidden column for one system's WEFT_WHEN_CHANGED: see storage/marks.h. */
+struct watch_slot {
+    const weft_module *column;
+    bool taken; /* false: its system has gone, and the next may have it */
+};
 struct type {
     const weft_module *module;
     uint32_t index;   /* in the order in which the world met them, so no result may depend on it */
@@ -13,6 +18,8 @@ struct type {
     bool by_program;  /* a node type, a state or weft_world_learn has named it */
     uint32_t noticed; /* a bit for each notice about it that has been given; any thread sets them */
     bool is_state;    /* it is the tag of a unit state: see state.h */
+    ARRAY(struct watch_slot) watches;
+    const struct type *item; /* if it is a list */
 };
 
 struct types {
@@ -20,6 +27,7 @@ struct types {
     const struct log *log;
     ARRAY(struct type *) by_name;
     struct map by_module;
+    size_t list_count; /* of the types that are lists */
     /* Hears of each new type. If it fails, it hears again at the type's next use. */
     weft_status (*learned)(void *context, const weft_module *module);
     const char *(*last_error)(void); /* of the copy of the library that `learned` is in */

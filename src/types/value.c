@@ -1,6 +1,12 @@
 #include "types/value.h"
 
 #include "types/combine.h"
+#include "types/lists.h"
+#include <weft/unit.h>
+
+WEFT_TAG(weft_disabled);
+WEFT_MODULE(weft_parent, .fields = WEFT_FIELDS(WEFT_FIELD_AS(weft_parent, unit, WEFT_KIND_UNIT)),
+            .ends = 1, .cascades = true);
 
 size_t weft_kind_size(weft_kind kind) {
     switch (kind) {
@@ -73,6 +79,21 @@ static weft_status check_ends(const weft_module *module) {
     return WEFT_OK;
 }
 
+static bool is_plain(const weft_module *module) {
+    return !module->destroy && !module->copy && !module->save && !module->start && !module->ends;
+}
+
+static weft_status check_list(const weft_module *module) {
+    const weft_module *item = module->item;
+    if (!item) return WEFT_OK;
+    if (module->size != sizeof(struct list) || !is_plain(module) || module->fields ||
+        module->initial || module->combine)
+        return error_set(WEFT_INVALID, "it has an item, and is no plain list: use WEFT_LIST");
+    if (!item->size || item->item || !is_plain(item))
+        return error_set(WEFT_INVALID, "its items may have only fields: move the rest to a module");
+    return weft__module_check(item);
+}
+
 static weft_status check_description(const weft_module *module) {
     if (module->size > WEFT_MAX_MODULE_SIZE)
         return error_set(WEFT_LIMIT, "it has %zu bytes: the limit is %d", module->size,
@@ -95,6 +116,7 @@ static weft_status check_description(const weft_module *module) {
          field++)
         status = check_field(module, field);
     if (status == WEFT_OK) status = check_reduction(module);
+    if (status == WEFT_OK) status = check_list(module);
     return status == WEFT_OK ? check_ends(module) : status;
 }
 

@@ -26,6 +26,24 @@ static inline weft_status check_module_count(size_t count) {
                      WEFT_MAX_MODULES);
 }
 
+/* The built-in modules are known by name, since a plug-in may have its own copies of them. */
+static inline bool module_is_disabled(const weft_module *module) {
+    return module_is_sound(module) && strcmp(module->name, "weft_disabled") == 0;
+}
+
+static inline bool module_is_parent(const weft_module *module) {
+    return module->ends == 1 && strcmp(module->name, "weft_parent") == 0;
+}
+
+/* Whether a value is more than its bytes. */
+static inline bool module_owns(const weft_module *module) {
+    return module->destroy || module->item;
+}
+
+/* For a message, after the module's name. */
+static inline const char *how_module_owns(const weft_module *module) {
+    return module->item ? "is a list" : "has a destroy hook";
+}
 static inline size_t module_align(const weft_module *module) {
     return max_size(module->align, 1);
 }

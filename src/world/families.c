@@ -82,6 +82,18 @@ weft_status weft_family_sort(weft_family *family, const weft_module *module,
     return world_result(world, status);
 }
 
+/* It counts as a walk that draws, so that no two of a frame are alike. */
+weft_status weft_family_shuffle(weft_family *family) {
+    weft_world *world = world_of_family(family);
+    weft_status status = admit(family, __func__);
+    if (status != WEFT_OK) return status;
+    struct runner *runner = &world->runner;
+    status = weft__family_shuffle(
+        family, stream_key(runner->seed, runner->now.frame, 1, runner->drawing_walks));
+    runner->drawing_walks += status == WEFT_OK;
+    return world_result(world, status);
+}
+
 weft_observer *weft_observer_add(weft_family *family, const weft_observer_desc *desc) {
     weft_world *world = world_of_family(family);
     if (admit(family, __func__) != WEFT_OK) return NULL;

@@ -1,4 +1,5 @@
 /* Which calls are allowed when, and reporting those that fail. */
+#include "world/lists/own.h"
 #include "world/world.h"
 
 weft_status weft__world_report(const weft_world *world) {
@@ -24,6 +25,10 @@ void weft__world_end_callbacks(const weft_world *world) {
 
 void weft__world_reset_value(void *value, const weft_module *module) {
     value_reset(value, module);
+}
+
+bool weft__world_own_list(weft_world *world, const weft_module *module, void *list) {
+    return weft__list_detach(&world->store.lists, 0, module, list);
 }
 
 void weft__world_destroy_value(const weft_world *world, const weft_module *module, void *value) {

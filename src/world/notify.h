@@ -24,10 +24,11 @@ static inline weft_status world_settle(weft_world *world, const struct journal *
 }
 
 /* Applies an immediate call's own commands, which the statistics leave out. */
-static inline weft_status world_settle_own(weft_world *world, const struct own_commands *own) {
+static inline weft_status world_settle_own(weft_world *world, const struct own_commands *own,
+                                           size_t count) {
     const uint64_t applied = world->sync.applied;
     const weft_status status = world_settle(world, own->journal);
-    if (world->sync.applied > applied) world->sync.applied--;
+    world->sync.applied -= min_size(world->sync.applied - applied, count);
     return status;
 }
 

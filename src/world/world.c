@@ -1,4 +1,5 @@
 #include "world/world.h"
+#include "storage/list_space.h"
 
 #include <math.h>
 
@@ -8,6 +9,7 @@
 static void give_back_spare_memory(struct heap *heap) {
     weft_world *world = CONTAINER_OF(heap, weft_world, heap);
     weft__page_pool_free_spare(&world->contexts.pages);
+    weft__page_pool_free_spare(&world->store.lists.pages);
     if (!atomic_cas_32(&world->sync_point.busy, 0, 1)) return;
     atomic_fence_acquire(); /* partner: below, on another thread */
     tsan_acquire(&world->sync_point.busy);
@@ -43,7 +45,9 @@ static bool assemble(weft_world *world, const weft_world_desc *desc) {
     const bool has_contexts = weft__contexts_init(&world->contexts, &world->store, &world->log);
     weft__families_init(&world->families, &world->store);
     weft__sync_init(&world->sync, &world->store);
-    world->links = (struct links){.families = &world->families, .contexts = &world->contexts};
+    world->links = (struct links){.families = &world->families,
+                                  .contexts = &world->contexts,
+                                  .skipped = &world->sync.skipped};
     world->systems =
         (struct systems){.world = world, .families = &world->families, .mail = &world->sync.mail};
     world->store.types.learned = meet_module;
@@ -136,6 +140,7 @@ void weft_world_destroy(weft_world *world) {
         weft__world_report(world);
         return;
     }
+    weft__world_destroy_children(world);
     weft__world_begin_callbacks(world);
     weft__observers_notify_end(&world->observers);
     weft__sync_point_discard(&world->sync_point);
@@ -148,6 +153,8 @@ weft_status weft_world_trim(weft_world *world) {
     if (status != WEFT_OK) return status;
     weft__runner_trim(&world->runner);
     weft__sync_trim(&world->sync);
+    weft__calendar_trim(&world->heap, &world->sync.mail.later);
+    weft__store_trim_lists(&world->store);
     weft__page_pool_free_spare(&world->contexts.pages);
     weft__systems_trim(&world->systems);
     weft__observers_trim(&world->observers);

@@ -98,6 +98,9 @@ struct slot *weft__world_slot_to_change(weft_world *world, weft_unit unit, const
 /* NULL, with the last error set, unless the call is allowed and the unit alive. */
 const struct table *weft__world_table_to_read(const weft_world *world, weft_unit unit,
                                               const char *call);
+/* Before all units are destroyed: those that have a parent, if anyone would hear of the order. With
+ * no memory for that they go with the rest. */
+void weft__world_destroy_children(weft_world *world);
 /* Sets and gives WEFT_NOT_FOUND. */
 weft_status weft__unit_unknown(weft_unit unit) __attribute__((cold));
 

@@ -1,7 +1,9 @@
 /* Carrying out a plan. Units change through the commands of one run, which apply whole or not at
  * all. Resources change places with the plan's values, so that this can be undone. */
 #include "io/scene/plan.h"
+#include "types/value.h"
 #include "world/extension.h"
+#include "world/lists/own.h"
 
 #include <weft/commands.h>
 #include <weft/states.h>
@@ -9,10 +11,11 @@
 #include <weft/world.h>
 
 #include <string.h>
+#include <weft/chunk.h>
 
 struct run {
     struct scene_plan *plan;
-    bool recorded;
+    bool recorded, short_of_memory;
 };
 
 /* One with its default value is as good as none, so this changes nothing that counts. */
@@ -80,6 +83,16 @@ static void record_units(struct scene_plan *plan, weft_chunk *chunk) {
     }
 }
 
+/* Old units first leave their parents, so that no step on the way makes a cycle. */
+static void record_departures(const struct scene_plan *plan, weft_chunk *chunk) {
+    size_t next = plan->resource_count;
+    for (const struct scene_unit *unit = plan->units.items; unit < array_end(&plan->units); unit++)
+        for (; next < unit->values_end; next++)
+            if (!unit->is_new && module_is_parent(plan->values.items[next].module))
+                weft_cmd_set(chunk, unit->unit,
+                             (weft_value){plan->values.items[next].module, NULL});
+}
+
 static void record_values(struct scene_plan *plan, weft_chunk *chunk) {
     size_t next = plan->resource_count;
     for (size_t i = 0; i < plan->units.count; i++) {
@@ -97,10 +110,25 @@ static void record_values(struct scene_plan *plan, weft_chunk *chunk) {
     }
 }
 
+static bool own_lists(const struct scene_plan *plan) {
+    for (size_t i = 0; i < plan->resource_count; i++) {
+        const struct scene_value *value = &plan->values.items[i];
+        if (value->module->item && !weft__world_own_list(plan->world, value->module, value->data))
+            return false;
+    }
+    return true;
+}
+
 static void record(weft_chunk *chunk) {
     struct run *run = chunk->context;
     record_units(run->plan, chunk);
+    record_departures(run->plan, chunk);
     record_values(run->plan, chunk);
+    run->short_of_memory = !own_lists(run->plan);
+    if (run->short_of_memory) {
+        weft_fail(chunk, "out of memory for a list");
+        return;
+    }
     exchange_resources(run->plan); /* now, so that observers of the units see them */
     run->recorded = true;
 }
@@ -113,6 +141,7 @@ weft_status weft__scene_plan_apply(struct scene_plan *plan) {
     weft_status status = learn_modules(plan);
     if (status == WEFT_OK) status = provide_resources(plan);
     if (status == WEFT_OK) status = weft_run(plan->world, &loader);
+    if (run.short_of_memory) status = weft__scene_no_memory();
 
     /* A failure after the commands were applied is an observer's, and the change stands. */
     const bool stands =

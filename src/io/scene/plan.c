@@ -73,6 +73,10 @@ static weft_status gather_modules(struct scene_plan *plan, const weft_json_desc 
         status = weft__world_check_module(plan->world, desc->modules[i]);
         if (status == WEFT_OK) status = offer_module(plan, desc->modules[i]);
     }
+    const weft_module *const built_in[] = {WEFT_TYPE(weft_disabled), WEFT_TYPE(weft_parent)};
+    for (size_t i = 0; i < 2 && status == WEFT_OK; i++)
+        if (!json_object_get(plan->module_indices, built_in[i]->name))
+            status = offer_module(plan, built_in[i]);
     return status;
 }
 
@@ -245,7 +249,8 @@ static weft_status read_top(struct scene_plan *plan, const struct scene_place *m
     if (status == WEFT_OK) status = each_unit(plan, units, introduce_unit);
     if (status == WEFT_OK) status = read_modules(plan, &members[TOP_RESOURCES], NULL);
     plan->resource_count = plan->values.count;
-    return status == WEFT_OK ? each_unit(plan, units, fill_unit) : status;
+    if (status == WEFT_OK) status = each_unit(plan, units, fill_unit);
+    return status == WEFT_OK ? weft__scene_plan_check_parents(plan, units) : status;
 }
 
 weft_status weft__scene_plan_make(struct scene_plan *plan, const struct scene_place *top,
@@ -267,6 +272,10 @@ weft_status weft__scene_plan_make(struct scene_plan *plan, const struct scene_pl
 void weft__scene_plan_free(struct scene_plan *plan) {
     for (size_t i = 0; i < plan->values.count; i++) {
         const struct scene_value *value = &plan->values.items[i];
+        const weft_module *item = value->module->item;
+        if (item)
+            weft__heap_release_aligned(plan->heap, value->items, value->item_count * item->size,
+                                       item->align);
         if (value->owns) weft__world_destroy_value(plan->world, value->module, value->data);
         if (value->data)
             weft__heap_release_aligned(plan->heap, value->data, value->module->size,

@@ -20,9 +20,11 @@ struct scene_value {
     const weft_module *module;
     void *data;     /* NULL for a tag or a removal */
     void *resource; /* where the world keeps it, if it is one */
-    bool remove;    /* the scene gives null */
-    bool linked;    /* it refers to a unit of the scene */
-    bool owns;      /* the plan must call the destroy hook */
+    void *items;    /* of a list that the scene gives */
+    size_t item_count;
+    bool remove; /* the scene gives null */
+    bool linked; /* it refers to a unit of the scene */
+    bool owns;   /* the plan must call the destroy hook */
 };
 
 struct scene_unit {
@@ -72,7 +74,11 @@ weft_status weft__scene_plan_value(struct scene_plan *plan, const struct scene_p
 /* Adds a copy of one of a state's values. */
 weft_status weft__scene_plan_copy(struct scene_plan *plan, weft_value original);
 
+/* For a plan that is made: refuses parents that would make a cycle. */
+weft_status weft__scene_plan_check_parents(const struct scene_plan *plan,
+                                           const struct scene_place *units);
 /* Makes only public calls, which log their own failures. */
+
 weft_status weft__scene_plan_apply(struct scene_plan *plan);
 
 #endif

@@ -1,6 +1,8 @@
 /* Writing a world as a scene, a unit a line. It streams, so a large world needs little memory. */
 #include "io/scene/item.h"
 #include "io/scene/plan.h"
+#include "types/lists.h"
+#include "types/value.h"
 #include "world/extension.h"
 
 #include <weft/family.h>
@@ -94,6 +96,12 @@ static void survey_references(struct printer *printer, const char *items, size_t
     }
 }
 
+static void survey_fields(struct printer *printer, const weft_module *module, const char *value) {
+    for (const weft_field *field = module->fields; field && field->name; field++)
+        if (field->kind == WEFT_KIND_UNIT)
+            survey_references(printer, value + field->offset, field->size);
+}
+
 /* Any other field would hold an end as its id, which means another unit once it is loaded. */
 static bool ends_are_units(const weft_module *link) {
     for (const weft_field *field = link->fields; field && field->name; field++)
@@ -116,10 +124,11 @@ static void survey(struct printer *printer, weft_unit unit) {
                                     "module " NAME " is a link, and a scene cannot hold its ends: "
                                     "list them with WEFT_FIELD_AS and WEFT_KIND_UNIT",
                                     module->name));
-        for (const weft_field *field = module->fields; field && field->name; field++)
-            if (field->kind == WEFT_KIND_UNIT)
-                survey_references(printer, value_of(printer, unit, module) + field->offset,
-                                  field->size);
+        const char *value = value_of(printer, unit, module);
+        const struct list *list = module->item ? (const void *)value : &(struct list){0};
+        survey_fields(printer, module, value);
+        for (size_t k = 0; k < list->count; k++)
+            survey_fields(printer, module->item, list->items + k * module->item->size);
     }
 }
 
@@ -194,6 +203,16 @@ static void print_saved_bytes(weft_sink *sink, const void *bytes, size_t size) {
 }
 
 static void print_value(struct printer *printer, const weft_module *module, const char *value) {
+    if (module->item) {
+        const struct list *list = (const void *)value;
+        put(printer, "[");
+        for (size_t i = 0; i < list->count; i++) {
+            if (i) put(printer, ", ");
+            print_value(printer, module->item, list->items + i * module->item->size);
+        }
+        put(printer, "]");
+        return;
+    }
     if (module->size && !module->fields && !module->save) {
         put(printer, "\"");
         weft__scene_print_hex(&printer->out, value, module->size);
@@ -301,6 +320,13 @@ static weft_status print_scene(FILE *out, void *context) {
 static weft_status prepare(struct printer *printer) {
     const size_t known = weft_world_modules(printer->world, NULL, 0);
     if (!array_reserve(printer->heap, &printer->modules, max_size(known, 1))) return WEFT_NO_MEMORY;
+    weft_world_modules(printer->world, printer->modules.items, known);
+    weft_node all = {0};
+    for (size_t i = 0; i < known; i++)
+        if (module_is_disabled(printer->modules.items[i]))
+            all.terms[0] = (weft_term){printer->modules.items[i], WEFT_ACCESS_MAY_READ};
+    printer->everyone = weft_family_get(printer->world, &all);
+    if (!printer->everyone) return weft_last_status();
     list_resources(printer);
     survey(printer, WEFT_NO_UNIT);
     each_unit(printer, survey);
@@ -319,12 +345,8 @@ static weft_status write_scene(weft_world *world, const char *call, const char *
         status = error_set(WEFT_INVALID, "%s: the file to write to is NULL", call);
     if (status != WEFT_OK) return weft__world_report(world);
 
-    struct printer printer = {.sink = {print_saved_bytes},
-                              .path = path,
-                              .world = world,
-                              .heap = weft__world_heap(world),
-                              .everyone = weft_family_get(world, NULL)};
-    if (!printer.everyone) return weft_last_status();
+    struct printer printer = {
+        .sink = {print_saved_bytes}, .path = path, .world = world, .heap = weft__world_heap(world)};
     status = prepare(&printer);
     if (status == WEFT_OK)
         status =

@@ -2,6 +2,7 @@
 #include "types/value.h"
 #include "io/scene/item.h"
 #include "io/scene/plan.h"
+#include "types/lists.h"
 #include "world/extension.h"
 
 #include <weft/unit.h>
@@ -167,6 +168,37 @@ static weft_status start_value(struct scene_plan *plan, const struct scene_place
     return WEFT_OK;
 }
 
+/* The bytes in hexadecimal, or else the fields. */
+static weft_status read_contents(struct scene_plan *plan, const struct scene_place *place,
+                                 const struct scene_value *value) {
+    const weft_module *module = value->module;
+    if (json_is_string(place->json) && module->size && !module->fields && !module->destroy &&
+        !module->save)
+        return weft__scene_read_hex(place, value->data, module->size);
+    return json_is_object(place->json) ? read_fields(plan, place, value)
+                                       : weft__scene_expected(place, "an object");
+}
+
+static weft_status read_list(struct scene_plan *plan, const struct scene_place *place,
+                             struct scene_value *value) {
+    const weft_module *item = value->module->item;
+    if (!json_is_array(place->json)) return weft__scene_expected(place, "an array");
+    value->item_count = json_array_size(place->json);
+    value->items =
+        weft__heap_allocate_aligned(plan->heap, value->item_count * item->size, item->align);
+    if (!value->items) return WEFT_NO_MEMORY;
+    memset(value->items, 0, value->item_count * item->size);
+    *(struct list *)value->data = (struct list){value->items, value->item_count};
+    weft_status status = WEFT_OK;
+    for (size_t i = 0; i < value->item_count && status == WEFT_OK; i++) {
+        const struct scene_place element = weft__scene_element(place, i);
+        status = read_contents(
+            plan, &element,
+            &(struct scene_value){.module = item, .data = (char *)value->items + i * item->size});
+    }
+    return status;
+}
+
 weft_status weft__scene_plan_value(struct scene_plan *plan, const struct scene_place *place,
                                    const weft_module *module, const void *base) {
     if (!array_make_room(plan->heap, &plan->values)) return WEFT_NO_MEMORY;
@@ -179,11 +211,7 @@ weft_status weft__scene_plan_value(struct scene_plan *plan, const struct scene_p
     weft_status status = module->size ? start_value(plan, place, value, base, loads) : WEFT_OK;
     if (status != WEFT_OK) return status;
 
-    if (json_is_string(place->json) && module->size && !module->fields && !module->destroy &&
-        !module->save)
-        return weft__scene_read_hex(place, value->data, module->size);
-    if (!json_is_object(place->json)) return weft__scene_expected(place, "an object");
-    status = read_fields(plan, place, value);
+    status = module->item ? read_list(plan, place, value) : read_contents(plan, place, value);
     return status == WEFT_OK && loads ? call_load_hook(plan, &saved, value) : status;
 }
 

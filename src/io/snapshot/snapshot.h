@@ -4,6 +4,8 @@
 #define WEFT_IO_SNAPSHOT_SNAPSHOT_H
 
 #include "io/sections.h"
+#include "support/copies.h"
+#include "types/value.h"
 #include "world/world.h"
 
 #include <weft/snapshot.h>
@@ -21,6 +23,8 @@ struct weft_snapshot {
     ARRAY(char) bytes;          /* numbers, texts and modules' addresses */
     ARRAY(size_t) section_ends; /* in `bytes` */
     ARRAY(struct batch) batches;
+    struct value_array values; /* of all the batches */
+    struct copies copies;      /* while it is taken: the large ones, which are made last */
 };
 
 #endif

@@ -1,32 +1,67 @@
-/* Taking a snapshot, and freeing it. */
+/* Taking a snapshot, and freeing it. Each section is written twice: first only to measure it, so
+ * that an old snapshot is not touched until it has room for the new one. */
 #include "io/snapshot/snapshot.h"
 #include "support/copies.h"
 
 enum { LEAST_SHARED_COPY = 4096 /* bytes */ };
 
+struct measuring_writer {
+    struct writer writer;
+    size_t bytes, batches;
+    weft_module values; /* all of them as one */
+    bool hooked;        /* a copy hook could fail halfway */
+};
+
 struct snapshot_writer {
     struct writer writer;
     weft_snapshot *snapshot;
-    struct copies copies; /* the large ones, which are made last, in parallel */
+    size_t used; /* of the snapshot's values */
 };
-
-static void keep_bytes(weft_sink *sink, const void *bytes, size_t size) {
-    struct snapshot_writer *taking = CONTAINER_OF(sink, struct snapshot_writer, writer.sink);
-    weft_snapshot *snapshot = taking->snapshot;
-    if (taking->writer.status != WEFT_OK) return;
-    if (!array_reserve(&snapshot->heap, &snapshot->bytes, snapshot->bytes.count + size)) {
-        taking->writer.status = WEFT_NO_MEMORY;
-        return;
-    }
-    memcpy(snapshot->bytes.items + snapshot->bytes.count, bytes, size);
-    snapshot->bytes.count += size;
-}
 
 static void keep_module(struct writer *writer, const weft_module *module) {
     write_number(writer, (uintptr_t)module);
 }
 
-static bool fill_batch(struct snapshot_writer *taking, struct batch *batch,
+static void measure_bytes(weft_sink *sink, const void *bytes, size_t size) {
+    (void)bytes;
+    CONTAINER_OF(sink, struct measuring_writer, writer.sink)->bytes += size;
+}
+
+/* Gives the batch's offset. */
+static size_t place_batch(size_t *used, const struct sequence *values) {
+    const size_t offset = align_up(*used, max_size(values->module->align, sizeof(uint64_t)));
+    *used = offset + values->count * values->module->size;
+    return offset;
+}
+
+static void measure_values(struct writer *writer, const struct sequence *values) {
+    struct measuring_writer *measuring = CONTAINER_OF(writer, struct measuring_writer, writer);
+    if (writer->status == WEFT_OK) writer->status = weft__module_check_copyable(values->module);
+    place_batch(&measuring->values.size, values);
+    measuring->values.align = max_size(measuring->values.align, values->module->align);
+    measuring->hooked |= values->module->copy != NULL;
+    measuring->batches++;
+}
+
+static struct measuring_writer measure(const weft_world *world) {
+    struct measuring_writer measuring = {.writer = {{measure_bytes},
+                                                    &world->store.types,
+                                                    keep_module,
+                                                    measure_values,
+                                                    .is_snapshot = true}};
+    for (size_t i = 0; i < weft__section_count; i++)
+        weft__sections[i]->write(world, &measuring.writer);
+    return measuring;
+}
+
+static void keep_bytes(weft_sink *sink, const void *bytes, size_t size) {
+    weft_snapshot *snapshot = CONTAINER_OF(sink, struct snapshot_writer, writer.sink)->snapshot;
+    ASSERT(snapshot->bytes.count + size <= snapshot->bytes.capacity);
+    memcpy(snapshot->bytes.items + snapshot->bytes.count, bytes, size);
+    snapshot->bytes.count += size;
+}
+
+static bool fill_batch(weft_snapshot *snapshot, struct batch *batch,
                        const struct sequence *values) {
     const weft_module *module = batch->module;
     EACH_RUN(run, values) {
@@ -35,45 +70,97 @@ static bool fill_batch(struct snapshot_writer *taking, struct batch *batch,
         if (module->copy) {
             if (weft__values_copy(module, copy.to, copy.from, module->size, run.count) != WEFT_OK)
                 return false;
-        } else if (copy.size < LEAST_SHARED_COPY) {
+        } else if (copy.size < LEAST_SHARED_COPY ||
+                   !weft__copies_add(&snapshot->heap, &snapshot->copies, copy)) {
             copy_bytes(copy.to, copy.from, copy.size);
-        } else if (!weft__copies_add(&taking->snapshot->heap, &taking->copies, copy)) {
-            return false;
         }
         batch->owned += run.count;
     }
     return true;
 }
 
-static weft_status add_batch(struct snapshot_writer *taking, const struct sequence *values) {
-    weft_snapshot *snapshot = taking->snapshot;
-    const weft_module *module = values->module;
-    if (weft__module_check_copyable(module) != WEFT_OK) return WEFT_INVALID;
-    if (!array_make_room(&snapshot->heap, &snapshot->batches)) return WEFT_NO_MEMORY;
-    char *bytes = weft__heap_allocate_aligned(&snapshot->heap, values->count * module->size,
-                                              module_align(module));
-    if (!bytes) return WEFT_NO_MEMORY;
-    array_push(&snapshot->batches, ((struct batch){module, values->count, 0, bytes}));
-    return fill_batch(taking, array_end(&snapshot->batches) - 1, values) ? WEFT_OK : WEFT_NO_MEMORY;
-}
-
 static void keep_values(struct writer *writer, const struct sequence *values) {
-    if (writer->status == WEFT_OK)
-        writer->status = add_batch(CONTAINER_OF(writer, struct snapshot_writer, writer), values);
+    struct snapshot_writer *taking = CONTAINER_OF(writer, struct snapshot_writer, writer);
+    weft_snapshot *snapshot = taking->snapshot;
+    if (writer->status != WEFT_OK) return;
+    char *bytes = snapshot->values.bytes + place_batch(&taking->used, values);
+    array_push(&snapshot->batches, ((struct batch){values->module, values->count, 0, bytes}));
+    if (!fill_batch(snapshot, array_end(&snapshot->batches) - 1, values))
+        writer->status = WEFT_NO_MEMORY;
 }
 
-static bool take(weft_snapshot *snapshot, const weft_world *world) {
+static void destroy_batches(weft_snapshot *snapshot) {
+    for (const struct batch *batch = snapshot->batches.items; batch < array_end(&snapshot->batches);
+         batch++)
+        weft__values_destroy(batch->module, batch->bytes, batch->owned);
+    snapshot->batches.count = 0;
+}
+
+static void release_contents(weft_snapshot *snapshot) {
+    struct heap *heap = &snapshot->heap;
+    destroy_batches(snapshot);
+    weft__value_array_free(heap, &snapshot->values);
+    array_free(heap, &snapshot->copies.pieces);
+    array_free(heap, &snapshot->batches);
+    array_free(heap, &snapshot->section_ends);
+    array_free(heap, &snapshot->bytes);
+}
+
+/* It has the room, so only a copy hook can fail. */
+static bool fill(weft_snapshot *snapshot, const weft_world *world) {
     struct snapshot_writer taking = {
         {{keep_bytes}, &world->store.types, keep_module, keep_values, .is_snapshot = true},
         .snapshot = snapshot};
-    if (!array_renew(&snapshot->heap, &snapshot->section_ends, weft__section_count)) return false;
+    destroy_batches(snapshot);
+    snapshot->bytes.count = snapshot->copies.pieces.count = snapshot->copies.bytes = 0;
     for (size_t i = 0; i < weft__section_count; i++) {
         weft__sections[i]->write(world, &taking.writer);
         snapshot->section_ends.items[i] = snapshot->bytes.count;
     }
-    if (taking.writer.status == WEFT_OK) weft__copies_run(&world->workers, &taking.copies);
-    array_free(&snapshot->heap, &taking.copies.pieces);
+    if (taking.writer.status == WEFT_OK) weft__copies_run(&world->workers, &snapshot->copies);
     return taking.writer.status == WEFT_OK;
+}
+
+static bool has_room(const weft_snapshot *snapshot, const struct measuring_writer *needs) {
+    return snapshot->values.bytes && needs->values.size <= snapshot->values.size &&
+           needs->values.align <= snapshot->values.align &&
+           needs->bytes <= snapshot->bytes.capacity && needs->batches <= snapshot->batches.capacity;
+}
+
+/* One that is taken again gets some slack, as its world may be growing. */
+static bool reserve_values(weft_snapshot *snapshot, const weft_module *all, bool again) {
+    size_t size = all->size + (again ? all->size / 8 : 0);
+    const size_t align = max_size(all->align, CACHE_LINE);
+    char *bytes = weft__heap_allocate_with_slack(&snapshot->heap, &size, all->size, align);
+    snapshot->values = (struct value_array){bytes, size, align};
+    return bytes != NULL;
+}
+
+static bool take(weft_snapshot *snapshot, const weft_world *world) {
+    const struct measuring_writer needs = measure(world);
+    if (needs.writer.status != WEFT_OK) return false;
+    if (!needs.hooked && has_room(snapshot, &needs)) return fill(snapshot, world);
+    weft_snapshot fresh = {.heap = snapshot->heap};
+    const bool taken = array_renew(&fresh.heap, &fresh.section_ends, weft__section_count) &&
+                       array_reserve(&fresh.heap, &fresh.bytes, needs.bytes) &&
+                       array_reserve(&fresh.heap, &fresh.batches, needs.batches) &&
+                       reserve_values(&fresh, &needs.values, snapshot->values.bytes != NULL) &&
+                       fill(&fresh, world);
+    if (taken) SWAP(weft_snapshot, *snapshot, fresh);
+    fresh.heap = taken ? snapshot->heap : fresh.heap; /* the one that has counted both */
+    release_contents(&fresh);
+    snapshot->heap = fresh.heap;
+    return taken;
+}
+
+weft_status weft_snapshot_retake(weft_snapshot *snapshot, const weft_world *world) {
+    const weft_status status = weft__world_admit_between_frames(world, __func__);
+    if (status != WEFT_OK) return status;
+    if (!snapshot) return world_null(world, "the snapshot");
+    weft__world_begin_callbacks(world);
+    const bool taken = take(snapshot, world);
+    weft__world_end_callbacks(world);
+    return taken ? WEFT_OK : weft__world_report(world);
 }
 
 weft_snapshot *weft_snapshot_take(const weft_world *world) {
@@ -98,15 +185,6 @@ size_t weft_snapshot_bytes(const weft_snapshot *snapshot) {
 
 void weft_snapshot_destroy(weft_snapshot *snapshot) {
     if (!snapshot) return;
-    struct heap *heap = &snapshot->heap;
-    for (const struct batch *batch = snapshot->batches.items; batch < array_end(&snapshot->batches);
-         batch++) {
-        weft__values_destroy(batch->module, batch->bytes, batch->owned);
-        weft__heap_release_aligned(heap, batch->bytes, batch->count * batch->module->size,
-                                   module_align(batch->module));
-    }
-    array_free(heap, &snapshot->batches);
-    array_free(heap, &snapshot->section_ends);
-    array_free(heap, &snapshot->bytes);
-    weft__heap_release(heap, snapshot, sizeof *snapshot);
+    release_contents(snapshot);
+    weft__heap_release(&snapshot->heap, snapshot, sizeof *snapshot);
 }

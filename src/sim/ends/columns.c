@@ -1,5 +1,6 @@
 /* Reading and adding to the values of units at scattered places. */
 #include "sim/ends/ends.h"
+#include "storage/marks.h"
 #include "types/combine.h"
 
 void weft__column_cache_init(struct column_cache *cache, const struct store *store,
@@ -163,10 +164,22 @@ static ALWAYS_INLINE void add_sized(struct adding *adding, weft_kind kind, size_
     }
 }
 
+/* For WEFT_WHEN_CHANGED. */
+static void mark_places(const struct store *store, const weft_module *module,
+                        struct places places) {
+    const struct type *type = types_find(&store->types, module);
+    for (size_t i = 0; type->watches.count && i < places.count; i++) {
+        const struct place place = places.all[places.indices ? places.indices[i] : i];
+        const struct table *table = is_nowhere(place) ? NULL : store_table_at(store, place);
+        if (table && table_column(table, module)) weft__marks_write(table, type, place.row, 1);
+    }
+}
+
 void weft__ends_add(const struct store *store, const weft_module *module, struct places places,
                     const void *sums, const uint32_t *sum_indices) {
     struct adding adding = {.places = places, .sums = sums, .sum_indices = sum_indices};
     weft__column_cache_init(&adding.cache, store, module);
+    if (UNLIKELY(store->watched)) mark_places(store, module, places);
     const bool is_sum = !module->combine && module->reduction <= WEFT_SUM;
     if (is_sum && weft__module_is_all(module, WEFT_KIND_F64)) {
         switch (module->size) {

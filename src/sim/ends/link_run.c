@@ -1,5 +1,6 @@
 /* Running a system over links. Each end of each row has a slot of its own, so the chunks are the
- * system's ordinary ones, and nothing is built but a list of where the ends are. */
+ * system's ordinary ones, and nothing is built but a list of where the ends are. A system with
+ * `parents_first` is run in the same way, but has the chunks of depths.h. */
 #include "schedule/reduce.h"
 #include "sim/ends/ends.h"
 #include "sim/mesh/deposits.h"
@@ -11,7 +12,9 @@ struct link_run {
     const struct pass *pass;
     const struct job_context *job_context;
     const struct store *store;
-    const struct link_type *type;
+    const struct link_type *type;     /* NULL: weft_parent, which the world has not met */
+    const struct depth_order *depths; /* NULL unless it has `parents_first` */
+    size_t first_slice;               /* of the depth in hand */
     struct run_memory *memory;
     struct ends_plan plan;
     size_t key_count;
@@ -33,8 +36,15 @@ static const struct use *link_use(const struct uses *uses) {
     return use;
 }
 
+static struct slice slice_at(const struct link_run *run, size_t index) {
+    if (!run->depths) return weft__pass_slice(run->pass, index);
+    const struct depth_chunk chunk = run->depths->chunks.items[index];
+    return (struct slice){.count = chunk.count, .first = chunk.first};
+}
+
 static const weft_unit *ends_of_slice(const struct link_run *run, struct slice slice) {
-    return table_value(slice.table, run->type->noticed, slice.row);
+    return run->depths ? run->depths->parents.items + slice.first
+                       : table_value(slice.table, run->type->noticed, slice.row);
 }
 
 /* Neighbouring rows of a table share a key, and so a job adds to them. */
@@ -45,7 +55,7 @@ static uint32_t owner_key(const struct link_run *run, struct place place) {
 static void place_ends(void *context, size_t begin, size_t end) {
     const struct link_run *run = context;
     for (size_t index = begin; index < end; index++) {
-        const struct slice slice = weft__pass_slice(run->pass, index);
+        const struct slice slice = slice_at(run, index);
         const weft_unit *units = ends_of_slice(run, slice);
         const size_t first = slice.first * run->plan.end_count;
         for (size_t i = 0; i < slice.count * run->plan.end_count; i++) {
@@ -61,9 +71,10 @@ static bool find_places(struct link_run *run) {
     struct run_memory *memory = run->memory;
     const size_t count = run->system->family->list.rows * run->plan.end_count;
     const bool sorts = (run->plan.uses->accesses & ACCESS(ADD_TO_ENDS)) && !run->adds_at_once;
-    const uint64_t version = 2 * (run->store->everything->version + run->type->version) + sorts;
+    const uint64_t changes = run->store->everything->version + (run->type ? run->type->version : 0);
+    const uint64_t version = 4 * changes + (run->depths ? 2 : 0) + sorts;
     if (sorts) run->key_count = min_size((size_t)1 << log2_ceil(count / ENDS_A_KEY), MOST_KEYS);
-    if (memory->placed_family == run->system->family && memory->placed_link == run->type->module &&
+    if (memory->placed_family == run->system->family && memory->placed_link == run->type &&
         memory->placed_version == version)
         return true;
 
@@ -72,11 +83,11 @@ static bool find_places(struct link_run *run) {
         (sorts &&
          !weft__bucket_sort_reserve(run->store->heap, &memory->by_owner, count, run->key_count)))
         return false;
-    weft__workers_split(run->store->workers, "find ends", run->pass->slice_count, 4, place_ends,
+    weft__workers_split(run->store->workers, "find ends", run->system->chunk_count, 4, place_ends,
                         run);
     if (sorts) weft__bucket_sort_run(run->store->workers, &memory->by_owner);
     memory->placed_family = run->system->family;
-    memory->placed_link = run->type->module;
+    memory->placed_link = run->type;
     memory->placed_version = version;
     return true;
 }
@@ -204,10 +215,11 @@ static void add_sums(const struct link_run *run, struct places places, const uin
                            indices);
 }
 
-static void run_slice(void *context, size_t index, unsigned thread) {
+static void run_slice(void *context, size_t job, unsigned thread) {
     const struct link_run *run = context;
+    const size_t index = run->first_slice + job;
     const struct chunk_context at = context_at(run->system, run->job_context, thread, index);
-    const struct slice slice = weft__pass_slice(run->pass, index);
+    const struct slice slice = slice_at(run, index);
     struct link_ends own = {0};
     point_at_slice(&own, run, slice);
     if (!run->gathers_first) gather_reads(&own);
@@ -216,11 +228,13 @@ static void run_slice(void *context, size_t index, unsigned thread) {
     struct job_context job_context = *run->job_context;
     job_context.thread = thread;
     job_context.driven = &(struct driven){&own.ends, &deposits};
-    if (hold_slots(&own.ends, run, &at) &&
-        weft__ends_hold(&own.ends, &at, slice.count, own.ends.slot_count))
-        weft__pass_run(run->pass, &job_context, index, index + 1);
-    else
+    if (!hold_slots(&own.ends, run, &at) ||
+        !weft__ends_hold(&own.ends, &at, slice.count, own.ends.slot_count))
         weft__reduce_begin_chunk(&run->system->callback, index);
+    else if (run->depths)
+        weft__depths_run_chunk(run->depths, run->pass, &job_context, index);
+    else
+        weft__pass_run(run->pass, &job_context, index, index + 1);
     weft__ends_finish_chunk(&own.ends);
     weft__ends_finish_slots(&own.ends);
     if (run->adds_at_once)
@@ -251,14 +265,18 @@ static bool changes_what_it_reads(const struct ends_plan *plan, unsigned changes
 static struct link_run plan_run(const struct system *system, const struct pass *pass,
                                 const struct thread_contexts *contexts) {
     const struct uses *uses = &system->callback.uses;
-    const weft_module *link = link_use(uses)->module;
+    const struct links *links = &contexts->world->links;
+    const bool by_depth = system->desc.parents_first;
     struct link_run run = {.system = system,
                            .pass = pass,
                            .store = contexts->store,
-                           .type = weft__links_find(&contexts->world->links, link),
+                           .type = by_depth ? links->hierarchy
+                                            : weft__links_find(links, link_use(uses)->module),
+                           .depths = by_depth ? &system_memory(system)->depths : NULL,
                            .memory = system_memory(system)};
-    weft__ends_plan_make(&run.plan, system, contexts, link->ends);
-    run.gathers_first = changes_what_it_reads(&run.plan, WRITES_ROWS, ACCESS(READ_ENDS));
+    weft__ends_plan_make(&run.plan, system, contexts, by_depth ? 1 : run.type->module->ends);
+    run.gathers_first =
+        !by_depth && changes_what_it_reads(&run.plan, WRITES_ROWS, ACCESS(READ_ENDS));
     run.adds_at_once = contexts->count == 1 &&
                        !changes_what_it_reads(&run.plan, ACCESS(ADD_TO_ENDS),
                                               TOUCHES_ROWS | ACCESS(READ_ENDS) | ACCESS(LOOK_UP));
@@ -274,6 +292,9 @@ weft_status weft__links_prepare(struct system *system, const struct pass *pass,
     if (count > UINT32_MAX)
         return error_set(WEFT_LIMIT, "its links have %zu ends in all: the limit is %u", count,
                          UINT32_MAX);
+    if (run.depths && !weft__depths_update(&run.memory->depths, system, pass, contexts))
+        return WEFT_NO_MEMORY;
+    if (run.depths) system->chunk_count = run.depths->chunks.count;
     if (count == 0) return WEFT_OK;
     bool reserved = find_places(&run);
     for (size_t i = 0; reserved && i < run.plan.uses->count; i++) {
@@ -293,7 +314,7 @@ weft_status weft__links_run(struct system *system, const struct pass *pass,
                             const struct job_context *job_context) {
     const struct workers *workers = job_context->contexts->store->workers;
     struct link_run run = plan_run(system, pass, job_context->contexts);
-    const size_t slices = pass->slice_count;
+    const size_t slices = system->chunk_count;
     if (slices == 0) return WEFT_OK;
     run.job_context = job_context;
     const bool large = run.memory->places.count >= ENDS_A_KEY || system->desc.grain;
@@ -301,8 +322,13 @@ weft_status weft__links_run(struct system *system, const struct pass *pass,
         weft__workers_run(workers, "gather ends",
                           &(struct loop){.jobs = slices, .run = gather_slice, .context = &run},
                           large);
-    weft__run_chunks_loop(system, workers,
-                          &(struct loop){.jobs = slices, .run = run_slice, .context = &run}, large);
+    for (size_t level = 1; level < (run.depths ? run.depths->levels.count : 2); level++) {
+        const size_t end = run.depths ? run.depths->levels.items[level] : slices;
+        const struct loop loop = {.jobs = end - run.first_slice, .run = run_slice, .context = &run};
+        weft__run_chunks_loop(system, workers, &loop,
+                              large && (!run.depths || system->desc.grain || loop.jobs >= 4));
+        run.first_slice = end;
+    }
     if ((run.plan.uses->accesses & ACCESS(ADD_TO_ENDS)) && !run.adds_at_once)
         weft__workers_split(workers, "add to ends", run.memory->by_owner.starts.count - 1, 1,
                             add_by_owner, &run);

@@ -159,7 +159,7 @@ static bool is_scattered(const struct pair_list *list) {
     return jumps > list->anchored / 4;
 }
 
-bool weft__list_resize(struct heap *heap, struct pair_list *list, size_t members) {
+bool weft__pair_list_resize(struct heap *heap, struct pair_list *list, size_t members) {
     if (!array_reserve(heap, &list->units, members) ||
         !array_reserve(heap, &list->anchors, members) ||
         !array_reserve(heap, &list->places, members) || !array_reserve(heap, &list->now, members))
@@ -220,8 +220,8 @@ static void survey_moves(void *context, size_t begin, size_t end) {
     anchoring->surveys[begin / anchoring->grain] = survey;
 }
 
-bool weft__list_refit(struct pairs *pairs, const struct pair_list *from, struct pair_list *to,
-                      bool *done) {
+bool weft__pair_list_refit(struct pairs *pairs, const struct pair_list *from, struct pair_list *to,
+                           bool *done) {
     const size_t count = from->anchored;
     *done = false;
     if (from->gone || from->late.count) return true;
@@ -238,7 +238,7 @@ bool weft__list_refit(struct pairs *pairs, const struct pair_list *from, struct 
     if (all.bad || terms.drift > MOST_DRIFT * reach ||
         too_short_axis(anchoring.space, longest) < AXES)
         return true;
-    if (!weft__list_resize(pairs->store->heap, to, count)) return false;
+    if (!weft__pair_list_resize(pairs->store->heap, to, count)) return false;
     if (to != from) {
         memcpy(to->units.items, from->units.items, count * sizeof *to->units.items);
         memcpy(to->places.items, from->places.items, count * sizeof *to->places.items);
@@ -250,8 +250,8 @@ bool weft__list_refit(struct pairs *pairs, const struct pair_list *from, struct 
     return true;
 }
 
-weft_status weft__list_anchor(struct pairs *pairs, struct pair_list *list, struct list_terms old,
-                              bool outrun) {
+weft_status weft__pair_list_anchor(struct pairs *pairs, struct pair_list *list,
+                                   struct list_terms old, bool outrun) {
     struct store *store = pairs->store;
     const size_t count = pairs->members->list.rows;
     struct anchoring anchoring = begin_anchoring(pairs, list, count);
@@ -267,7 +267,7 @@ weft_status weft__list_anchor(struct pairs *pairs, struct pair_list *list, struc
                          "a pair may reach %g, which is over half of axis %u's period, %g: "
                          "shorten the range or the radii, or widen the box",
                          longest, axis, anchoring.space->period[axis]);
-    if (!weft__list_resize(store->heap, list, count)) return WEFT_NO_MEMORY;
+    if (!weft__pair_list_resize(store->heap, list, count)) return WEFT_NO_MEMORY;
 
     weft__tree_sort(store->workers, pairs->items.items, count);
     weft__workers_split(store->workers, "anchor members", count, MEMBERS_A_JOB, fill_anchors,

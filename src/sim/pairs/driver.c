@@ -42,19 +42,19 @@ static struct pair_list *make_ready(struct pairs *pairs, enum list_role role) {
     const struct list_terms old = ignored ? (struct list_terms){0} : list->terms;
     enum list_verdict verdict = LIST_OUTDATED;
     weft__table_list_update(&pairs->members->list);
-    if (!ignored && !weft__list_measure(pairs, list, &verdict)) return NULL;
+    if (!ignored && !weft__pair_list_measure(pairs, list, &verdict)) return NULL;
     if (verdict != LIST_HOLDS) {
         list = role == VISITOR ? pairs->trial : pairs->kept;
         const bool outrun = verdict == LIST_OUTRUN;
         bool refitted = false;
         if (!weft__history_collect(pairs, pairs->kept, list) ||
-            (outrun && !weft__list_refit(pairs, pairs->kept, list, &refitted)) ||
-            (!refitted && weft__list_anchor(pairs, list, old, outrun) != WEFT_OK))
+            (outrun && !weft__pair_list_refit(pairs, pairs->kept, list, &refitted)) ||
+            (!refitted && weft__pair_list_anchor(pairs, list, old, outrun) != WEFT_OK))
             return NULL;
         list->terms.provisional = role == PROVISIONAL_KEEPER;
     }
-    if (!list->built && weft__list_build(pairs, list) != WEFT_OK) return NULL;
-    return weft__list_build_late(pairs, list) == WEFT_OK ? list : NULL;
+    if (!list->built && weft__pair_list_build(pairs, list) != WEFT_OK) return NULL;
+    return weft__pair_list_build_late(pairs, list) == WEFT_OK ? list : NULL;
 }
 
 static void keep(struct pairs *pairs, struct pair_list *list) {
@@ -65,7 +65,7 @@ static void keep(struct pairs *pairs, struct pair_list *list) {
     weft__history_take_late(pairs, list);
     list->terms.runs++;
     list->terms.scattered |= ++list->terms.age == SETTLED_AGE && list->anchored > FEW_MEMBERS;
-    list->terms.debt += weft__list_upkeep(list);
+    list->terms.debt += weft__pair_list_upkeep(list);
 }
 
 weft_status weft__pairs_run(struct system *system, const struct pass *pass,

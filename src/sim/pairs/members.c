@@ -82,11 +82,11 @@ static bool find_late(const struct pairs *pairs, struct pair_list *list) {
     return true;
 }
 
-bool weft__list_follow(struct pairs *pairs, struct pair_list *list) {
+bool weft__pair_list_follow(struct pairs *pairs, struct pair_list *list) {
     struct table_list *family = &pairs->members->list;
     weft__table_list_update(family);
     if (list->version == family->version + 1) return true;
-    if (!weft__list_resize(pairs->store->heap, list, list->anchored) ||
+    if (!weft__pair_list_resize(pairs->store->heap, list, list->anchored) ||
         !array_renew(pairs->store->heap, &pairs->found, family->rows + 1))
         return false;
     memset(pairs->found.items, false, family->rows);
@@ -235,7 +235,7 @@ static bool anchor_late(const struct measuring *measuring) {
     return true;
 }
 
-uint64_t weft__list_upkeep(const struct pair_list *list) {
+uint64_t weft__pair_list_upkeep(const struct pair_list *list) {
     return LATE_COST * list->late.count + list->gone / 8;
 }
 
@@ -247,15 +247,16 @@ static bool still_fits(const struct pairs *pairs, const struct space *space,
     return fits(&list->terms, pairs->range + list->largest_radius[0] + list->largest_radius[1]);
 }
 
-bool weft__list_measure(struct pairs *pairs, struct pair_list *list, enum list_verdict *verdict) {
+bool weft__pair_list_measure(struct pairs *pairs, struct pair_list *list,
+                             enum list_verdict *verdict) {
     struct store *store = pairs->store;
     struct measuring measuring = {
         .pairs = pairs, .space = weft__space_of(pairs->world), .list = list};
     *verdict = LIST_OUTDATED;
     if (list->anchored == 0 || !still_fits(pairs, measuring.space, list)) return true;
-    if (!weft__list_follow(pairs, list)) return false;
-    if (list->terms.debt + weft__list_upkeep(list) > list->anchored) return true;
-    if (!weft__list_resize(store->heap, list, list->anchored + list->late.count) ||
+    if (!weft__pair_list_follow(pairs, list)) return false;
+    if (list->terms.debt + weft__pair_list_upkeep(list) > list->anchored) return true;
+    if (!weft__pair_list_resize(store->heap, list, list->anchored + list->late.count) ||
         !array_renew(store->heap, &pairs->items, list->late.count))
         return false;
     compare_boxes(&measuring);
@@ -266,10 +267,10 @@ bool weft__list_measure(struct pairs *pairs, struct pair_list *list, enum list_v
     return true;
 }
 
-weft_status weft__list_reorder_rows(struct pairs *pairs, struct pair_list *list) {
+weft_status weft__pair_list_reorder_rows(struct pairs *pairs, struct pair_list *list) {
     struct store *store = pairs->store;
     ARRAY(uint32_t) order = {0};
-    if (!weft__list_follow(pairs, list) ||
+    if (!weft__pair_list_follow(pairs, list) ||
         !array_reserve(store->heap, &order, list->anchored + list->late.count))
         return WEFT_NO_MEMORY;
     struct row_finder finder = {.pairs = pairs};

@@ -84,7 +84,7 @@ static weft_status reorder_scattered(weft_world *world, void *state) {
     for (size_t i = 0; i < sets->count; i++) {
         struct pair_list *list = sets->items[i]->kept;
         if (list->terms.scattered && !list->terms.provisional &&
-            weft__list_reorder_rows(sets->items[i], list) != WEFT_OK)
+            weft__pair_list_reorder_rows(sets->items[i], list) != WEFT_OK)
             return WEFT_NO_MEMORY;
     }
     return WEFT_OK;
@@ -126,10 +126,9 @@ static weft_status check_description(const struct space *space, const weft_pairs
                 WEFT_INVALID,
                 "the range, %g, is over half of axis %u's period, %g: shorten it, or widen the box",
                 desc->range, i, space->period[i]);
-    if (desc->pairs->destroy || desc->pairs->copy || desc->pairs->save || desc->pairs->ends)
-        return error_set(
-            WEFT_INVALID,
-            "that module has hooks or ends, and a pair's value may own nothing: use a plain one");
+    if (module_owns(desc->pairs) || desc->pairs->copy || desc->pairs->save || desc->pairs->ends)
+        return error_set(WEFT_INVALID, "that module has hooks, ends or items, and a pair's value "
+                                       "may own nothing: use a plain one");
     if (desc->radius &&
         !weft__module_may_begin_with(desc->radius, space->given.kind, space->real_size))
         return error_set(WEFT_INVALID,

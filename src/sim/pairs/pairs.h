@@ -148,31 +148,32 @@ static inline void list_shifts(const double period[AXES], double shifts[IMAGES][
 }
 
 /* Sets the counts of the four arrays of members. */
-bool weft__list_resize(struct heap *heap, struct pair_list *list, size_t members);
+bool weft__pair_list_resize(struct heap *heap, struct pair_list *list, size_t members);
 /* Takes the family as it is now for the anchors of a list that is not built. The skin follows from
  * how the `old` list fared. If it fails, the anchors are as they were. */
-weft_status weft__list_anchor(struct pairs *pairs, struct pair_list *list, struct list_terms old,
-                              bool outrun);
+weft_status weft__pair_list_anchor(struct pairs *pairs, struct pair_list *list,
+                                   struct list_terms old, bool outrun);
 /* The same for a list that was outrun, with no sort: `to` keeps `from`'s order, and they may be
  * one. It does nothing, and `*done` is false, if that order is no longer good enough. */
-bool weft__list_refit(struct pairs *pairs, const struct pair_list *from, struct pair_list *to,
-                      bool *done);
+bool weft__pair_list_refit(struct pairs *pairs, const struct pair_list *from, struct pair_list *to,
+                           bool *done);
 /* What one run adds to its debt. */
-uint64_t weft__list_upkeep(const struct pair_list *list);
+uint64_t weft__pair_list_upkeep(const struct pair_list *list);
 /* Finds where its members are, which have gone, and which are late. */
-bool weft__list_follow(struct pairs *pairs, struct pair_list *list);
+bool weft__pair_list_follow(struct pairs *pairs, struct pair_list *list);
 
 enum list_verdict { LIST_HOLDS, LIST_OUTRUN, LIST_OUTDATED };
 
 /* Takes in the late members and everyone's positions, and says whether the candidates are enough.
  */
-bool weft__list_measure(struct pairs *pairs, struct pair_list *list, enum list_verdict *verdict);
+bool weft__pair_list_measure(struct pairs *pairs, struct pair_list *list,
+                             enum list_verdict *verdict);
 /* Puts the members' rows in the list's order. */
-weft_status weft__list_reorder_rows(struct pairs *pairs, struct pair_list *list);
+weft_status weft__pair_list_reorder_rows(struct pairs *pairs, struct pair_list *list);
 
 /* The anchored members' tiles, and then the late ones'. They take their values from the history. */
-weft_status weft__list_build(const struct pairs *pairs, struct pair_list *list);
-weft_status weft__list_build_late(const struct pairs *pairs, struct pair_list *list);
+weft_status weft__pair_list_build(const struct pairs *pairs, struct pair_list *list);
+weft_status weft__pair_list_build_late(const struct pairs *pairs, struct pair_list *list);
 
 /* Runs the system on a list that is ready. `*writes` is whether it is known to change anything, and
  * then also whether it did. False: no memory, and nothing has run. */

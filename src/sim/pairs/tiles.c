@@ -340,7 +340,7 @@ static bool sort_borders(const struct store *store, struct pair_list *list) {
     return true;
 }
 
-weft_status weft__list_build(const struct pairs *pairs, struct pair_list *list) {
+weft_status weft__pair_list_build(const struct pairs *pairs, struct pair_list *list) {
     struct store *store = pairs->store;
     ASSERT(!list->built);
     list->anchored_tiles = list->tile_count =
@@ -361,7 +361,7 @@ weft_status weft__list_build(const struct pairs *pairs, struct pair_list *list) 
     return WEFT_OK;
 }
 
-weft_status weft__list_build_late(const struct pairs *pairs, struct pair_list *list) {
+weft_status weft__pair_list_build_late(const struct pairs *pairs, struct pair_list *list) {
     struct store *store = pairs->store;
     list->tile_count = list->anchored_tiles + divide_up(list->late.count, TILE_MEMBERS / 16);
     if (list->late.count == 0) return WEFT_OK;

@@ -52,7 +52,7 @@ weft_status weft_state_set(weft_world *world, weft_unit unit, const char *name) 
     struct own_commands own;
     weft__own_commands_begin(&own, &world->contexts, __func__);
     weft__chunk_record_state(&own.context, unit, state);
-    return world_settle_own(world, &own);
+    return world_settle_own(world, &own, 1);
 }
 
 const char *weft_state(const weft_world *world, weft_unit unit) {

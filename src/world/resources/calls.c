@@ -37,6 +37,12 @@ weft_status weft_resource_set(weft_world *world, weft_value value) {
     struct resource *resource =
         type ? weft__resources_reserve(&world->store.resources, type) : NULL;
     if (!resource) return weft__world_report(world);
+    if (type->item) {
+        if (!weft__list_assign(&world->store.lists, resource->value, value))
+            return weft__world_report(world);
+        resource->held = true;
+        return WEFT_OK;
+    }
     weft__world_begin_callbacks(world);
     weft__resource_replace(resource, value.data);
     weft__world_end_callbacks(world);

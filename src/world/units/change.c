@@ -1,4 +1,7 @@
 /* Immediate calls that read and change one unit. */
+#include "links/hierarchy.h"
+#include "storage/list_space.h"
+#include "storage/marks.h"
 #include "storage/row.h"
 #include "types/notices.h"
 #include "world/notify.h"
@@ -25,6 +28,11 @@ static weft_status toggle(weft_world *world, struct slot *slot, weft_value value
                  *to = weft__store_toggled(store, from, &value.module, 1);
     if (!to || store_reserve_rows(store, to, to->count + 1) != WEFT_OK)
         return weft__world_report(world);
+    struct list list = {0};
+    if (value.module->item && value.data) {
+        if (!weft__list_assign(&store->lists, &list, value)) return weft__world_report(world);
+        value.data = &list;
+    }
     const size_t old_row = slot->place.row, row = to->count;
 
     world_notify(world, LEAVING, (struct row_move){from, to, old_row, 1});
@@ -41,6 +49,7 @@ static weft_status toggle(weft_world *world, struct slot *slot, weft_value value
     world_notify(world, ENTERING, (struct row_move){from, to, row, 1});
 
     const weft_status status = world_settle(world, NULL);
+    store_collect_lists(store);
     return added && value.module->destroy ? WEFT_OK : status;
 }
 
@@ -48,10 +57,19 @@ static void *value_at(const weft_world *world, const struct slot *slot, const we
     return table_value(store_table_at(&world->store, slot->place), module, slot->place.row);
 }
 
+/* A failure has been logged. */
+static inline weft_status check_parent(weft_world *world, weft_unit unit, weft_value value) {
+    if (!UNLIKELY(value.data && module_is_sound(value.module) && module_is_parent(value.module)))
+        return WEFT_OK;
+    return world_result(world, weft__hierarchy_check(&world->links, unit, link_end(value.data, 0)));
+}
+
 weft_status weft_add(weft_world *world, weft_unit unit, weft_value value) {
     struct slot *slot = weft__world_slot_to_change(world, unit, __func__);
     if (!slot) return weft_last_status();
-    if (!value_at(world, slot, value.module)) return toggle(world, slot, value);
+    if (!value_at(world, slot, value.module))
+        return check_parent(world, unit, value) == WEFT_OK ? toggle(world, slot, value)
+                                                           : weft_last_status();
     return world_result(world, error_set(WEFT_DUPLICATE,
                                          UNIT " already has module %s: use weft_set to replace it",
                                          unit, value.module->name));
@@ -60,10 +78,14 @@ weft_status weft_add(weft_world *world, weft_unit unit, weft_value value) {
 weft_status weft_set(weft_world *world, weft_unit unit, weft_value value) {
     struct slot *slot = weft__world_slot_to_change(world, unit, __func__);
     if (!slot) return weft_last_status();
+    if (check_parent(world, unit, value) != WEFT_OK) return weft_last_status();
     void *old = value_at(world, slot, value.module);
     if (!old) return toggle(world, slot, value);
+    if (value.module->item && !weft__list_assign(&world->store.lists, old, value))
+        return weft__world_report(world);
+    if (world->store.watched) weft__marks_write_unit(&world->store, unit, value.module);
     if (value.module->ends) weft__links_touch(&world->links, unit, 1);
-    if (old == value.data) return WEFT_OK;
+    if (old == value.data || value.module->item) return WEFT_OK;
     weft__world_destroy_value(world, value.module, old);
     value_write(old, value);
     return WEFT_OK;
@@ -111,6 +133,8 @@ static ALWAYS_INLINE void *look_up(const weft_world *world, weft_unit unit,
 void *weft_get_raw(weft_world *world, weft_unit unit, const weft_module *module) {
     void *value = look_up(world, unit, module, "weft_get");
     if (value && UNLIKELY(module->ends)) weft__links_touch(&world->links, unit, 1);
+    if (value && UNLIKELY(world->store.watched))
+        weft__marks_write_unit(&world->store, unit, module);
     return value;
 }
 

@@ -1,4 +1,6 @@
 /* Immediate calls that make and destroy units. */
+#include "links/hierarchy.h"
+#include "storage/list_space.h"
 #include "storage/row.h"
 #include "world/notify.h"
 
@@ -47,7 +49,9 @@ static ALWAYS_INLINE weft_status announce(weft_world *world, const struct new_ro
     world_touch(world, rows->table, rows->first_unit, rows->count);
     world_notify(world, ENTERING,
                  (struct row_move){NULL, rows->table, rows->first_row, rows->count});
-    return world_settle(world, NULL);
+    const weft_status status = world_settle(world, NULL);
+    store_collect_lists(&world->store);
+    return status;
 }
 
 static bool needs_copying(weft_value value) {
@@ -84,6 +88,26 @@ static void undo_rows(const struct new_rows *rows) {
     weft__table_set_count(rows->table, rows->first_row);
 }
 
+/* Until now the rows' lists have had the caller's items. */
+static weft_status copy_lists(const struct new_rows *rows) {
+    const struct table *table = rows->table;
+    for (const struct column *column = table->columns; column < table_ids(table); column++)
+        for (size_t i = 0; column->module->item && i < rows->count; i++)
+            if (!weft__list_detach(&rows->store->lists, 0, column->module,
+                                   table_cell(table, column, rows->first_row + i)))
+                return WEFT_NO_MEMORY;
+    return WEFT_OK;
+}
+
+static weft_status make_one(struct new_rows *rows) {
+    weft_status status = reserve_rows(rows);
+    if (status != WEFT_OK) return status;
+    fill_row(rows, 0);
+    if (rows->table->has_lists) status = copy_lists(rows);
+    if (status != WEFT_OK) undo_rows(rows);
+    return status;
+}
+
 /* The first `taken` rows, one or none, take the values themselves. The others get copies. */
 static weft_status make_many(const weft_world *world, struct new_rows *rows, size_t taken) {
     if (rows->count == 0)
@@ -100,7 +124,8 @@ static weft_status make_many(const weft_world *world, struct new_rows *rows, siz
     weft__workers_split(rows->store->workers, "fill rows", rows->count, ROWS_A_JOB, fill_rows,
                         rows);
     weft__world_begin_callbacks(world);
-    status = hooked ? copy_values(rows, taken) : WEFT_OK;
+    status = copy_lists(rows);
+    if (status == WEFT_OK && hooked) status = copy_values(rows, taken);
     weft__world_end_callbacks(world);
     if (status != WEFT_OK) undo_rows(rows);
     return status;
@@ -144,13 +169,11 @@ static __attribute__((noinline)) weft_unit spawn(weft_world *world, size_t copie
                             .table = weft__store_table(&world->store, values, count),
                             .count = copies,
                             .values = values};
-    if (!rows.table ||
-        (copies == 1 ? reserve_rows(&rows) : make_many(world, &rows, 1)) != WEFT_OK) {
+    if (!rows.table || (copies == 1 ? make_one(&rows) : make_many(world, &rows, 1)) != WEFT_OK) {
         weft__world_report(world);
         return WEFT_NO_UNIT;
     }
-    if (copies == 1) fill_row(&rows, 0);
-    if (count <= QUICK_VALUES && !rows.table->has_links)
+    if (count <= QUICK_VALUES && !rows.table->has_links && !rows.table->has_lists)
         remember_spawn(&world->store.last_spawn, &rows, count);
     return announce(world, &rows) == WEFT_OK || rows.table->owning ? rows.first_unit : WEFT_NO_UNIT;
 }
@@ -182,8 +205,38 @@ static weft_status make_clones(const weft_world *world, struct new_rows *rows, w
     return status;
 }
 
+/* A tree, and links that may have to be re-aimed, are a sync point's work. */
+static COLD weft_unit clone_by_commands(weft_world *world, weft_unit original, size_t copies) {
+    struct store *store = &world->store;
+    const weft_unit first = store->next_unit;
+    if (world_result(world, weft__store_reserve_ids(store, first, first + copies, copies)) !=
+        WEFT_OK)
+        return WEFT_NO_UNIT;
+    struct own_commands own;
+    weft__own_commands_begin(&own, &world->contexts, "weft_clone");
+    own.callback.spawns = true;
+    for (size_t i = 0; i < copies && weft_cmd_clone(&own.chunk, original); i++) continue;
+    const size_t before = store_unit_count(store);
+    if (world_settle_own(world, &own, copies) == WEFT_OK) return first;
+    if (!directory_find(&store->directory, first) && before == store_unit_count(store) &&
+        !world->observers.all.count)
+        store->next_unit = first;
+    return WEFT_NO_UNIT;
+}
+
 weft_unit weft_clone(weft_world *world, weft_unit original, size_t copies) {
     if (world_admit(world, __func__) != WEFT_OK) return WEFT_NO_UNIT;
+    const struct table *table = store_table_of(&world->store, original);
+    if (table && copies) {
+        const bool has_trees = hierarchy_has_units(&world->links);
+        if (has_trees && !weft__links_index(&world->links)) {
+            weft__world_report(world);
+            return WEFT_NO_UNIT;
+        }
+        if (table->has_links || table->disabled ||
+            (has_trees && weft__links_have_dependant(&world->links, original)))
+            return clone_by_commands(world, original, copies);
+    }
     struct new_rows rows = {.store = &world->store, .count = copies};
     if (world_result(world, make_clones(world, &rows, original)) != WEFT_OK) return WEFT_NO_UNIT;
     ASSERT(rows.table);
@@ -212,7 +265,7 @@ static COLD weft_status destroy_by_command(weft_world *world, weft_unit unit) {
     struct own_commands own;
     weft__own_commands_begin(&own, &world->contexts, "weft_destroy");
     weft_cmd_destroy(&own.chunk, unit);
-    return world_settle_own(world, &own);
+    return world_settle_own(world, &own, 1);
 }
 
 weft_status weft_destroy(weft_world *world, weft_unit unit) {
@@ -240,9 +293,26 @@ weft_status weft_destroy(weft_world *world, weft_unit unit) {
     return world_settle(world, NULL);
 }
 
+void weft__world_destroy_children(weft_world *world) {
+    if (!hierarchy_has_units(&world->links)) return;
+    struct table_list *tables = &world->links.hierarchy->family->list;
+    bool heard = world->observers.all.count > 0;
+    weft__table_list_update(tables);
+    for (size_t i = 0; i < tables->occupied.count; i++)
+        heard |= tables->occupied.items[i].table->owning;
+    if (!heard) return;
+    struct own_commands own;
+    weft__own_commands_begin(&own, &world->contexts, "destroying all units");
+    for (size_t i = 0; i < tables->occupied.count; i++)
+        for (size_t row = 0; row < tables->occupied.items[i].table->count; row++)
+            weft_cmd_destroy(&own.chunk, *table_units(tables->occupied.items[i].table, row));
+    world_settle_own(world, &own, tables->rows);
+}
+
 weft_status weft_destroy_all(weft_world *world) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
+    weft__world_destroy_children(world);
     weft__world_begin_callbacks(world);
     weft__observers_notify_end(&world->observers);
     weft__store_clear(&world->store);

@@ -1,0 +1,238 @@
+/* Picking rows, and running a system on them.
+ *
+ * The picked rows are dealt into batches. To commands, ids and reductions a batch is one chunk, so
+ * there is a bound on those before the rows are known. The system is called for each run of
+ * neighbours in it. */
+#include "sim/events/picks.h"
+
+#include "jobs/os/clock.h"
+#include "schedule/reduce.h"
+#include "sim/driven.h"
+#include "storage/marks.h"
+#include "support/search.h"
+
+enum {
+    BATCH_ROWS = 128, /* at least, unless there is a `grain` */
+    MOST_BATCHES = 256,
+    MESSAGES_A_JOB = 16384,
+    AHEAD = 8,
+    WORTH_SHARING = 50000 /* nanoseconds */
+};
+
+struct picked_run {
+    const struct system *system;
+    const struct pass *pass;
+    const struct job_context *job_context;
+    struct store *store;
+    struct picks *picks;
+    const struct mailbox *mailbox; /* whose recipients are being picked */
+    size_t first_word;             /* of the table whose changes are */
+    size_t batches;
+};
+
+void weft__picks_free(struct heap *heap, struct picks *picks) {
+    array_free(heap, &picks->rows);
+    array_free(heap, &picks->words);
+    array_free(heap, &picks->span_words);
+    array_free(heap, &picks->table_words);
+    array_free(heap, &picks->found);
+}
+
+#define reserve_zeros(heap, array, wanted)                                                         \
+    (array_reserve(heap, array, wanted) &&                                                         \
+     ((wanted) <= (array)->count || (memset((array)->items + (array)->count, 0,                    \
+                                            ((wanted) - (array)->count) * sizeof *(array)->items), \
+                                     (array)->count = (wanted))))
+
+weft_status weft__picks_prepare(struct system *system, const struct pass *pass,
+                                struct thread_contexts *contexts) {
+    struct heap *heap = contexts->store->heap;
+    if (weft__meshes_prepare(system, pass, contexts) != WEFT_OK) return weft_last_status();
+    struct picks *picks = &system_memory(system)->picks;
+    picks->table_words.count = 0;
+    if (!array_renew(heap, &picks->span_words, pass->spans.count + 1) ||
+        !reserve_zeros(heap, &picks->table_words, contexts->store->tables.count))
+        return WEFT_NO_MEMORY;
+    size_t words = 0;
+    for (size_t i = 0; i < pass->spans.count; i++) {
+        picks->span_words.items[i] = words;
+        picks->table_words.items[pass->spans.items[i].table->index] = words + 1;
+        words += divide_up(pass->spans.items[i].rows, GROUP_ROWS);
+    }
+    picks->span_words.items[pass->spans.count] = words;
+    /* Each batch has a second share of a reduction, for the chunk in hand. */
+    system->chunk_count = min_size(words, MOST_BATCHES)
+                          << !!(system->callback.uses.accesses & REDUCES);
+    const bool reserved = reserve_zeros(heap, &picks->rows, words) &&
+                          reserve_zeros(heap, &picks->words, divide_up(words, 64)) &&
+                          array_renew(heap, &picks->found, words);
+    return reserved ? WEFT_OK : WEFT_NO_MEMORY;
+}
+
+static ALWAYS_INLINE void pick(const struct picks *picks, size_t word, uint64_t rows, bool shared) {
+    if (shared) {
+        atomic_or_64(&picks->rows.items[word], rows);
+        atomic_or_64(&picks->words.items[word / 64], UINT64_C(1) << word % 64);
+    } else {
+        picks->rows.items[word] |= rows;
+        picks->words.items[word / 64] |= UINT64_C(1) << word % 64;
+    }
+}
+
+static void pick_recipients(void *context, size_t begin, size_t end) {
+    const struct picked_run *run = context;
+    const weft_unit *recipients = run->mailbox->recipients.items;
+    const bool shared = end - begin < run->mailbox->recipients.count;
+    for (size_t i = begin; i < end; i++) {
+        const struct slot *slot = directory_find(&run->store->directory, recipients[i]);
+        const size_t first = slot ? run->picks->table_words.items[slot->place.table] : 0;
+        if (first)
+            pick(run->picks, first - 1 + slot->place.row / GROUP_ROWS,
+                 UINT64_C(1) << slot->place.row % GROUP_ROWS, shared);
+    }
+}
+
+static void pick_group(void *context, size_t group, uint64_t rows) {
+    const struct picked_run *run = context;
+    pick(run->picks, run->first_word + group, rows, false);
+}
+
+/* A system of weft_run has no watch, and has seen nothing. */
+static void pick_changed(struct picked_run *run, const weft_module *watch) {
+    for (size_t i = 0; i < run->pass->spans.count; i++) {
+        struct table *table = run->store->tables.items[run->pass->spans.items[i].table->index];
+        run->first_word = run->picks->span_words.items[i];
+        if (watch) weft__marks_find(run->store->heap, table, watch, pick_group, run);
+        for (size_t row = 0; !watch && row < table->count; row += GROUP_ROWS)
+            pick_group(run, row / GROUP_ROWS,
+                       UINT64_MAX >> (GROUP_ROWS - min_size(table->count - row, GROUP_ROWS)));
+    }
+}
+
+/* Gives how many rows it has picked. */
+static size_t pick_rows(struct picked_run *run) {
+    const struct callback *callback = &run->system->callback;
+    for (size_t i = 0; i < callback->uses.count; i++) {
+        const unsigned accesses = callback->uses.items[i].accesses;
+        if (accesses & ACCESS(WHEN_CHANGED)) pick_changed(run, callback->watches[i]);
+        run->mailbox = callback->mailboxes[i];
+        if ((accesses & ACCESS(WHEN_RECEIVES)) && run->mailbox)
+            weft__workers_split(run->store->workers, "pick recipients",
+                                run->mailbox->recipients.count, MESSAGES_A_JOB, pick_recipients,
+                                run);
+    }
+    struct picks *picks = run->picks;
+    size_t rows = 0;
+    picks->found.count = 0;
+    for (size_t i = 0; i < picks->words.count; i++)
+        for (uint64_t *bits = &picks->words.items[i]; *bits; *bits &= *bits - 1) {
+            const size_t word = 64 * i + (size_t)__builtin_ctzll(*bits);
+            array_push(&picks->found, (uint32_t)word);
+            rows += (size_t)__builtin_popcountll(picks->rows.items[word]);
+        }
+    return rows;
+}
+
+/* Rows of one table that lie side by side. */
+struct neighbours {
+    const struct span *span;
+    size_t row, count;
+};
+
+/* The row of the word's bit 0. */
+static struct neighbours locate(const struct picked_run *run, size_t word) {
+    const size_t span =
+        search_firsts(run->picks->span_words.items, run->pass->spans.count, 1, word);
+    return (struct neighbours){&run->pass->spans.items[span],
+                               (word - run->picks->span_words.items[span]) * GROUP_ROWS, 0};
+}
+
+/* The first row that the word picks, which is mostly its only one. */
+static void fetch_word(const struct picked_run *run, size_t word) {
+    const struct neighbours at = locate(run, word);
+    const struct row row =
+        table_row(at.span->table, at.row + (size_t)__builtin_ctzll(run->picks->rows.items[word]));
+    const struct binding *binding = &run->pass->bindings.items[at.span->first_binding];
+    __builtin_prefetch(row_unit(row, at.span->table));
+    for (const struct access *access = run->pass->accesses.items + binding->first_access;
+         access->module; access++)
+        __builtin_prefetch(row.block + access->offset + row.index * access->size);
+}
+
+static void run_chunk(const struct picked_run *run, struct chunk_context *context,
+                      struct neighbours rows) {
+    const struct callback *callback = context->callback;
+    const bool reduces = callback->uses.accesses & REDUCES;
+    weft_chunk chunk = weft__pass_chunk(run->pass, rows.span, context, run->job_context->now,
+                                        rows.row, rows.count);
+    if (reduces) weft__reduce_begin_chunk(callback, context->share);
+    run->system->desc.run(&chunk);
+    thread_end_callback(context->thread);
+    if (reduces) weft__reduce_merge(callback, context->ordinal, context->share);
+    for (size_t i = 0; (callback->uses.accesses & ACCESS(WHEN_CHANGED)) && i < callback->uses.count;
+         i++)
+        if (callback->watches[i])
+            memset(table_value(rows.span->table, callback->watches[i], rows.row), SEEN, rows.count);
+}
+
+/* In chunks that end where the system's usual ones do. */
+static void run_neighbours(const struct picked_run *run, struct chunk_context *context,
+                           struct neighbours rows) {
+    while (rows.count) {
+        const size_t longest = (size_t)1 << rows.span->slice_shift;
+        const size_t count = min_size(rows.count, longest - (rows.row & (longest - 1)));
+        run_chunk(run, context, (struct neighbours){rows.span, rows.row, count});
+        rows.row += count;
+        rows.count -= count;
+    }
+}
+
+static void run_batch(void *argument, size_t batch, unsigned thread) {
+    const struct picked_run *run = argument;
+    const struct picks *picks = run->picks;
+    const size_t begin = share_begin(picks->found.count, run->batches, batch);
+    const size_t end = share_begin(picks->found.count, run->batches, batch + 1);
+    struct journal *journal = NULL;
+    struct chunk_context context = context_at(run->system, run->job_context, thread, batch);
+    context.journal = &journal;
+    context.share = run->batches + batch;
+    weft__reduce_begin_chunk(context.callback, batch);
+    struct neighbours waiting = {0};
+    for (size_t i = begin, fetched = begin; i < end; i++) {
+        for (; fetched < min_size(i + AHEAD, end); fetched++)
+            fetch_word(run, picks->found.items[fetched]);
+        const struct neighbours word = locate(run, picks->found.items[i]);
+        for (uint64_t *bits = &picks->rows.items[picks->found.items[i]]; *bits;) {
+            const uint64_t rest = *bits & (*bits + (*bits & -*bits)); /* without its lowest run */
+            const size_t row = word.row + (size_t)__builtin_ctzll(*bits);
+            if (word.span != waiting.span || row != waiting.row + waiting.count) {
+                run_neighbours(run, &context, waiting);
+                waiting = (struct neighbours){word.span, row, 0};
+            }
+            waiting.count += (size_t)__builtin_popcountll(*bits ^ rest);
+            *bits = rest;
+        }
+    }
+    run_neighbours(run, &context, waiting);
+}
+
+weft_status weft__picks_run(struct system *system, const struct pass *pass,
+                            const struct job_context *job_context) {
+    struct store *store = job_context->contexts->store;
+    struct picks *picks = &system_memory(system)->picks;
+    struct picked_run run = {system, pass, job_context, store, .picks = picks};
+    const size_t rows = pick_rows(&run);
+    const size_t batch_rows =
+        system->desc.grain ? min_size(system->desc.grain, BATCH_ROWS) : BATCH_ROWS;
+    run.batches = min_size(min_size(divide_up(rows, batch_rows), picks->found.count), MOST_BATCHES);
+    system->chunk_count = run.batches;
+    if (!rows) return WEFT_OK;
+    const bool shared = run.batches > 1 && picks->row_cost * (double)rows >= WORTH_SHARING;
+    const uint64_t begin = weft__clock_now();
+    weft__run_chunks_loop(system, store->workers,
+                          &(struct loop){.jobs = run.batches, .run = run_batch, .context = &run},
+                          shared || picks->row_cost == 0);
+    const size_t threads = shared ? min_size(store->workers->threads, run.batches) : 1;
+    picks->row_cost = (double)((weft__clock_now() - begin) * threads) / (double)rows;
+    return WEFT_OK;
+}
