@@ -11,7 +11,7 @@ add_library(bench_parts STATIC
   $<TARGET_OBJECTS:bench_support>
   scenes/kernels.c scenes/scenes.c scenes/simulations.c
   contestants/contestant.c contestants/flat.c contestants/memcpy.c contestants/team.c
-  contestants/weft.c contestants/world.c
+  contestants/rollback.c contestants/weft.c contestants/weft_trees.c contestants/world.c
   measure/machine.c measure/probe.c measure/race.c measure/results.c measure/runner.c
   measure/targets.c
   report/chart.c report/csv.c report/report.c report/table.c report/verdicts.c)
@@ -37,6 +37,7 @@ find_package(flecs CONFIG QUIET)
 if(flecs_FOUND)
   set(library $<IF:$<TARGET_EXISTS:flecs::flecs_static>,flecs::flecs_static,flecs::flecs>)
   bench_peer(FLECS flecs.c ${library})
+  target_sources(bench_parts PRIVATE contestants/flecs_trees.c)
 endif()
 
 include(CheckLanguage)
@@ -55,11 +56,11 @@ if(CMAKE_CXX_COMPILER)
 endif()
 
 if(WEFT_BUILD_EXAMPLES)
-  set(twins twins/dam.c twins/grains.c twins/lj.c twins/plasma.c twins/polymer.c)
+  set(twins twins/dam.c twins/epidemic.c twins/grains.c twins/lj.c twins/plasma.c twins/polymer.c)
   set_source_files_properties(${twins} PROPERTIES COMPILE_OPTIONS "${WEFT_MODEL_OPTIONS}")
   target_sources(bench_parts PRIVATE contestants/examples.c contestants/twins.c ${twins})
   target_link_libraries(bench_parts PRIVATE PkgConfig::WEFT_FFTW
-    dam_model flock_model grains_model lj_model plasma_model polymer_model wolves_model)
+    dam_model epidemic_model flock_model grains_model lj_model plasma_model polymer_model wolves_model)
   target_compile_definitions(bench_parts PRIVATE BENCH_EXAMPLES)
 endif()
 

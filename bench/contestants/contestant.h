@@ -28,7 +28,9 @@ struct entry {
 
 typedef struct entry enter(const struct scene *scene);
 enter enter_weft, enter_flat, enter_fused, enter_tbb, enter_flecs, enter_flecs_sparse, enter_entt,
-    enter_memcpy, enter_example, enter_twin;
+    enter_memcpy, enter_example, enter_twin, enter_weft_trees;
+struct entry enter_flecs_trees(const struct scene *scene, bool by_component);
+struct entry enter_rollback(bool by_memcpy);
 
 extern const char version_of_tbb[], version_of_flecs[], version_of_entt[];
 

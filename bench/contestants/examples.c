@@ -2,6 +2,7 @@
 #include "contestants/world.h"
 
 #include "dam/dam.h"
+#include "epidemic/epidemic.h"
 #include "flock/flock.h"
 #include "grains/grains.h"
 #include "lj/lj.h"
@@ -48,6 +49,7 @@ static weft_world *create_simulation(const struct setup *setup, weft_world_desc 
     case MODEL_LJ: return lj_create(&(lj_desc){.world = world, .cells = size});
     case MODEL_DAM: return dam_create(&(dam_desc){world, size, .surge = variant.surge});
     case MODEL_GRAINS: return grains_create(&(grains_desc){world, size});
+    case MODEL_EPIDEMIC: return epidemic_create(&(epidemic_desc){world, .people = size});
     case MODEL_PLASMA:
         return create_plasma(&(plasma_desc){world, size, variant.nodes}, variant.shuffled);
     default:
@@ -93,6 +95,7 @@ DEFINE_MEASURE(dam)
 DEFINE_MEASURE(grains)
 DEFINE_MEASURE(plasma)
 DEFINE_MEASURE(polymer)
+DEFINE_MEASURE(epidemic)
 
 static void destroy(void *world) {
     weft_world_destroy(world);
@@ -103,12 +106,10 @@ static weft_world *world_of(void *world) {
 }
 
 struct entry enter_example(const struct scene *scene) {
-    static void (*const measures[])(void *,
-                                    double[MOST_READINGS]) = {[MODEL_LJ] = measure_lj,
-                                                              [MODEL_DAM] = measure_dam,
-                                                              [MODEL_GRAINS] = measure_grains,
-                                                              [MODEL_PLASMA] = measure_plasma,
-                                                              [MODEL_POLYMER] = measure_polymer};
+    static void (*const measures[])(void *, double[MOST_READINGS]) = {
+        [MODEL_LJ] = measure_lj,           [MODEL_DAM] = measure_dam,
+        [MODEL_GRAINS] = measure_grains,   [MODEL_PLASMA] = measure_plasma,
+        [MODEL_POLYMER] = measure_polymer, [MODEL_EPIDEMIC] = measure_epidemic};
     const bool has_twin = scene->kind == SCENE_SIMULATION;
     return (struct entry){.create = create,
                           .frame = step,

@@ -242,6 +242,7 @@ struct entry enter_flecs(const struct scene *scene) {
         [SCENE_CREATE] = {.prepare = renew_world, .frame = create_frame, .one_thread = true},
         [SCENE_LOOK_UP] = {.frame = look_up_frame, .one_thread = true},
         [SCENE_DESTROY] = {.prepare = populate, .frame = destroy_frame, .one_thread = true}};
+    if (scene_has_trees(scene)) return enter_flecs_trees(scene, false);
     struct entry entry = by_kind[scene->kind];
     entry.create = create;
     entry.checksum = checksum;
@@ -250,6 +251,7 @@ struct entry enter_flecs(const struct scene *scene) {
 }
 
 struct entry enter_flecs_sparse(const struct scene *scene) {
+    if (scene_has_trees(scene)) return enter_flecs_trees(scene, true);
     struct entry entry = enter_flecs(scene);
     entry.create = create_sparse;
     return entry;

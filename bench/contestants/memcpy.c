@@ -45,7 +45,7 @@ static void destroy(void *state) {
 }
 
 struct entry enter_memcpy(const struct scene *scene) {
-    (void)scene;
+    if (scene->kind == SCENE_ROLLBACK) return enter_rollback(true);
     return (struct entry){.create = create,
                           .frame = frame,
                           .checksum = checksum,

@@ -2,11 +2,10 @@
 #include "contestants/contestant.h"
 
 static const struct twin *twin_of(const struct scene *scene) {
-    static const struct twin *const twins[] = {[MODEL_LJ] = &twin_lj,
-                                               [MODEL_DAM] = &twin_dam,
-                                               [MODEL_GRAINS] = &twin_grains,
-                                               [MODEL_PLASMA] = &twin_plasma,
-                                               [MODEL_POLYMER] = &twin_polymer};
+    static const struct twin *const twins[] = {
+        [MODEL_LJ] = &twin_lj,           [MODEL_DAM] = &twin_dam,
+        [MODEL_GRAINS] = &twin_grains,   [MODEL_PLASMA] = &twin_plasma,
+        [MODEL_POLYMER] = &twin_polymer, [MODEL_EPIDEMIC] = &twin_epidemic};
     return twins[scene->simulation.model];
 }
 

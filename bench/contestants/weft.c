@@ -132,6 +132,8 @@ struct entry enter_weft(const struct scene *scene) {
 #ifdef BENCH_EXAMPLES
     if (scene_is_example(scene)) return enter_example(scene);
 #endif
+    if (scene->kind == SCENE_ROLLBACK) return enter_rollback(false);
+    if (scene_has_trees(scene)) return enter_weft_trees(scene);
     if (scene->kind == SCENE_LOOP) return flat_entry(scene, create_with_pool);
     struct entry entry = by_kind[scene->kind];
     entry.create = create;

@@ -123,7 +123,8 @@ static void finish_runner(const struct race *race, const struct runner *runner, 
         const bool steps = scene_steps_kernels(race->scene) || scene_is_example(race->scene);
         if (steps && race->seconds > 0) probe_trace(runner, frames, race->seconds / 20);
     }
-    if (race->scene->kind == SCENE_DESTROY || race->units < FEWEST_UNITS_WEIGHED)
+    if (race->scene->kind == SCENE_DESTROY || race->scene->kind == SCENE_FELLING ||
+        race->units < FEWEST_UNITS_WEIGHED)
         result->bytes = NAN;
     runner->entry.destroy(runner->state);
 }

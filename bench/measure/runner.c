@@ -21,6 +21,7 @@ double runner_play(const struct runner *runner, size_t frames) {
 void runner_lead_in(const struct runner *runner, size_t frames) {
     machine_settle();
     const enum scene_kind kind = runner->setup.scene->kind;
-    const bool starts_afresh = kind == SCENE_CREATE || kind == SCENE_DESTROY;
+    const bool starts_afresh =
+        kind == SCENE_CREATE || kind == SCENE_DESTROY || kind == SCENE_FELLING;
     if (!starts_afresh) runner_play(runner, 1 + frames / 8);
 }

@@ -76,7 +76,7 @@ static double growth(const struct target *target, const struct outcome *outcome,
 static double bytes_beyond_modules(const struct target *target, const struct outcome *outcome,
                                    const struct run *run) {
     (void)target, (void)run;
-    if (scene_is_example(outcome->scene) || outcome->units != 1 << 20) return NAN;
+    if (!outcome->scene->modules || outcome->units != 1 << 20) return NAN;
     return weft_in(outcome).bytes - scene_module_bytes(outcome->scene);
 }
 
@@ -130,6 +130,11 @@ const struct target targets[] = {
     {"loop", "speed over the better of OpenMP, oneTBB", lead, 1, .peers = BIT(FLAT) | BIT(TBB)},
     {"snapshot", "time over memcpy's", cost, .at_most = 2, .peers = BIT(MEMCPY)},
     {"restore", "time over memcpy's", cost, .at_most = 2, .peers = BIT(MEMCPY)},
+    {"rollback", "time over memcpy's", cost, .at_most = 2, .peers = BIT(MEMCPY)},
+    {"hierarchy", "speed over flecs, in its better form", lead, 2, .peers = ANY_FLECS},
+    {"felling", "speed over flecs, in its better form", lead, 2, .peers = ANY_FLECS},
+    {"epidemic", ONE_THREAD(1.3)},
+    {"epidemic", OWN_THREAD, .at_least = 1},
     {"dam", ONE_THREAD(1)},
     {"dam", OWN_THREAD, .at_least = 1.8},
     {"dam", OPENMP},

@@ -18,6 +18,9 @@ enum scene_kind {
     SCENE_LOOP,
     SCENE_SNAPSHOT,
     SCENE_RESTORE,
+    SCENE_ROLLBACK,
+    SCENE_HIERARCHY,
+    SCENE_FELLING,
     SCENE_SIMULATION,
     SCENE_FLOCK,
     SCENE_WOLVES
@@ -61,6 +64,9 @@ size_t scene_warm_up(const struct scene *scene);
 /* In an average unit. */
 double scene_module_bytes(const struct scene *scene);
 
+static inline bool scene_has_trees(const struct scene *scene) {
+    return scene->kind == SCENE_HIERARCHY || scene->kind == SCENE_FELLING;
+}
 static inline const struct stage *scene_stage(const struct scene *scene, size_t system) {
     return &scene->stages[system % scene->stage_count];
 }

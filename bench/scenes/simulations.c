@@ -24,6 +24,7 @@ const char *simulation_reading(const struct simulation *simulation, size_t index
         [MODEL_DAM] = {"front", "height", "kinetic_energy", "pressure", "dt"},
         [MODEL_GRAINS] = {"grains", "mass", "momentum", "kinetic_energy", "contacts"},
         [MODEL_PLASMA] = {"kinetic_energy", "field_energy", "ripple"},
-        [MODEL_POLYMER] = {"temperature", "pressure", "density", "bond_length", "alignment"}};
+        [MODEL_POLYMER] = {"temperature", "pressure", "density", "bond_length", "alignment"},
+        [MODEL_EPIDEMIC] = {"people", "infectious", "recovered"}};
     return names[simulation->model][index];
 }

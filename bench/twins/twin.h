@@ -18,7 +18,7 @@ struct variant {
 };
 
 /* On one thread it runs serially, and on more with OpenMP. `size` is what the example's own
- * description takes: cells, drops, grains, electrons or chains. The seed is 0. */
+ * description takes: cells, drops, grains, electrons, chains or people. The seed is 0. */
 struct twin {
     void *(*create)(size_t size, const struct variant *variant, unsigned threads);
     void (*step)(void *state);
@@ -27,6 +27,6 @@ struct twin {
     void (*destroy)(void *state);
 };
 
-extern const struct twin twin_lj, twin_dam, twin_grains, twin_plasma, twin_polymer;
+extern const struct twin twin_lj, twin_dam, twin_grains, twin_plasma, twin_polymer, twin_epidemic;
 
 #endif

@@ -91,8 +91,9 @@ static weft_status hold(struct mail *mail, uint64_t frame, weft_unit to, weft_va
     if (!weft__types_learn(&mail->store->types, message.module)) return weft_last_status();
     struct timed_batch *batch = weft__calendar_batch(heap, &mail->later, frame, message.module);
     if (!batch) return WEFT_NO_MEMORY;
-    const weft_status status = weft__calendar_reserve(heap, &mail->later, batch, batch->count + 1);
-    if (status != WEFT_OK) return status;
+    if (batch->count == batch->capacity &&
+        weft__calendar_reserve(heap, &mail->later, batch, batch->count + 1) != WEFT_OK)
+        return weft_last_status();
     value_write(batch->messages + batch->count * message.module->size, message);
     batch->recipients[batch->count++] = to;
     return WEFT_OK;

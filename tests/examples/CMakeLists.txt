@@ -20,7 +20,7 @@ if(NOT WEFT_BUILD_EXAMPLES)
   return()
 endif()
 
-foreach(name nbody lj dam grains plasma polymer flock wolves)
+foreach(name nbody lj dam grains plasma polymer flock wolves epidemic)
   example_test_program(${name} ${name}_model)
 endforeach()
 # These are long runs, of code that the others take through the sanitizers.

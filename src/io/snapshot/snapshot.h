@@ -5,6 +5,7 @@
 
 #include "io/sections.h"
 #include "support/copies.h"
+#include "types/sequence.h"
 #include "types/value.h"
 #include "world/world.h"
 
@@ -16,6 +17,7 @@ struct batch {
     size_t count;
     size_t owned; /* this many of them are the batch's to destroy */
     char *bytes;
+    struct sequence waiting; /* while it is taken: values that a job has yet to copy */
 };
 
 struct weft_snapshot {

@@ -3,7 +3,7 @@
 #include "io/snapshot/snapshot.h"
 #include "support/copies.h"
 
-enum { LEAST_SHARED_COPY = 4096 /* bytes */ };
+enum { LEAST_SHARED_COPY = 4096, JOB_BYTES = 128 << 10 };
 
 struct measuring_writer {
     struct writer writer;
@@ -15,7 +15,8 @@ struct measuring_writer {
 struct snapshot_writer {
     struct writer writer;
     weft_snapshot *snapshot;
-    size_t used; /* of the snapshot's values */
+    size_t used;    /* of the snapshot's values */
+    size_t waiting; /* bytes of those */
 };
 
 static void keep_module(struct writer *writer, const weft_module *module) {
@@ -84,9 +85,29 @@ static void keep_values(struct writer *writer, const struct sequence *values) {
     weft_snapshot *snapshot = taking->snapshot;
     if (writer->status != WEFT_OK) return;
     char *bytes = snapshot->values.bytes + place_batch(&taking->used, values);
-    array_push(&snapshot->batches, ((struct batch){values->module, values->count, 0, bytes}));
-    if (!fill_batch(snapshot, array_end(&snapshot->batches) - 1, values))
+    array_push(&snapshot->batches, ((struct batch){values->module, values->count, .bytes = bytes}));
+    struct batch *batch = &snapshot->batches.items[snapshot->batches.count - 1];
+    /* A sequence with no source outlasts its section's call, so its many short runs can wait. */
+    if (!values->source && !values->module->copy &&
+        values->count * values->module->size <= JOB_BYTES) {
+        batch->waiting = *values;
+        taking->waiting += values->count * values->module->size;
+    } else if (!fill_batch(snapshot, batch, values)) {
         writer->status = WEFT_NO_MEMORY;
+    }
+}
+
+static void fill_waiting(void *context, size_t begin, size_t end) {
+    const struct batch *batches = context;
+    for (const struct batch *batch = batches + begin; batch < batches + end; batch++) {
+        if (!batch->waiting.count) continue;
+        const size_t size = batch->module->size;
+        char *to = batch->bytes;
+        EACH_RUN(run, &batch->waiting) {
+            memcpy(to, run.bytes, run.count * size);
+            to += run.count * size;
+        }
+    }
 }
 
 static void destroy_batches(weft_snapshot *snapshot) {
@@ -117,8 +138,14 @@ static bool fill(weft_snapshot *snapshot, const weft_world *world) {
         weft__sections[i]->write(world, &taking.writer);
         snapshot->section_ends.items[i] = snapshot->bytes.count;
     }
-    if (taking.writer.status == WEFT_OK) weft__copies_run(&world->workers, &snapshot->copies);
-    return taking.writer.status == WEFT_OK;
+    if (taking.writer.status != WEFT_OK) return false;
+    weft__copies_run(&world->workers, &snapshot->copies);
+    const size_t batches = snapshot->batches.count;
+    if (taking.waiting)
+        weft__workers_split(&world->workers, "copy runs", batches,
+                            divide_up(batches, divide_up(taking.waiting, JOB_BYTES)), fill_waiting,
+                            snapshot->batches.items);
+    return true;
 }
 
 static bool has_room(const weft_snapshot *snapshot, const struct measuring_writer *needs) {

@@ -4,6 +4,8 @@
 #include "sim/driven.h"
 #include "world/world.h"
 
+enum { MANY_NEIGHBOURS = 64 };
+
 void weft__depths_free(struct heap *heap, struct depth_order *order) {
     array_free(heap, &order->rows);
     array_free(heap, &order->parents);
@@ -75,14 +77,22 @@ static bool sort_by_depth(const struct survey *survey, const struct pass *pass, 
     return true;
 }
 
-/* A serial system may look up what it writes, so it never works on copies. */
+/* Whether the `position`-th of the sorted rows, which is in the last chunk's table, joins that
+ * chunk. Many neighbours are worth a chunk of their own, which needs no copies. A serial system may
+ * look up what it writes, so it never works on copies. */
 static bool continues(const struct depth_order *order, const struct system *system,
-                      const struct span *span, size_t row) {
+                      const struct span *span, size_t row, size_t position, size_t end) {
     const struct depth_chunk *chunk = array_end(&order->chunks) - 1;
-    const size_t last = order->rows.items[chunk->first + chunk->count - 1];
-    return chunk->count < (size_t)1 << span->slice_shift &&
-           row >> span->block_shift == last >> span->block_shift &&
-           (!system->desc.serial || row == last + 1);
+    const size_t first = order->rows.items[chunk->first], last = order->rows.items[position - 1];
+    if (chunk->count == (size_t)1 << span->slice_shift ||
+        row >> span->block_shift != last >> span->block_shift)
+        return false;
+    if (row == last + 1) return true;
+    const uint32_t *sorted = order->sort.order.items + position;
+    const bool many_behind = chunk->count >= MANY_NEIGHBOURS && last - first + 1 == chunk->count;
+    const bool many_ahead = position + MANY_NEIGHBOURS <= end &&
+                            sorted[MANY_NEIGHBOURS - 1] - sorted[0] == MANY_NEIGHBOURS - 1;
+    return !system->desc.serial && !many_behind && !many_ahead;
 }
 
 static bool cut_level(const struct survey *survey, const struct system *system,
@@ -95,7 +105,7 @@ static bool cut_level(const struct survey *survey, const struct system *system,
         const bool same_table = listed && index < listed->first + listed->table->count;
         if (!same_table) listed = weft__table_list_at(tables, index);
         const size_t span = (size_t)(listed - tables->occupied.items), row = index - listed->first;
-        if (!same_table || !continues(order, system, &pass->spans.items[span], row)) {
+        if (!same_table || !continues(order, system, &pass->spans.items[span], row, i, end)) {
             if (!array_make_room(survey->store->heap, &order->chunks)) return false;
             array_push(&order->chunks, ((struct depth_chunk){(uint32_t)span, (uint32_t)i, 0}));
         }

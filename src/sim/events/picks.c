@@ -12,10 +12,10 @@
 #include "support/search.h"
 
 enum {
-    BATCH_ROWS = 128, /* at least, unless there is a `grain` */
+    BATCH_ROWS = 256, /* at least, unless there is a `grain` */
     MOST_BATCHES = 256,
     MESSAGES_A_JOB = 16384,
-    AHEAD = 8,
+    AHEAD = 16,
     WORTH_SHARING = 50000 /* nanoseconds */
 };
 
@@ -84,6 +84,7 @@ static void pick_recipients(void *context, size_t begin, size_t end) {
     const weft_unit *recipients = run->mailbox->recipients.items;
     const bool shared = end - begin < run->mailbox->recipients.count;
     for (size_t i = begin; i < end; i++) {
+        directory_prefetch(&run->store->directory, recipients[min_size(i + AHEAD, end - 1)]);
         const struct slot *slot = directory_find(&run->store->directory, recipients[i]);
         const size_t first = slot ? run->picks->table_words.items[slot->place.table] : 0;
         if (first)
@@ -147,16 +148,25 @@ static struct neighbours locate(const struct picked_run *run, size_t word) {
                                (word - run->picks->span_words.items[span]) * GROUP_ROWS, 0};
 }
 
-/* The first row that the word picks, which is mostly its only one. */
-static void fetch_word(const struct picked_run *run, size_t word) {
+/* The first row that the word picks, which is mostly its only one. A list's items are fetched in a
+ * second step, once its value has come. */
+static ALWAYS_INLINE void fetch_word(const struct picked_run *run, size_t word, bool items) {
     const struct neighbours at = locate(run, word);
+    if (items && !at.span->table->has_lists) return;
     const struct row row =
         table_row(at.span->table, at.row + (size_t)__builtin_ctzll(run->picks->rows.items[word]));
     const struct binding *binding = &run->pass->bindings.items[at.span->first_binding];
-    __builtin_prefetch(row_unit(row, at.span->table));
+    if (!items) __builtin_prefetch(row_unit(row, at.span->table));
     for (const struct access *access = run->pass->accesses.items + binding->first_access;
-         access->module; access++)
-        __builtin_prefetch(row.block + access->offset + row.index * access->size);
+         access->module; access++) {
+        const void *cell = row.block + access->offset + row.index * access->size;
+        if (!items) __builtin_prefetch(cell);
+        if (!items || !access->module->item) continue;
+        const struct list *list = cell;
+        __builtin_prefetch(list->items);
+        __builtin_prefetch(
+            (const void *)((uintptr_t)list->items + list->count * access->module->item->size - 1));
+    }
 }
 
 static void run_chunk(const struct picked_run *run, struct chunk_context *context,
@@ -200,7 +210,8 @@ static void run_batch(void *argument, size_t batch, unsigned thread) {
     struct neighbours waiting = {0};
     for (size_t i = begin, fetched = begin; i < end; i++) {
         for (; fetched < min_size(i + AHEAD, end); fetched++)
-            fetch_word(run, picks->found.items[fetched]);
+            fetch_word(run, picks->found.items[fetched], false);
+        if (i + AHEAD / 2 < end) fetch_word(run, picks->found.items[i + AHEAD / 2], true);
         const struct neighbours word = locate(run, picks->found.items[i]);
         for (uint64_t *bits = &picks->rows.items[picks->found.items[i]]; *bits;) {
             const uint64_t rest = *bits & (*bits + (*bits & -*bits)); /* without its lowest run */

@@ -1,0 +1,74 @@
+#include "common/example.h"
+#include "epidemic/epidemic.h"
+
+static struct {
+    uint64_t people;
+    double spread;
+    bool mixed;
+    const char *from;
+} chosen = {.people = 1000000, .spread = 0.9};
+
+/* A replica has the checkpoint's past, and a future of its own seed's. */
+static weft_world *create(const weft_world_desc *desc) {
+    weft_world *world = epidemic_create(
+        &(epidemic_desc){*desc, chosen.from ? 1 : chosen.people, chosen.spread, chosen.mixed});
+    if (!world || !chosen.from) return world;
+    if (weft_load(world, chosen.from, NULL) == WEFT_OK &&
+        weft_world_set_seed(world, desc->seed) == WEFT_OK)
+        return world;
+    weft_world_destroy(world);
+    return NULL;
+}
+
+static weft_status measure(weft_world *world, double readings[MOST_READINGS]) {
+    epidemic_report report = {0};
+    const weft_status status = epidemic_measure(world, &report);
+    readings[0] = report.people;
+    readings[1] = report.infectious;
+    readings[2] = report.recovered;
+    return status;
+}
+
+static void draw(weft_world *world, stage *on) {
+    static const weft_colour colours[] = {[SUSCEPTIBLE] = {22, 32, 48, 255},
+                                          [INFECTIOUS] = {255, 120, 60, 255},
+                                          [RECOVERED] = {70, 110, 130, 255}};
+    const Town town = *weft_resource(world, Town);
+    const double side = (double)town.side;
+    on->camera = (weft_camera){{side / 2, side / 2}, side, colours[SUSCEPTIBLE]};
+    weft_family *family = weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_READS(Person)));
+    for (weft_chunk chunk = {0}; weft_family_next(family, &chunk);) {
+        const Person *people = weft_read(&chunk, Person);
+        for (size_t i = 0; i < chunk.count; i++) {
+            const uint64_t x = (chunk.units[i] - town.first_person) % town.side,
+                           y = (chunk.units[i] - town.first_person) / town.side;
+            const weft_transform where = {.position = {(double)x + 0.5, (double)y + 0.5},
+                                          .scale = {1.5, 1.5}};
+            if (people[i].stage == INFECTIOUS || people[i].stage == RECOVERED)
+                stage_add(on, where, WEFT_SHAPE_SQUARE, colours[people[i].stage],
+                          people[i].stage == INFECTIOUS);
+        }
+    }
+}
+
+int main(int argc, char **argv) {
+    /* clang-format off */
+    static const option_spec options[] = {
+        {"people", "N", "how many", .count = &chosen.people, .least = 1, .most = 1e8},
+        {"spread", "X", "contacts that a case exposes, of 8", .number = &chosen.spread, .least = 0.01, .most = 8},
+        {"mixed", NULL, "no households, and contacts anywhere", .flag = &chosen.mixed},
+        {"from", "FILE", "a replica: go on from this checkpoint, with --seed", .text = &chosen.from},
+        {0},
+    };
+    /* clang-format on */
+    static const example epidemic = {
+        .name = "epidemic",
+        .summary = "An infection in households and along a network of contacts.",
+        .options = options,
+        .frames = 300,
+        .create = create,
+        .readings = {"people", "infectious", "recovered"},
+        .measure = measure,
+        .draw = draw};
+    return example_main(&epidemic, argc, argv);
+}
