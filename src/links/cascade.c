@@ -9,10 +9,8 @@
 
 #include <weft/commands.h>
 
-#include <stdlib.h>
-
 /* In `fates`, in place of 1 + the index of a unit's head among the sync point's entries. */
-#define DIES UINT64_MAX
+#define DIES UINT32_MAX
 
 struct cascade {
     struct links *links;
@@ -31,7 +29,7 @@ static bool part_precedes(const void *part, const void *head) {
 
 static struct outcome outcome_of(const struct cascade *cascade, weft_unit unit) {
     const struct sync *sync = cascade->sync;
-    const uint64_t fate = map_get(&cascade->links->fates, unit);
+    const uint32_t fate = id_map_get(&cascade->links->fates, unit);
     if (fate == DIES) return (struct outcome){0};
     if (!fate) return (struct outcome){store_table_of(sync->store, unit), NULL};
     const struct entry *head = &sync->entries.items[fate - 1];
@@ -66,9 +64,10 @@ static bool append(struct links *links, unit_array *units, weft_unit unit) {
     return true;
 }
 
-static bool set_fate(struct links *links, weft_unit unit, uint64_t fate) {
-    if (!weft__map_reserve(links->families->store->heap, &links->fates, 1)) return false;
-    weft__map_replace(&links->fates, unit, fate);
+static bool set_fate(struct links *links, weft_unit unit, size_t fate) {
+    uint32_t *noted = weft__id_map_at(links->families->store->heap, &links->fates, unit);
+    if (!noted) return false;
+    *noted = (uint32_t)fate;
     return fate != DIES || append(links, &links->dying, unit);
 }
 
@@ -123,7 +122,7 @@ static bool examine_commands(const struct cascade *cascade) {
 static bool examine_dependants(const struct cascade *cascade) {
     const struct links *links = cascade->links;
     for (size_t i = 0; i < links->dying.count; i++)
-        for (size_t next = map_get(&links->first_dependants, links->dying.items[i]); next;) {
+        for (size_t next = id_map_get(&links->first_dependants, links->dying.items[i]); next;) {
             const struct dependant dependant = links->dependants.items[next - 1];
             if (!examine(cascade, dependant.unit)) return false;
             next = dependant.next;
@@ -145,20 +144,18 @@ static bool find_losses(const struct cascade *cascade, size_t *planned) {
     return examine_dependants(cascade);
 }
 
-static int compare_units(const void *a, const void *b) {
-    return COMPARE(*(const weft_unit *)a, *(const weft_unit *)b);
-}
-
-static void sort_from(unit_array *units, size_t first) {
-    if (first < units->count)
-        qsort(units->items + first, units->count - first, sizeof(weft_unit), compare_units);
+/* The array's spare room is the sort's. */
+static bool sort_from(struct heap *heap, unit_array *units, size_t first) {
+    if (first == units->count) return true;
+    if (!array_reserve(heap, units, 2 * units->count - first)) return false;
+    weft__ids_sort(units->items + first, units->items + units->count, units->count - first);
+    return true;
 }
 
 static size_t record_losses(const struct cascade *cascade, size_t planned, weft_chunk *chunk) {
     struct links *links = cascade->links;
     size_t commands = links->dying.count - planned;
-    sort_from(&links->dying, planned);
-    sort_from(&links->losing, 0);
+
     for (size_t i = planned; i < links->dying.count; i++)
         weft_cmd_destroy(chunk, links->dying.items[i]);
     for (size_t i = 0; i < links->losing.count; i++) {
@@ -179,10 +176,11 @@ weft_status weft__links_cascade(struct links *links, const struct sync *sync,
                                 struct journal *journal, size_t *added) {
     const struct cascade cascade = {links, sync};
     size_t planned = 0;
-    weft__map_clear_for(sync->store->heap, &links->fates, sync->entries.count);
+    weft__id_map_clear(sync->store->heap, &links->fates, sync->entries.count);
     links->dying.count = links->losing.count = 0;
     if (!(links->indexed ? weft__links_index(links) : weft__links_notice(links)) ||
-        !find_losses(&cascade, &planned))
+        !find_losses(&cascade, &planned) || !sort_from(sync->store->heap, &links->dying, planned) ||
+        !sort_from(sync->store->heap, &links->losing, 0))
         return WEFT_NO_MEMORY;
 
     struct own_commands own;

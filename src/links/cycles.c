@@ -21,7 +21,8 @@ static bool descend(struct forest *forest) {
     const struct dependant dependant = links->dependants.items[at.next - 1];
     return push_descent(links, at.unit, dependant.next) &&
            (forest->parent_of(forest, dependant.unit) != at.unit ||
-            push_descent(links, dependant.unit, map_get(&links->first_dependants, dependant.unit)));
+            push_descent(links, dependant.unit,
+                         id_map_get(&links->first_dependants, dependant.unit)));
 }
 
 /* A descendant is no more steps below a unit than that has descendants. So once they have all been
@@ -33,7 +34,7 @@ static bool is_below(struct forest *forest, weft_unit unit, weft_unit top) {
         if (steps == SHALLOW) {
             links->descents.count = 0;
             counting = weft__links_build_index(links) &&
-                       push_descent(links, top, map_get(&links->first_dependants, top));
+                       push_descent(links, top, id_map_get(&links->first_dependants, top));
         }
         if (counting && !links->descents.count) return false;
         counting = counting && descend(forest);

@@ -49,9 +49,9 @@ void weft__links_trim(struct links *links) {
     if (links->touched.count) touch_everything(links);
     links->indexed = false;
     array_free(heap, &links->touched);
-    weft__map_free(heap, &links->first_dependants);
+    weft__id_map_free(heap, &links->first_dependants);
     array_free(heap, &links->dependants);
-    weft__map_free(heap, &links->fates);
+    weft__id_map_free(heap, &links->fates);
     array_free(heap, &links->dying);
     array_free(heap, &links->losing);
     if (!links->adoptions.count) array_free(heap, &links->adoptions);
@@ -107,12 +107,16 @@ void weft__links_touch_commands(struct links *links, const struct sync *sync) {
 bool weft__links_add_dependant(struct links *links, weft_unit end, weft_unit unit) {
     struct heap *heap = store_of(links)->heap;
     if (end == WEFT_NO_UNIT) return true;
-    if (!array_make_room(heap, &links->dependants) ||
-        !weft__map_reserve(heap, &links->first_dependants, 1))
+    if (links->dependants.count == UINT32_MAX) {
+        weft__error_format(WEFT_NO_MEMORY, "the index of links is full: the limit is 2^31 ends");
         return false;
-    const size_t next =
-        weft__map_replace(&links->first_dependants, end, links->dependants.count + 1);
-    array_push(&links->dependants, ((struct dependant){unit, next}));
+    }
+    uint32_t *first = array_make_room(heap, &links->dependants)
+                          ? weft__id_map_at(heap, &links->first_dependants, end)
+                          : NULL;
+    if (!first) return false;
+    array_push(&links->dependants, ((struct dependant){unit, *first}));
+    *first = (uint32_t)links->dependants.count;
     return true;
 }
 
@@ -224,7 +228,7 @@ static bool index_end(struct links *links, struct link_type *type, weft_unit end
 
 bool weft__links_build_index(struct links *links) {
     if (links->indexed) return true;
-    weft__map_clear(&links->first_dependants);
+    weft__id_map_clear(store_of(links)->heap, &links->first_dependants, links->dependants.count);
     links->dependants.count = 0;
     for (size_t i = 0; i < links->types.count; i++)
         if (!each_end(links, links->types.items[i], index_end)) return false;
@@ -251,7 +255,7 @@ static bool has_end(const struct links *links, weft_unit unit, weft_unit end) {
 }
 
 bool weft__links_have_dependant(const struct links *links, weft_unit end) {
-    for (size_t next = map_get(&links->first_dependants, end); next;
+    for (size_t next = id_map_get(&links->first_dependants, end); next;
          next = links->dependants.items[next - 1].next)
         if (has_end(links, links->dependants.items[next - 1].unit, end)) return true;
     return false;

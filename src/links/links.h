@@ -9,6 +9,7 @@
 
 #include "chunk/thread_context.h"
 #include "commands/sync.h"
+#include "support/id_map.h"
 
 struct link_type {
     const weft_module *module;
@@ -64,11 +65,11 @@ struct links {
     /* From an end to 1 + the index of its first dependant. It is built when a unit first dies, and
      * again whenever most of it is out of date, so nothing is ever taken out of it. */
     bool indexed;
-    struct map first_dependants;
+    struct id_map first_dependants;
     ARRAY(struct dependant) dependants;
 
     /* For cascade.c. */
-    struct map fates;
+    struct id_map fates;
     unit_array dying, losing;
 
     /* For hierarchy.h. */

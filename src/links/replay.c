@@ -205,7 +205,7 @@ static bool list_tree(struct replay *replay, weft_unit root, weft_unit root_copy
     for (size_t i = 0; i < links->tree.count; i++) {
         const weft_unit parent = links->tree.items[i];
         const size_t first = links->tree.count;
-        for (size_t next = map_get(&links->first_dependants, parent); next;
+        for (size_t next = id_map_get(&links->first_dependants, parent); next;
              next = links->dependants.items[next - 1].next) {
             const weft_unit unit = links->dependants.items[next - 1].unit;
             if (parent_of(&replay->forest, unit) == parent && !map_get(&links->copies, unit) &&
