@@ -23,12 +23,14 @@ WEFT_DECLARE(weft_disabled);
 
 /** A link with one end, which cascades: a unit dies with its parent, and observers and destroy
  * hooks hear of the children first. WEFT_NO_UNIT makes a root. A call that would make a cycle is
- * WEFT_INVALID, and such a command is skipped. A cycle that is written in place is undone at the
- * next sync point, and counted as a skipped command. See `parents_first` in weft_system_desc. */
+ * WEFT_INVALID, and such a command is skipped. A cycle that is written in place is broken at the
+ * next sync point, where its lowest id becomes a root, and counts as a skipped command. See
+ * `parents_first` in weft_system_desc. */
 typedef struct weft_parent {
     weft_unit unit;
 } weft_parent;
 WEFT_DECLARE(weft_parent);
+
 /** A unit with no modules. `name` may be NULL. */
 weft_unit weft_unit_create(weft_world *world, const char *name);
 /** Makes `copies` units with consecutive ids, and returns the first. */

@@ -2,9 +2,6 @@
 #include "links/hierarchy.h"
 #include "storage/marks.h"
 
-#include <stdlib.h>
-#include <weft/messages.h>
-
 enum { SHALLOW = 32 /* steps up, before it is worth going down too */ };
 
 static bool push_descent(struct links *links, weft_unit unit, size_t next) {
@@ -82,44 +79,32 @@ static weft_unit *written_of(const struct links *links, weft_unit unit) {
     return store_value(links->families->store, unit, links->hierarchy->module);
 }
 
-/* A unit may be listed twice, or be gone. The later entries are dropped. */
-static void detach_all(struct links *links) {
-    size_t kept = 0;
-    for (size_t i = 0; i < links->adoptions.count; i++) {
-        const weft_unit unit = links->adoptions.items[i].unit;
-        weft_unit *noticed = noticed_of(links, unit);
-        if (!noticed || *noticed == WEFT_EVERYONE) continue;
-        links->adoptions.items[kept++] = (struct adoption){unit, *noticed};
-        *noticed = WEFT_EVERYONE; /* which has no parent itself */
-    }
-    links->adoptions.count = kept;
+/* For the cycle that `child` would close: makes a root of its lowest id. That depends only on what
+ * is written, so a world that has just been restored, and has noticed nothing, does the same. */
+static void break_cycle(struct links *links, weft_unit child) {
+    weft_unit lowest = child;
+    for (weft_unit unit = *written_of(links, child); unit != child; unit = *noticed_of(links, unit))
+        lowest = min_size(lowest, unit);
+    *written_of(links, lowest) = *noticed_of(links, lowest) = WEFT_NO_UNIT;
+    weft__marks_write_unit(links->families->store, lowest, links->hierarchy->module);
+    ++*links->skipped;
+    if (lowest != child) attach(links, child, *written_of(links, child));
 }
 
-static int compare_adoptions(const void *a, const void *b) {
-    return COMPARE(((const struct adoption *)a)->unit, ((const struct adoption *)b)->unit);
-}
-
-/* In order of id, so that the one that is refused does not depend on how they were found. */
-static void attach_or_undo(struct links *links) {
-    const struct adoption *first = links->adoptions.items, *end = array_end(&links->adoptions);
-    for (const struct adoption *one = first; one < end; one++)
-        *noticed_of(links, one->unit) = WEFT_NO_UNIT;
-    qsort(links->adoptions.items, links->adoptions.count, sizeof *first, compare_adoptions);
-    for (const struct adoption *one = first; one < end; one++) {
-        weft_unit *written = written_of(links, one->unit);
-        if (attach(links, one->unit, *written)) continue;
-        *written = attach(links, one->unit, one->old_parent) ? one->old_parent : WEFT_NO_UNIT;
-        weft__marks_write_unit(links->families->store, one->unit, links->hierarchy->module);
-        ++*links->skipped;
-    }
-}
-
-/* All are detached first, so that any forest can be written over any other. */
+/* All are detached first, so that any forest can be written over any other. A unit may be listed
+ * twice, or be gone. */
 void weft__hierarchy_adopt(struct links *links) {
-    detach_all(links);
-    const struct adoption *one = links->adoptions.items, *end = array_end(&links->adoptions);
-    while (one < end && attach(links, one->unit, *written_of(links, one->unit))) one++;
-    if (one < end) attach_or_undo(links);
+    const struct adoption *first = links->adoptions.items, *end = array_end(&links->adoptions);
+    for (const struct adoption *one = first; one < end; one++) {
+        weft_unit *noticed = noticed_of(links, one->unit);
+        if (noticed) *noticed = WEFT_NO_UNIT;
+    }
+    for (const struct adoption *one = first; one < end; one++) {
+        const weft_unit *written = written_of(links, one->unit);
+        if (written && *written != *noticed_of(links, one->unit) &&
+            !attach(links, one->unit, *written))
+            break_cycle(links, one->unit);
+    }
     links->adoptions.count = 0;
     links->hierarchy->version++;
 }
