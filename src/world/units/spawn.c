@@ -216,10 +216,10 @@ static COLD weft_unit clone_by_commands(weft_world *world, weft_unit original, s
     weft__own_commands_begin(&own, &world->contexts, "weft_clone");
     own.callback.spawns = true;
     for (size_t i = 0; i < copies && weft_cmd_clone(&own.chunk, original); i++) continue;
-    const size_t before = store_unit_count(store);
+    const uint64_t applied = world->sync.applied;
     if (world_settle_own(world, &own, copies) == WEFT_OK) return first;
-    if (!directory_find(&store->directory, first) && before == store_unit_count(store) &&
-        !world->observers.all.count)
+    /* Only an observer's commands could have destroyed a copy that was born. */
+    if (!directory_find(&store->directory, first) && world->sync.applied == applied)
         store->next_unit = first;
     return WEFT_NO_UNIT;
 }
