@@ -19,13 +19,13 @@ if(NOT BUILD_SHARED_LIBS) # --wrap cannot reach into a shared library
 endif()
 
 if(TARGET weft::json)
-  add_library(weft_sample STATIC lattice.c sample.c script.c)
+  add_library(weft_sample STATIC fleet.c lattice.c sample.c script.c)
   weft_own_code(weft_sample)
   target_link_libraries(weft_sample PUBLIC weft::weft weft::json weft_harness)
 
   weft_fault_program(allocations weft_sample PkgConfig::WEFT_JANSSON)
   if(NOT CMAKE_C_FLAGS MATCHES "sanitize=thread") # there, the stress program's failures serve
-    foreach(script sample lattice reordering)
+    foreach(script sample lattice reordering fleet)
       weft_fault_test(${script}.each_allocation allocations ${script} 1 once)
       weft_fault_test(${script}.all_allocations_onwards allocations ${script} 2 onwards)
     endforeach()

@@ -1,5 +1,6 @@
-/* Fails each allocation of a script in turn: allocations sample|lattice|reordering THREADS
+/* Fails each allocation of a script in turn: allocations sample|lattice|reordering|fleet THREADS
  * once|onwards */
+#include "faults/fleet.h"
 #include "faults/lattice.h"
 #include "harness/check.h"
 #include "harness/ledger.h"
@@ -114,7 +115,8 @@ static void choose_script(struct rig *rig, const char *name) {
         size_t units;
     } choices[] = {{"sample", &sample_script, 12},
                    {"lattice", &lattice_script, 80},
-                   {"reordering", &reordering_script, REORDERED_UNITS}};
+                   {"reordering", &reordering_script, REORDERED_UNITS},
+                   {"fleet", &fleet_script, 40}};
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
         if (strcmp(name, choices[i].name) != 0) continue;
         rig->script = choices[i].script;

@@ -6,7 +6,7 @@ weft_need_library(WEFT_CRITERION criterion libcriterion-dev
 
 add_executable(json_test
   fixture.c links_test.c load_test.c numbers_test.c refusal_test.c round_trip_test.c
-  shortage_test.c syntax_test.c tables_test.c)
+  shortage_test.c syntax_test.c tables_test.c trees_test.c)
 weft_own_code(json_test)
 target_link_libraries(json_test PRIVATE weft::json PkgConfig::WEFT_CRITERION PkgConfig::WEFT_JANSSON m)
 add_test(NAME json COMMAND json_test -j1)

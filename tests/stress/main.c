@@ -4,7 +4,9 @@
  * model follows it (model/), and the two are compared. The plan is then run again in other ways,
  * and each must leave the same trail of hashes.
  *
- * The seed then makes a swarm (swarm/), which does the same for pairs, links and meshes. */
+ * The seed then makes a swarm (swarm/), which does the same for pairs, links and meshes, and a
+ * clan (clan/), for events, changes, the hierarchy and lists. */
+#include "clan/clan.h"
 #include "compare.h"
 #include "real/detours.h"
 #include "swarm/run.h"
@@ -98,6 +100,7 @@ static void stress(uint64_t seed) {
     free(trail);
     free(plan);
     swarm_stress(seed);
+    clan_stress(seed);
 }
 
 int main(int argc, char **argv) {
