@@ -51,6 +51,7 @@ void *weft_partial_raw(weft_chunk *chunk, const weft_module *module);
  * may move, and new ones are zeros. Growing one by one takes constant time on average. False: the
  * list is as it was, and the frame fails. */
 bool weft_list_resize(weft_chunk *chunk, const weft_module *module, void *list, size_t count);
+
 /** @name Questions that need no declaration
  * They answer as of the last sync point.
  * @{ */

@@ -37,6 +37,7 @@ weft_status weft_family_sort(weft_family *family, const weft_module *module,
 /** An immediate call that puts the rows of each table in a random order, from the seed, the frame,
  * and how many shuffles the frame has had. */
 weft_status weft_family_shuffle(weft_family *family);
+
 /** Hears of the units that join and leave a family: the net change of a sync point or an immediate
  * call. Observers run on the stepping thread in order of addition and need declare nothing. Their
  * commands are applied straight afterwards, for at most WEFT_MAX_ROUNDS rounds (then WEFT_LIMIT;

@@ -29,8 +29,9 @@ struct weft_system_desc {
     bool serial; /**< chunks run in order on the stepping thread, after earlier serial systems */
     /** It runs on the roots of weft_parent, then on their children, and so on, each depth in
      * parallel. A row's end 0 is its parent, so it may write T and read the parent's new T by
-     * WEFT_READS_ENDS. WEFT_LINKS(weft_parent) leaves out the units that lack that module. A
-     * chunk's rows need not be neighbours, and `first` counts the rows in the order of the run. */
+     * WEFT_READS_ENDS. WEFT_LINKS(weft_parent) leaves out the units that lack that module, and with
+     * no term that selects units it runs on all. A chunk's rows need not be neighbours, and `first`
+     * counts the rows in the order of the run. */
     bool parents_first;
 };
 

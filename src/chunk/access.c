@@ -4,7 +4,6 @@
 #include "types/notices.h"
 #include "types/state.h"
 
-#include <inttypes.h>
 #include <weft/messages.h>
 #include <weft/states.h>
 

@@ -2,6 +2,7 @@
 
 #include "types/combine.h"
 #include "types/lists.h"
+
 #include <weft/unit.h>
 
 WEFT_TAG(weft_disabled);

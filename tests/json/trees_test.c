@@ -74,6 +74,24 @@ Test(trees, an_overlay_turns_one_over_and_makes_no_cycle) {
     expect(!*parent_of(world, "c") && !weft_world_stats(world).commands_skipped);
 }
 
+/* Climbing the chain for each of them would take minutes. */
+Test(trees, many_units_join_a_long_chain) {
+    enum { LONG = 50000, MANY = 10000 };
+    static char scene[MANY * 50];
+    weft_unit tip = weft_unit_create(world, "root");
+    for (size_t i = 0; i < LONG; i++) tip = weft_spawn(world, WEFT_VALUE(weft_parent, {tip}));
+    weft_rename(world, tip, "tip");
+    char *end = scene + sprintf(scene, "{\"units\": [{}");
+    for (size_t i = 0; i < MANY; i++)
+        end += sprintf(end, ",{\"modules\": {\"weft_parent\": {\"unit\": \"tip\"}}}");
+    end += sprintf(end, "]}");
+    expect(weft_json_parse(world, scene, (size_t)(end - scene), NULL) == WEFT_OK);
+    expect(weft_world_stats(world).units == LONG + MANY + 2);
+    expect_refusal("{'units': [{'modules': {'weft_parent': {'unit': 'tip'}}}, "
+                   "{'name': 'root', 'modules': {'weft_parent': {'unit': 'tip'}}}]}",
+                   WEFT_INVALID, "units[1]: the unit would be its own ancestor");
+}
+
 Test(trees, lists_come_back_with_the_units_that_their_items_name) {
     const weft_unit port = weft_spawn(world, WEFT_VALUE(Spot, {5, 6}));
     const weft_unit ship = weft_unit_create(world, "ship");

@@ -11,7 +11,6 @@
 #include <weft/world.h>
 
 #include <string.h>
-#include <weft/chunk.h>
 
 struct run {
     struct scene_plan *plan;

@@ -5,6 +5,9 @@
 #include <weft/unit.h>
 #include <weft/world.h>
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #define NONE SIZE_MAX
 
 struct climb {
@@ -12,21 +15,50 @@ struct climb {
     size_t visitor; /* 1 + the first unit whose climb came by */
 };
 
-/* For a unit of the world: itself or its nearest ancestor that the scene names. */
-static size_t first_in_scene(const struct scene_plan *plan, const weft_module *module,
-                             weft_unit unit) {
-    for (size_t left = weft_world_stats(plan->world).units; unit && left; left--) {
-        const char *name = weft_name(plan->world, unit);
-        const json_t *index = name ? json_object_get(plan->named_units, name) : NULL;
-        if (index) return (size_t)json_integer_value(index);
-        const weft_parent *parent = weft_peek_raw(plan->world, unit, module);
-        unit = parent ? parent->unit : WEFT_NO_UNIT;
+struct search {
+    const struct scene_plan *plan;
+    const weft_module *module;
+    json_t *climbed; /* from a unit of the world to its answer. It only saves time. */
+};
+
+struct id_text {
+    char bytes[17];
+};
+
+static struct id_text id_text(weft_unit unit) {
+    struct id_text text;
+    snprintf(text.bytes, sizeof text.bytes, "%" PRIx64, unit);
+    return text;
+}
+
+static weft_unit parent_in_world(const struct search *search, weft_unit unit) {
+    const weft_parent *parent = weft_peek_raw(search->plan->world, unit, search->module);
+    return parent ? parent->unit : WEFT_NO_UNIT;
+}
+
+/* For a unit of the world: itself or its nearest ancestor that the scene names. A cycle may have
+ * been written in place, so the climb is bounded. */
+static size_t first_in_scene(const struct search *search, weft_unit unit) {
+    const struct scene_plan *plan = search->plan;
+    const size_t most = weft_world_stats(plan->world).units;
+    const json_t *known = NULL;
+    size_t steps = 0;
+    for (weft_unit at = unit; at && steps < most; at = parent_in_world(search, at), steps++) {
+        const char *name = weft_name(plan->world, at);
+        known = name ? json_object_get(plan->named_units, name) : NULL;
+        if (!known) known = json_object_get(search->climbed, id_text(at).bytes);
+        if (known) break;
     }
-    return NONE;
+    const json_int_t index = known ? json_integer_value(known) : (json_int_t)NONE;
+    for (; steps; steps--, unit = parent_in_world(search, unit))
+        json_object_set_new_nocheck(search->climbed, id_text(unit).bytes, json_integer(index));
+    return (size_t)index;
 }
 
 /* A value that waits for a unit of the scene holds that one's index for now. */
-static size_t next_of(const struct scene_plan *plan, const weft_module *module, size_t index) {
+static size_t next_of(const struct search *search, size_t index) {
+    const struct scene_plan *plan = search->plan;
+    const weft_module *module = search->module;
     const struct scene_unit *unit = &plan->units.items[index];
     const weft_parent *parent =
         unit->is_new ? NULL : weft_peek_raw(plan->world, unit->unit, module);
@@ -36,7 +68,7 @@ static size_t next_of(const struct scene_plan *plan, const weft_module *module, 
         parent = value->data;
         if (value->linked) return parent->unit;
     }
-    return parent ? first_in_scene(plan, module, parent->unit) : NONE;
+    return parent ? first_in_scene(search, parent->unit) : NONE;
 }
 
 /* A unit that is on a cycle, or NONE. */
@@ -60,8 +92,10 @@ weft_status weft__scene_plan_check_parents(const struct scene_plan *plan,
     if (!array_renew(plan->heap, &climbs, plan->units.count)) return WEFT_NO_MEMORY;
     for (size_t i = 0; i < plan->links.count; i++)
         memcpy(plan->links.items[i].item, &plan->links.items[i].target, sizeof(weft_unit));
+    const struct search search = {plan, module, json_object()};
     for (size_t i = 0; i < climbs.count; i++)
-        climbs.items[i] = (struct climb){next_of(plan, module, i), 0};
+        climbs.items[i] = (struct climb){next_of(&search, i), 0};
+    json_decref(search.climbed);
     const size_t found = find_cycle(climbs.items, climbs.count);
     array_free(plan->heap, &climbs);
     if (found == NONE) return WEFT_OK;

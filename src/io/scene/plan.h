@@ -77,8 +77,8 @@ weft_status weft__scene_plan_copy(struct scene_plan *plan, weft_value original);
 /* For a plan that is made: refuses parents that would make a cycle. */
 weft_status weft__scene_plan_check_parents(const struct scene_plan *plan,
                                            const struct scene_place *units);
-/* Makes only public calls, which log their own failures. */
 
+/* Makes only public calls, which log their own failures. */
 weft_status weft__scene_plan_apply(struct scene_plan *plan);
 
 #endif
