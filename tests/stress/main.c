@@ -6,7 +6,7 @@
  *
  * The seed then makes a swarm (swarm/), which does the same for pairs, links and meshes, and a
  * clan (clan/), for events, changes, the hierarchy and lists. */
-#include "clan/clan.h"
+#include "clan/run.h"
 #include "compare.h"
 #include "real/detours.h"
 #include "swarm/run.h"

@@ -105,6 +105,4 @@ extern const weft_load_desc clan_modules;
 weft_status clan_turn(struct clan *clan, const struct clan_turn *turn);
 void clan_compare(const struct clan *clan, const struct clan_model *model);
 
-void clan_stress(uint64_t seed);
-
 #endif

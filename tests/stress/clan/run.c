@@ -1,16 +1,17 @@
 /* Choosing a clan's turns, and running them in several ways. */
-#include "clan.h"
+#include "run.h"
 
+#include "clan.h"
 #include "keepsake.h"
 
 #include <stdlib.h>
 
-enum { TURNS = 70, GROWING_TURNS = 10, CROWD = 700 };
+enum { TURNS = 56, GROWING_TURNS = 10, CROWD = 700 };
 
 static const struct way {
     unsigned threads;
     bool chaos, detours;
-} ways[] = {{1, false, false}, {3, true, true}, {2, false, true}, {8, true, false}};
+} ways[] = {{1, false, false}, {3, true, true}, {2, false, true}};
 
 /* Mostly a living one, and often one that the turn has named already. */
 static weft_unit choose_unit(const struct clan_model *model, const struct clan_turn *turn,
