@@ -199,8 +199,10 @@ static bool add_to_tree(struct replay *replay, weft_unit unit, weft_unit copy) {
 /* Lists the tree, breadth first and with siblings in order of id, and gives each copy its id. */
 static bool list_tree(struct replay *replay, weft_unit root, weft_unit root_copy) {
     struct links *links = replay->forest.links;
-    weft__map_clear_for(replay->store->heap, &links->copies, 0);
-    links->tree.count = 0;
+    while (links->tree.count) { /* the last tree's, however large an earlier one has made the map */
+        const weft_unit unit = links->tree.items[--links->tree.count];
+        weft__map_remove(&links->copies, unit, map_get(&links->copies, unit));
+    }
     if (!add_to_tree(replay, root, root_copy)) return false;
     for (size_t i = 0; i < links->tree.count; i++) {
         const weft_unit parent = links->tree.items[i];
