@@ -152,6 +152,23 @@ Test(events, a_warmed_up_frame_allocates_nothing) {
     weft_snapshot_destroy(snapshot);
 }
 
+Test(events, a_failed_retake_leaves_the_old_snapshot) {
+    weft_spawn(world, WEFT_VALUE(Box, box(1)));
+    const uint64_t hash = weft_world_hash(world);
+    weft_snapshot *snapshot = weft_snapshot_take(world);
+    weft_spawn_many(world, UNITS, WEFT_VALUE(Box, box(2)));
+    box_copies_left = 5;
+    check_refused(weft_snapshot_retake(snapshot, world), WEFT_NO_MEMORY, "Box");
+    box_copies_left = UNITS;
+    const size_t limit = ledger.limit;
+    ledger.limit = ledger.bytes + 1000;
+    check_fails(weft_snapshot_retake(snapshot, world), WEFT_NO_MEMORY, "memory");
+    ledger.limit = limit;
+    check_ok(weft_snapshot_restore(world, snapshot));
+    check_eq(weft_world_hash(world), hash);
+    weft_snapshot_destroy(snapshot);
+}
+
 static void write_row_of_5(weft_chunk *chunk) {
     for (size_t i = 0; i < chunk->count; i++)
         if (chunk->units[i] == 5) *weft_write_row(chunk, i, Count) = 1;

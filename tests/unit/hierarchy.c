@@ -361,3 +361,31 @@ Test(hierarchy, parallel_systems_and_observers_clone_alike_on_any_threads) {
         check_eq(weft_world_hash(world), hash);
     }
 }
+
+static void replace_copies(weft_chunk *chunk) {
+    weft_unit *copies = chunk->context;
+    for (weft_unit i = 0; i < 2; i++) {
+        weft_cmd_destroy(chunk, copies[i]);
+        copies[i] = weft_cmd_clone(chunk, i ? 1 : 1199); /* a large tree, and a small one */
+        weft_cmd_set(chunk, copies[i], CHILD_OF(1201 + chunk->frame % 2));
+    }
+}
+
+Test(hierarchy, a_warmed_up_frame_allocates_nothing) {
+    weft_unit copies[2] = {0};
+    open_world(.threads = 1);
+    spawn_chain(1200);
+    spawn_chain(2);
+    weft_family *all = family_of(WEFT_WITH(Count));
+    check(observe(all, .left = do_nothing));
+    add_system(.name = "replace", .run = replace_copies, .context = copies, .spawns = true);
+    add_system(.name = "descend", WEFT_NODE(DESCENT), descend, .parents_first = true);
+    size_t allocations = 0;
+    for (int frame = 0; frame < 40; frame++) {
+        if (frame == 20) allocations = ledger.allocations;
+        check_ok(weft_family_shuffle(all));
+        step(1);
+    }
+    check_eq(stats().units, 2404);
+    check_eq(ledger.allocations, allocations);
+}

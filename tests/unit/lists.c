@@ -21,7 +21,7 @@ WEFT_LIST(Paddeds, Padded,
 
 static void numbers_at(const char *place, Numbers list, const Numbers *expected) {
     equal_at(place, (int64_t)list.count, (int64_t)expected->count);
-    for (size_t i = 0; i < list.count; i++) equal_at(place, list.items[i], expected->items[i]);
+    for (size_t i = 0; i < expected->count; i++) equal_at(place, list.items[i], expected->items[i]);
 }
 
 static void give_by_command(weft_chunk *chunk) {
@@ -172,7 +172,7 @@ Test(lists, memory_stays_bounded_and_a_warmed_up_frame_allocates_nothing) {
         if (threads == 1) check_eq(ledger.allocations, allocations);
         check_ok(weft_destroy_all(world));
         check_ok(weft_world_trim(world));
-        check_at_most(stats().bytes, bytes / 8);
+        check_at_most(8 * stats().bytes, bytes);
         close_world();
     }
 }
