@@ -6,8 +6,9 @@ static weft_status copy_state(struct command *command) {
     const struct state *state = command_argument(command);
     for (uint32_t i = 0; i < command->count; i++) {
         const weft_value value = command->values[i];
-        if (!value.module || weft__values_copy(value.module, owned(value.data),
-                                               state->values.items[i].value.data, 0, 1) == WEFT_OK)
+        if (!value.module || !value.module->copy ||
+            weft__values_copy(value.module, owned(value.data), state->values.items[i].value.data, 0,
+                              1) == WEFT_OK)
             continue;
         command->count = i;
         command->borrowed = false;

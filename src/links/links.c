@@ -178,10 +178,19 @@ static bool notice_type(struct links *links, struct link_type *type) {
     return true;
 }
 
+/* Entries are only ever added to it. */
+static void drop_stale_index(struct links *links) {
+    size_t ends = 0;
+    for (size_t i = 0; i < links->types.count; i++)
+        ends += links->types.items[i]->family->list.rows * links->types.items[i]->module->ends;
+    if (links->dependants.count > 2 * ends + 64) links->indexed = false;
+}
+
 bool weft__links_notice(struct links *links) {
     if (links->contexts->links_written) touch_everything(links);
     links->contexts->links_written = false;
     if (!links->dirty) return true;
+    drop_stale_index(links);
     for (size_t i = 0; i < links->types.count; i++)
         if (links->types.items[i]->written && !notice_type(links, links->types.items[i]))
             return false;
@@ -233,10 +242,7 @@ bool weft__links_build_index(struct links *links) {
 }
 
 bool weft__links_index(struct links *links) {
-    size_t ends = 0;
-    for (size_t i = 0; i < links->types.count; i++)
-        ends += links->types.items[i]->family->list.rows * links->types.items[i]->module->ends;
-    if (links->dependants.count > 2 * ends + 64) links->indexed = false;
+    drop_stale_index(links);
     return weft__links_notice(links) && weft__links_build_index(links);
 }
 

@@ -3,6 +3,7 @@
 #define WEFT_WORLD_NOTIFY_H
 
 #include "chunk/record.h"
+#include "storage/list_space.h"
 #include "world/world.h"
 
 static inline void world_notify(weft_world *world, enum transition transition,
@@ -29,6 +30,7 @@ static inline weft_status world_settle_own(weft_world *world, const struct own_c
     const uint64_t applied = world->sync.applied;
     const weft_status status = world_settle(world, own->journal);
     world->sync.applied -= min_size(world->sync.applied - applied, count);
+    store_collect_lists(&world->store);
     return status;
 }
 

@@ -5,6 +5,7 @@
  * VERSION_1 is the sample world as Weft 1.0 saved it. */
 #include "loader.h"
 
+#include "faults/fleet.h"
 #include "faults/lattice.h"
 #include "harness/check.h"
 #include "harness/dice.h"
@@ -51,6 +52,9 @@ static void write_corpus(struct checkpoint *checkpoint, const char *folder) {
             snprintf(path, sizeof path, "%s/lattice-%zu-%zu", folder, step, units);
             make_checkpoint(checkpoint, path, &lattice_script, units + 1, step);
             write_seed(checkpoint, path);
+            snprintf(path, sizeof path, "%s/fleet-%zu-%zu", folder, step, units);
+            make_checkpoint(checkpoint, path, &fleet_script, units + 1, step);
+            write_seed(checkpoint, path);
         }
     }
     snprintf(path, sizeof path, "%s/sound-version-1", folder);
@@ -87,6 +91,8 @@ int main(int argc, char **argv) {
         return EXIT_SUCCESS;
     }
     make_checkpoint(&checkpoint, "damage.tmp", &sample_script, 8, SCRIPT_FULL);
+    damage_each_byte(&checkpoint);
+    make_checkpoint(&checkpoint, "damage.tmp", &fleet_script, 3, SCRIPT_FULL);
     damage_each_byte(&checkpoint);
     make_checkpoint(&checkpoint, "damage.tmp", &lattice_script, 10, SCRIPT_FULL);
     remove("damage.tmp");

@@ -1,5 +1,6 @@
 #include "loader.h"
 
+#include "faults/fleet.h"
 #include "faults/lattice.h"
 #include "harness/check.h"
 #include "harness/ledger.h"
@@ -47,13 +48,19 @@ static void put_to_work(weft_world *world) {
     weft_snapshot_destroy(snapshot);
 }
 
+static const struct script *script_for(const uint8_t *bytes, size_t size) {
+    if (size && memmem(bytes, size, LATTICE_POSITION, strlen(LATTICE_POSITION)))
+        return &lattice_script;
+    return size && memmem(bytes, size, FLEET_LIST, strlen(FLEET_LIST)) ? &fleet_script
+                                                                       : &sample_script;
+}
+
 weft_status loader_try(const uint8_t *bytes, size_t size) {
     static weft_pool *pool;
     if (!pool) pool = weft_pool_create(&(weft_pool_desc){.threads = 1});
     struct ledger ledger = {.cap = MEMORY_CAP};
-    const bool is_lattice = size && memmem(bytes, size, LATTICE_POSITION, strlen(LATTICE_POSITION));
     struct rig rig = {
-        .script = is_lattice ? &lattice_script : &sample_script,
+        .script = script_for(bytes, size),
         .desc = {.pool = pool, .allocator = ledger_allocator(&ledger), .log = keep_quiet},
         .units = 2};
     rig_run_until(&rig, SCRIPT_EMPTY + 1, 0);

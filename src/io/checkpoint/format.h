@@ -8,6 +8,9 @@
 #define CHECKPOINT_MAGIC "\x89WEFT\r\n\x1a"
 enum { CHECKPOINT_MAGIC_SIZE = 8, CHECKPOINT_VERSION = 2 };
 
+/* In a module's description, in place of whether it has a save hook. */
+enum { SAVED_LIST = 2 };
+
 static inline weft_status module_check_savable(const weft_module *module) {
     if (!module->destroy || module->save) return WEFT_OK;
     return error_set(

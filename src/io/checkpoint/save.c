@@ -26,7 +26,7 @@ static void describe_module(struct writer *writer, const weft_module *module) {
     while (module->fields && module->fields[field_count].name) field_count++;
     write_text(writer, module->name);
     write_number(writer, module->size);
-    write_number(writer, module->save != NULL);
+    write_number(writer, module->item ? SAVED_LIST : module->save != NULL);
     write_number(writer, field_count);
     for (size_t i = 0; i < field_count; i++) {
         write_text(writer, module->fields[i].name);

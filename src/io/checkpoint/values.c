@@ -73,7 +73,7 @@ static void load_field(struct loader *loader, struct saved_module *saved, bool n
                             saved->module->name);
 }
 
-static weft_status check_match(const struct saved_module *saved, const char *name, bool had_extras,
+static weft_status check_match(const struct saved_module *saved, const char *name, uint64_t extras,
                                bool had_fields) {
     const weft_module *module = saved->module;
     if (!module)
@@ -81,6 +81,10 @@ static weft_status check_match(const struct saved_module *saved, const char *nam
                          "it has module %s, which the world does not know: list it in the "
                          "weft_load_desc, or call weft_world_learn",
                          name);
+    if ((extras == SAVED_LIST) != (module->item != NULL))
+        return error_set(WEFT_INVALID, "module %s was saved as %s list: change it back", name,
+                         module->item ? "no" : "a");
+    const bool had_extras = extras && !module->item;
     if (had_extras != (module->load != NULL))
         return error_set(WEFT_INVALID, "module %s was saved %s save and load hooks: change it back",
                          name, had_extras ? "with" : "without");
@@ -102,12 +106,12 @@ struct saved_module weft__loader_read_module(struct reader *reader) {
         .module = weft__loader_find_module(reader, weft__read_name(reader, &name)),
         .first_move = loader->moves.count};
     saved.size = weft__read_number(reader);
-    const bool had_extras = weft__read_number(reader);
+    const uint64_t extras = weft__read_number(reader);
     const size_t field_count = weft__read_count(reader, SMALLEST_FIELD);
     if (!weft__reader_expect(reader,
                              saved.size <= WEFT_MAX_MODULE_SIZE && field_count <= WEFT_MAX_FIELDS,
                              "a module is past the limits") ||
-        !weft__reader_check(reader, check_match(&saved, name.bytes, had_extras, field_count > 0)) ||
+        !weft__reader_check(reader, check_match(&saved, name.bytes, extras, field_count > 0)) ||
         !saved.module ||
         !weft__reader_need(reader, weft__map_reserve(&loader->world->heap, &loader->noticed, 1)))
         return saved;
@@ -115,7 +119,7 @@ struct saved_module weft__loader_read_module(struct reader *reader) {
     const bool is_new = weft__map_count_up(&loader->noticed, (uintptr_t)saved.module) == 0;
     for (size_t i = 0; i < field_count && reader_ok(reader); i++)
         load_field(loader, &saved, is_new);
-    if (!field_count && !had_extras && saved.size)
+    if (!field_count && !extras && saved.size)
         add_move(loader, &saved, (struct field_move){0, 0, saved.size});
     return saved;
 }

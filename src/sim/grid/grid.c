@@ -132,10 +132,9 @@ static weft_status take_space(const struct space *space, weft_grid_desc *desc) {
 static weft_status check_modules(const weft_grid_desc *desc) {
     if (desc->grid->size)
         return error_set(WEFT_INVALID, "that module has a value: name the grid with a WEFT_TAG");
-    if (desc->carry && desc->carry->destroy)
-        return error_set(WEFT_INVALID,
-                         "it would carry %.255s, which has a destroy hook: carry a plain module",
-                         weft__module_name(desc->carry));
+    if (desc->carry && module_owns(desc->carry))
+        return error_set(WEFT_INVALID, "it would carry %.255s, which %s: carry a plain module",
+                         weft__module_name(desc->carry), how_module_owns(desc->carry));
     return weft__node_check_members(&desc->members);
 }
 

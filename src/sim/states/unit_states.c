@@ -1,6 +1,7 @@
 /* The public calls on the states of units. */
 
 #include "chunk/record.h"
+#include "links/hierarchy.h"
 #include "world/notify.h"
 
 #include <weft/states.h>
@@ -41,6 +42,17 @@ weft_status weft_state_add_values(weft_world *world, const char *name, const wef
                              : status;
 }
 
+/* A parent that both states give is left alone, and so makes no cycle. */
+static weft_status check_parent(weft_world *world, weft_unit unit, const struct state *state) {
+    for (size_t i = 0; state && i < state->values.count; i++) {
+        const weft_value value = state->values.items[i].value;
+        if (module_is_parent(value.module) &&
+            !weft__states_agree(store_table_of(&world->store, unit)->state, state, value.module))
+            return weft__hierarchy_check(&world->links, unit, link_end(value.data, 0));
+    }
+    return WEFT_OK;
+}
+
 /* It is a sync point of one command, which the statistics leave out. */
 weft_status weft_state_set(weft_world *world, weft_unit unit, const char *name) {
     weft_status status = world_admit(world, __func__);
@@ -48,6 +60,7 @@ weft_status weft_state_set(weft_world *world, weft_unit unit, const char *name) 
     if (!store_table_of(&world->store, unit)) return world_result(world, weft__unit_unknown(unit));
     const struct state *state = name ? weft__state_find(&world->store.types, name) : NULL;
     if (name && !state) return world_result(world, weft__state_unknown(name));
+    if (check_parent(world, unit, state) != WEFT_OK) return weft__world_report(world);
 
     struct own_commands own;
     weft__own_commands_begin(&own, &world->contexts, __func__);
