@@ -96,8 +96,8 @@ static void scatter(weft_chunk *chunk) {
         weft_rng rng = weft_rng_for(chunk, chunk->units[i]);
         birds[i].x = sky.width * (float)weft_rng_uniform(&rng);
         birds[i].y = sky.height * (float)weft_rng_uniform(&rng);
-        float angle = (float)(2 * M_PI * weft_rng_uniform(&rng));
-        flights[i] = (Flight){SPEED * cosf(angle), SPEED * sinf(angle)};
+        double angle = 2 * M_PI * weft_rng_uniform(&rng);
+        flights[i] = (Flight){SPEED * (float)weft_cos(angle), SPEED * (float)weft_sin(angle)};
     }
 }
 

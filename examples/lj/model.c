@@ -119,8 +119,8 @@ Box lj_box(const lj_desc *desc) {
     const lj_desc full = lj_with_defaults(desc);
     Box box = {.cutoff = full.cutoff};
     box.atoms = full.positions ? full.count : 4 * full.cells * full.cells * full.cells;
-    for (size_t k = 0; k < 3; k++)
-        box.edge[k] = full.positions ? full.box[k] : (double)full.cells * cbrt(4 / full.density);
+    const double lattice_edge = (double)full.cells * weft_pow(4 / full.density, 1.0 / 3);
+    for (size_t k = 0; k < 3; k++) box.edge[k] = full.positions ? full.box[k] : lattice_edge;
     return box;
 }
 

@@ -122,7 +122,8 @@ static void attract(weft_chunk *chunk) {
 
 /* Keeps their mass, momentum and volume. */
 static Body merged(const Body *a, const Body *b) {
-    Body both = {.mass = a->mass + b->mass, .radius = cbrt(pow(a->radius, 3) + pow(b->radius, 3))};
+    const double cubes = weft_pow(a->radius, 3) + weft_pow(b->radius, 3);
+    Body both = {.mass = a->mass + b->mass, .radius = weft_pow(cubes, 1.0 / 3)};
     const double share = both.mass > 0 ? b->mass / both.mass : 0.5;
     for (size_t k = 0; k < 3; k++) {
         both.position[k] = a->position[k] + (b->position[k] - a->position[k]) * share;

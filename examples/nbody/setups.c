@@ -9,7 +9,7 @@
 #define DAYS_A_YEAR 365.24
 
 double nbody_radius(double mass) {
-    return SOLAR_RADIUS * cbrt(mass / SOLAR_MASS);
+    return SOLAR_RADIUS * weft_pow(mass / SOLAR_MASS, 1.0 / 3);
 }
 
 /* Adds a body, and gives the star the opposite momentum, so that the whole stays where it is. */
@@ -31,9 +31,9 @@ bool nbody_add_disc(weft_world *world, size_t count, uint64_t seed) {
         double speed = sqrt((star.mass + disc_mass * inside) / distance);
         double mass = disc_mass / (double)(count - 1);
         Body body = {.mass = mass,
-                     .radius = 0.05 * cbrt(mass),
-                     .position = {distance * cos(angle), distance * sin(angle), height},
-                     .velocity = {-speed * sin(angle), speed * cos(angle), 0}};
+                     .radius = 0.05 * weft_pow(mass, 1.0 / 3),
+                     .position = {distance * weft_cos(angle), distance * weft_sin(angle), height},
+                     .velocity = {-speed * weft_sin(angle), speed * weft_cos(angle), 0}};
         if (!add_orbiting(world, body, &star)) return false;
     }
     return nbody_add(world, star);

@@ -1,5 +1,8 @@
 /* Particle in cell. A frame pushes the electrons by the field on one mesh, deposits them on
- * another, and solves Poisson's equation for the next field. */
+ * another, and solves Poisson's equation for the next field.
+ *
+ * FFTW picks its code by the CPU and takes its sines from the C library. So this model, unlike the
+ * others, may give other bits on another machine. */
 #include "plasma.h"
 
 #include <fftw3.h>
@@ -122,13 +125,13 @@ weft_status plasma_measure(weft_world *world, plasma_report *report) {
     for (size_t i = 0; i < plasma.nodes * plasma.nodes; i++) {
         const double angle = TURN * (double)(i % plasma.nodes) / (double)plasma.nodes;
         for (size_t k = 0; k < 2; k++) field_squares += field[i].along[k] * field[i].along[k];
-        wave[0] += (density[i].value - 1) * cos(angle);
-        wave[1] += (density[i].value - 1) * sin(angle);
+        wave[0] += (density[i].value - 1) * weft_cos(angle);
+        wave[1] += (density[i].value - 1) * weft_sin(angle);
     }
     const double each = 1 / (double)(plasma.nodes * plasma.nodes);
     *report = (plasma_report){.kinetic_energy = squares.sum / 2 / (double)plasma.electrons,
                               .field_energy = field_squares / 2 * each,
-                              .ripple = 2 * hypot(wave[0], wave[1]) * each};
+                              .ripple = 2 * sqrt(wave[0] * wave[0] + wave[1] * wave[1]) * each};
     return WEFT_OK;
 }
 
@@ -141,7 +144,7 @@ static bool place_electrons(weft_world *world, size_t side) {
     for (size_t i = 0; first && i < 2 * side * side; i++) {
         const size_t column = i / 2 % side, row = i / 2 / side;
         const double x = ((double)column + 0.5) * spacing, y = ((double)row + 0.5) * spacing;
-        const double shift = RIPPLE / PLASMA_WAVE * sin(PLASMA_WAVE * x + phase);
+        const double shift = RIPPLE / PLASMA_WAVE * weft_sin(PLASMA_WAVE * x + phase);
         *weft_get(world, first + i, Electron) = (Electron){{x + shift, y}};
         *weft_get(world, first + i, Stream) = (Stream){{i % 2 ? 1 : -1, 0}};
     }

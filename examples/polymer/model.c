@@ -239,7 +239,8 @@ static const weft_system_desc systems[] = {
 
 /* One path winds through a cubic lattice, and is cut into the chains. */
 static bool place_chains(weft_world *world, Melt melt, double edge) {
-    const size_t beads = melt.chains * melt.length, side = (size_t)ceil(cbrt((double)beads) - 1e-9);
+    const size_t beads = melt.chains * melt.length;
+    const size_t side = (size_t)ceil(weft_pow((double)beads, 1.0 / 3) - 1e-9);
     const double spacing = fmin(edge / (double)side, 1.06);
     const weft_unit first = weft_spawn_many(world, beads, WEFT_DEFAULT(Bead),
                                             WEFT_DEFAULT(Velocity), WEFT_DEFAULT(Force));
@@ -263,7 +264,7 @@ static bool place_chains(weft_world *world, Melt melt, double edge) {
 }
 
 static bool set_up(weft_world *world, Melt melt) {
-    const double edge = cbrt((double)(melt.chains * melt.length) / POLYMER_DENSITY);
+    const double edge = weft_pow((double)(melt.chains * melt.length) / POLYMER_DENSITY, 1.0 / 3);
     const weft_space space = {.position = WEFT_TYPE(Bead),
                               .kind = WEFT_KIND_F64,
                               .dimensions = 3,

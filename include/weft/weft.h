@@ -10,6 +10,7 @@
 #include <weft/inspect.h>
 #include <weft/jobs.h>
 #include <weft/loop.h>
+#include <weft/math.h>
 #include <weft/mesh.h>
 #include <weft/messages.h>
 #include <weft/module.h>

@@ -1,6 +1,7 @@
 /* Random numbers, on Random123's Philox4x32-10. */
 #include "world/world.h"
 
+#include <weft/math.h>
 #include <weft/random.h>
 
 #include <Random123/philox.h>
@@ -71,6 +72,6 @@ double weft_rng_uniform(weft_rng *rng) {
 
 /* The Box-Muller transform. */
 double weft_rng_normal(weft_rng *rng) {
-    const double radius = sqrt(-2 * log(1 - weft_rng_uniform(rng)));
-    return radius * cos(2 * M_PI * weft_rng_uniform(rng));
+    const double radius = sqrt(-2 * weft_log(1 - weft_rng_uniform(rng)));
+    return radius * weft_cos(2 * M_PI * weft_rng_uniform(rng));
 }

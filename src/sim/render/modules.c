@@ -3,6 +3,7 @@
 
 #include "jobs/basics.h"
 
+#include <weft/math.h>
 #include <weft/render.h>
 #include <weft/system.h>
 
@@ -43,8 +44,8 @@ static bool check_renderer(weft_chunk *chunk, size_t row, const weft_renderer *r
 }
 
 static void derive_facing(weft_transform *transform) {
-    transform->facing[0] = cos(transform->rotation);
-    transform->facing[1] = sin(transform->rotation);
+    transform->facing[0] = weft_cos(transform->rotation);
+    transform->facing[1] = weft_sin(transform->rotation);
 }
 
 static void derive_bounds(weft_renderer *renderer, const weft_transform *transform) {
