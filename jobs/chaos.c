@@ -1,7 +1,7 @@
 #include "jobs/chaos.h"
 
 #include "jobs/os/clock.h"
-#include "jobs/pool.h"
+#include "jobs/slot.h"
 
 static size_t common_factor(size_t a, size_t b) {
     while (b) {
@@ -34,14 +34,9 @@ size_t weft__chaos_begin_job(struct chaos *chaos, size_t job, unsigned thread) {
     return (job * chaos->stride + (uint32_t)chaos->seed) % chaos->jobs;
 }
 
-static bool has_other_loops(const weft_pool *pool) {
-    uint32_t loops = 0;
-    for (size_t i = 0; i < POOL_SLOTS; i++) loops += atomic_load_32(&pool->slots[i].taken);
-    return loops > 1;
-}
-
-void weft__chaos_await_workers(const struct chaos *chaos, const weft_pool *pool) {
+void weft__chaos_await_workers(const struct chaos *chaos, const weft_pool *pool,
+                               const struct pool_slot *slot) {
     while (atomic_load_64(&chaos->begun_by_workers) < divide_up(chaos->jobs, 3) &&
-           !has_other_loops(pool))
+           !weft__slot_has_rivals(pool, slot))
         weft__clock_sleep_until(weft__clock_now() + 1000);
 }

@@ -4,7 +4,7 @@
 #ifndef WEFT_JOBS_CHAOS_H
 #define WEFT_JOBS_CHAOS_H
 
-#include <weft/jobs.h>
+#include "jobs/pool.h"
 
 struct chaos {
     uint64_t seed;
@@ -17,6 +17,7 @@ struct chaos *weft__chaos_init(struct chaos *chaos, weft_pool *pool, size_t jobs
 /* Perhaps pauses, and gives the job to run in place of `job`. */
 size_t weft__chaos_begin_job(struct chaos *chaos, size_t job, unsigned thread);
 /* Holds the caller back until the workers have begun their third, unless they have other loops. */
-void weft__chaos_await_workers(const struct chaos *chaos, const weft_pool *pool);
+void weft__chaos_await_workers(const struct chaos *chaos, const weft_pool *pool,
+                               const struct pool_slot *slot);
 
 #endif

@@ -1,53 +1,14 @@
-/* Starting and stopping the workers. */
+/* Making a pool, and starting and stopping its workers. */
 #include "jobs/pool.h"
 
+#include "jobs/host.h"
 #include "jobs/loop.h"
 #include "jobs/os/affinity.h"
-#include "jobs/os/clock.h"
-#include "jobs/os/floats.h"
+#include "jobs/worker.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { NAP_A_SPARE = 500000, LONGEST_NAP = 10000000 }; /* nanoseconds */
-
-/* Changes whenever a loop is offered or a job claimed. */
-static uint64_t progress(const weft_pool *pool) {
-    uint64_t sum = event_read(&pool->offered);
-    const size_t slots = atomic_load_32(&pool->slots_used);
-    for (size_t slot = 0; slot < slots; slot++)
-        for (size_t thread = 0; thread < pool->active_threads; thread++)
-            sum = mix64(sum) + atomic_load_64(&pool->ranges[slot * pool->threads + thread].range);
-    return sum;
-}
-
-/* A thread beyond the number of CPUs would only take a CPU from an active one. So it sleeps while
- * the active threads make progress, and works when their jobs are long or wait for something. */
-static void stand_by(const weft_pool *pool) {
-    const size_t nap =
-        min_size((size_t)NAP_A_SPARE * (pool->threads - pool->active_threads), LONGEST_NAP);
-    uint64_t before, now = progress(pool);
-    do {
-        before = now;
-        weft__clock_sleep_until(weft__clock_now() + nap);
-        now = progress(pool);
-    } while (now != before);
-}
-
-static void *work(void *argument) {
-    const struct pool_worker *worker = argument;
-    weft_pool *pool = worker->pool;
-    const bool spare = worker->thread >= pool->active_threads;
-    os_float_flags_clear(); /* a thread starts with its creator's */
-    for (;;) {
-        const uint32_t seen = event_read(&pool->offered);
-        if (atomic_load_32(&pool->stopping)) return NULL;
-        if (spare && seen) stand_by(pool);
-        weft__pool_help(pool, worker->thread);
-        weft__event_wait(&pool->offered, seen, pool->crowded || spare);
-    }
-}
 
 /* Leaves `*value` alone if the variable is unset or empty. */
 static weft_status read_variable(const char *name, uint64_t *value) {
@@ -63,6 +24,9 @@ static weft_status read_variable(const char *name, uint64_t *value) {
 }
 
 static weft_status resolve(weft_pool_desc *desc, unsigned cpus) {
+    if (!desc->host.enqueue != !desc->host.finish)
+        return error_set(WEFT_INVALID,
+                         "the host has only one of enqueue and finish: give both or neither");
     uint64_t threads = desc->threads;
     weft_status status = threads ? WEFT_OK : read_variable("WEFT_THREADS", &threads);
     if (status == WEFT_OK && !desc->chaos) status = read_variable("WEFT_CHAOS", &desc->chaos);
@@ -76,32 +40,64 @@ static weft_status resolve(weft_pool_desc *desc, unsigned cpus) {
     return WEFT_OK;
 }
 
-/* Gives how many threads the pool then has, with the caller. */
-static unsigned start_workers(weft_pool *pool, size_t stack) {
-    for (unsigned thread = 1; thread < pool->threads; thread++) {
-        struct pool_worker *worker = &pool->workers[thread];
-        *worker = (struct pool_worker){.pool = pool, .thread = thread};
-        if (!weft__os_thread_start(&worker->handle, stack, work, worker)) return thread;
-        weft__os_thread_unbind(worker->handle);
-    }
-    return pool->threads;
-}
-
 static void stop_workers(weft_pool *pool, unsigned threads_started) {
     atomic_store_32(&pool->stopping, 1);
-    weft__event_signal(&pool->offered);
+    for (unsigned thread = 1; thread < threads_started; thread++)
+        weft__event_signal(&pool->workers[thread].called);
     for (unsigned thread = 1; thread < threads_started; thread++)
         weft__os_thread_join(pool->workers[thread].handle);
-
-    weft__event_destroy(&pool->offered);
-    for (size_t i = 0; i < POOL_SLOTS; i++) weft__event_destroy(&pool->slots[i].finished);
+    for (unsigned thread = 1; thread < pool->threads; thread++)
+        weft__event_destroy(&pool->workers[thread].called);
 }
 
-static void dismantle(weft_pool *pool, unsigned threads_started) {
-    if (!pool_is_inherited(pool)) stop_workers(pool, threads_started);
-    weft__heap_release(&pool->heap, pool->ranges,
-                       sizeof(struct job_range) * pool->threads * POOL_SLOTS);
-    weft__heap_release(&pool->heap, pool->workers, sizeof(struct pool_worker) * pool->threads);
+/* Spares are left free, since they run only where an active thread does not. */
+static void pin_workers(const weft_pool *pool) {
+    uint16_t cpus[WEFT_MAX_THREADS];
+    if (!weft__os_choose_cpus(cpus, pool->active_threads)) return;
+    for (unsigned thread = 1; thread < pool->active_threads; thread++)
+        weft__os_thread_pin(pool->workers[thread].handle, cpus[thread]);
+}
+
+static bool start_workers(weft_pool *pool, const weft_pool_desc *desc) {
+    pool->workers = weft__heap_allocate(&pool->heap, sizeof *pool->workers * pool->threads);
+    if (!pool->workers) return false;
+    for (unsigned thread = 1; thread < pool->threads; thread++) {
+        pool->workers[thread] = (struct pool_worker){.pool = pool, .thread = thread};
+        weft__event_init(&pool->workers[thread].called);
+    }
+    for (unsigned thread = 1; thread < pool->threads; thread++) {
+        struct pool_worker *worker = &pool->workers[thread];
+        if (!weft__os_thread_start(&worker->handle, desc->stack, weft__worker_main, worker)) {
+            stop_workers(pool, thread);
+            weft__error_format(WEFT_NO_MEMORY,
+                               "only %u of %u threads could be started, with stacks of %zu KiB: "
+                               "ask for fewer, or for a smaller weft_pool_desc.stack",
+                               thread, pool->threads, desc->stack / 1024);
+            return false;
+        }
+        weft__os_thread_unbind(worker->handle);
+    }
+    if (desc->pin) pin_workers(pool);
+    return true;
+}
+
+static bool make_tasks(weft_pool *pool) {
+    pool->tasks =
+        weft__heap_allocate(&pool->heap, sizeof *pool->tasks * pool->threads * POOL_SLOTS);
+    if (pool->tasks) weft__host_init_tasks(pool);
+    return pool->tasks != NULL;
+}
+
+/* No worker may be running. */
+static void dismantle(weft_pool *pool) {
+    const size_t ranges = (size_t)pool->threads * POOL_SLOTS;
+    for (size_t i = pool_is_inherited(pool) ? 0 : POOL_SLOTS; i--;) {
+        weft__event_destroy(&pool->slots[i].finished);
+        weft__event_destroy(&pool->slots[i].next_stage);
+    }
+    weft__heap_release(&pool->heap, pool->ranges, sizeof *pool->ranges * ranges);
+    weft__heap_release(&pool->heap, pool->tasks, sizeof *pool->tasks * ranges);
+    weft__heap_release(&pool->heap, pool->workers, sizeof *pool->workers * pool->threads);
     weft__heap_release(&pool->heap, pool, sizeof *pool);
 }
 
@@ -117,32 +113,29 @@ weft_pool *weft_pool_create(const weft_pool_desc *desc) {
 
     pool->heap = heap;
     pool->threads = resolved.threads;
-    pool->active_threads =
-        resolved.chaos ? resolved.threads : (unsigned)min_size(resolved.threads, cpus);
-    pool->crowded = pool->active_threads > cpus;
     pool->chaos = resolved.chaos;
+    pool->host = resolved.host;
+    pool->active_threads = pool->chaos || pool_has_host(pool)
+                               ? pool->threads
+                               : (unsigned)min_size(pool->threads, cpus);
+    pool->crowded = pool->active_threads > cpus;
     pool->process = os_process_id();
-    weft__event_init(&pool->offered);
-    for (size_t i = 0; i < POOL_SLOTS; i++) weft__event_init(&pool->slots[i].finished);
+    for (size_t i = 0; i < POOL_SLOTS; i++) {
+        weft__event_init(&pool->slots[i].finished);
+        weft__event_init(&pool->slots[i].next_stage);
+    }
     pool->ranges =
-        weft__heap_allocate(&pool->heap, sizeof(struct job_range) * pool->threads * POOL_SLOTS);
-    pool->workers = weft__heap_allocate(&pool->heap, sizeof(struct pool_worker) * pool->threads);
-
-    const unsigned started =
-        pool->ranges && pool->workers ? start_workers(pool, resolved.stack) : 0;
-    if (started == pool->threads) return pool;
-    if (started)
-        weft__error_format(
-            WEFT_NO_MEMORY,
-            "only %u of %u threads could be started, with stacks of %zu KiB: ask for "
-            "fewer, or for a smaller weft_pool_desc.stack",
-            started, pool->threads, resolved.stack / 1024);
-    dismantle(pool, started);
+        weft__heap_allocate(&pool->heap, sizeof *pool->ranges * pool->threads * POOL_SLOTS);
+    if (pool->ranges && (pool_has_host(pool) ? make_tasks(pool) : start_workers(pool, &resolved)))
+        return pool;
+    dismantle(pool);
     return NULL;
 }
 
 void weft_pool_destroy(weft_pool *pool) {
-    if (pool) dismantle(pool, pool->threads);
+    if (!pool) return;
+    if (pool->workers && !pool_is_inherited(pool)) stop_workers(pool, pool->threads);
+    dismantle(pool);
 }
 
 unsigned weft_pool_threads(const weft_pool *pool) {
@@ -150,6 +143,10 @@ unsigned weft_pool_threads(const weft_pool *pool) {
     weft__error_format(WEFT_INVALID,
                        "weft_pool_threads: the pool is NULL: make one with weft_pool_create");
     return 0;
+}
+
+unsigned weft__pool_lasting_threads(const weft_pool *pool) {
+    return pool_has_host(pool) ? 1 : pool->active_threads;
 }
 
 bool weft__pool_is_chaotic(const weft_pool *pool) {

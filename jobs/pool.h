@@ -2,12 +2,18 @@
  *
  * A loop is offered in a slot, which has a range of jobs for each thread. Slots live as long
  * as the pool, so a late worker touches only the pool's memory. It reaches the loop, which is on
- * the caller's stack, only after claiming a job, and that job keeps the caller waiting. */
+ * the caller's stack, only after claiming a job, and that job keeps the caller waiting.
+ *
+ *   slot.c    deals the jobs, and claims and runs them
+ *   loop.c    is the caller's side
+ *   worker.c  is what workers do between jobs, and how they are called
+ *   host.c    stands in for worker.c in a pool that has a host */
 #ifndef WEFT_JOBS_POOL_H
 #define WEFT_JOBS_POOL_H
 
 #include "jobs/ck/event.h"
 #include "jobs/memory.h"
+#include "jobs/thread_set.h"
 
 #include <stdalign.h>
 
@@ -24,30 +30,51 @@ struct pool_slot {
     alignas(CACHE_LINE) uint32_t unfinished; /* jobs. Each thread takes off its own as it leaves. */
     uint32_t float_flags;  /* those that workers raised, added before they leave */
     struct event finished; /* signalled by the worker that takes off the last */
+    /* The threads whose ranges have jobs to steal, so that a thief need not look at the others.
+     * Whoever claims a range's last job removes it. */
+    struct thread_set stocked;
+
+    alignas(CACHE_LINE) uint32_t staged; /* more jobs will follow, so workers should stay */
+    uint32_t staying;                    /* the workers that do, and so need no call */
+    struct event
+        next_stage; /* signalled for each stage, and after the last. Nobody sleeps on it. */
 };
 
 struct pool_worker {
-    weft_pool *pool;
+    alignas(CACHE_LINE) struct event called;
+    uint32_t onward; /* how many more workers the last call asks it to call */
     unsigned thread;
+    weft_pool *pool;
     os_thread handle;
+};
+
+/* What a host is given in place of one worker, for the loops of one slot. */
+struct host_task {
+    weft_pool *pool;
+    struct pool_slot *slot;
+    unsigned thread;
+    void *handle; /* the slot's caller's. NULL: there is nothing to finish */
 };
 
 struct weft_pool {
     unsigned threads;
-    unsigned active_threads; /* that are dealt jobs: at most the CPUs, except in chaos */
-    bool crowded;            /* more active_threads than CPUs */
+    /* That are dealt jobs: at most the CPUs, except in chaos or on a host. The rest are spares. */
+    unsigned active_threads;
+    bool crowded; /* more active_threads than CPUs */
     uint64_t chaos;
+    weft_host host;
     os_process process;          /* the one that has the workers */
-    struct pool_worker *workers; /* by thread. Thread 0 is the caller, and has none. */
+    struct pool_worker *workers; /* by thread, without a host. Thread 0 is the caller's. */
+    struct host_task *tasks;     /* `threads` for each slot, with a host */
     struct job_range *ranges;    /* `threads` for each slot */
     uint32_t slots_used; /* only rises, so that workers pass over slots that never held a loop */
     uint32_t stopping;
     uint64_t chaos_loops; /* atomic; numbers the loops in chaos mode */
     struct heap heap;
 
-    struct { /* a line of its own, since idle workers spin on it */
-        alignas(CACHE_LINE) struct event offered; /* signalled for each loop, and to stop */
-    };
+    alignas(CACHE_LINE) uint32_t offers; /* counts the times that jobs were dealt */
+    struct thread_set idle;              /* active workers that wait to be called */
+    struct thread_set idle_spares;
     struct pool_slot slots[POOL_SLOTS];
 };
 
@@ -56,7 +83,13 @@ static inline bool pool_is_inherited(const weft_pool *pool) {
     return os_process_id() != pool->process;
 }
 
-/* A worker runs jobs of the loops on offer until none is left to claim. */
-void weft__pool_help(weft_pool *pool, unsigned thread);
+static inline bool pool_has_host(const weft_pool *pool) {
+    return pool->host.enqueue != NULL;
+}
+
+/* Where the slot's ranges begin, and its tasks. */
+static inline size_t pool_slot_offset(const weft_pool *pool, const struct pool_slot *slot) {
+    return (size_t)(slot - pool->slots) * pool->threads;
+}
 
 #endif

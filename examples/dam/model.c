@@ -181,7 +181,8 @@ weft_status dam_measure(weft_world *world, dam_report *report) {
 static double lattice_mass(void) {
     double sum = 0;
     for (int x = -2; x <= 2; x++)
-        for (int y = -2; y <= 2; y++) sum += weight_at(larger(1 - sqrt(x * x + y * y) / SUPPORT, 0));
+        for (int y = -2; y <= 2; y++)
+            sum += weight_at(larger(1 - sqrt(x * x + y * y) / SUPPORT, 0));
     return 1 / sum;
 }
 

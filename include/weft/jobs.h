@@ -16,6 +16,18 @@ typedef struct weft_allocator {
 
 typedef struct weft_pool weft_pool;
 
+/** Another job system, for a pool to run its loops on. Any thread that starts a loop calls these.
+ */
+typedef struct weft_host {
+    /** Has `task(argument)` called once, on any thread, however late, and gives a handle for it.
+     * Or calls it at once, and gives NULL. A task never waits for another. */
+    void *(*enqueue)(void (*task)(void *argument), void *argument, void *context);
+    /** Returns when that task has, so it must run the task if nothing else will. The thread that
+     * got a handle calls this once for it, before its loop returns. */
+    void (*finish)(void *handle, void *context);
+    void *context;
+} weft_host;
+
 typedef struct weft_pool_desc {
     unsigned threads; /**< the caller counts as one. 0: $WEFT_THREADS, else weft_cpu_count() */
     weft_allocator allocator;
@@ -25,6 +37,12 @@ typedef struct weft_pool_desc {
     /** Bytes of stack for each worker, raised to 128 KiB if less. 0: what `ulimit -s` gives, but at
      * least 8 MiB. The caller's share of a loop runs on the caller's own stack. */
     size_t stack;
+    /** Binds each worker to a CPU of its own, so that it stays near the memory of its rows. The
+     * caller is not bound, and the first CPU is left for it. */
+    bool pin;
+    /** If it is given, the pool starts no threads, and `stack` and `pin` do nothing. A loop gives
+     * the host at most `threads` - 1 tasks. */
+    weft_host host;
 } weft_pool_desc;
 
 /** The CPUs that this process may use: its affinity mask, as it was before OpenMP bound any

@@ -32,6 +32,7 @@
 #define atomic_fetch_add_32 ck_pr_faa_32
 #define atomic_fetch_add_64 ck_pr_faa_64
 #define atomic_swap_64 ck_pr_fas_64
+#define atomic_clear_bit_64 ck_pr_btr_64
 
 /* (target, expected, new): whether the target was as expected, and so was changed. */
 #define atomic_cas_32 ck_pr_cas_32
@@ -43,6 +44,9 @@
 
 #define atomic_fence_acquire ck_pr_fence_acquire
 #define atomic_fence_release ck_pr_fence_release
+/* Keeps an atomic change of one word before a load of another. On x86 the change does that itself.
+ */
+#define atomic_fence_change_load ck_pr_fence_atomic_load
 /* For each turn of a spinning loop. It takes no time at all on some CPUs, so never count turns. */
 #define atomic_pause ck_pr_stall
 

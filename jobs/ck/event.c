@@ -50,9 +50,8 @@ void weft__event_signal(struct event *event) {
     ck_ec32_inc(&event->count, &mode);
 }
 
-/* Whether the count moved on in that time. */
-static bool spin(const struct event *event, uint32_t seen, uint64_t nanoseconds) {
-    const uint64_t deadline = weft__clock_now() + nanoseconds;
+bool weft__event_spin(const struct event *event, uint32_t seen, bool crowded) {
+    const uint64_t deadline = weft__clock_now() + (crowded ? CROWDED_SPIN : SPIN);
     do {
         for (int turn = 0; turn < TURNS_A_READING; turn++) {
             if (event_read(event) != seen) return true;
@@ -63,6 +62,5 @@ static bool spin(const struct event *event, uint32_t seen, uint64_t nanoseconds)
 }
 
 void weft__event_wait(struct event *event, uint32_t seen, bool crowded) {
-    if (!spin(event, seen, crowded ? CROWDED_SPIN : SPIN))
-        ck_ec32_wait(&event->count, &mode, seen, NULL);
+    if (!weft__event_spin(event, seen, crowded)) ck_ec32_wait(&event->count, &mode, seen, NULL);
 }

@@ -20,7 +20,10 @@ struct event {
 void weft__event_init(struct event *event);
 void weft__event_destroy(struct event *event);
 void weft__event_signal(struct event *event);
-/* Spins, then sleeps. It hardly spins if the threads are `crowded` onto too few CPUs. */
+/* Whether the count moves on within some tens of microseconds. It hardly spins if the threads are
+ * `crowded` onto too few CPUs. */
+bool weft__event_spin(const struct event *event, uint32_t seen, bool crowded);
+/* Spins, then sleeps. */
 void weft__event_wait(struct event *event, uint32_t seen, bool crowded);
 
 /* It acquires what was written before the signals that it counts. */

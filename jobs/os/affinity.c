@@ -1,5 +1,7 @@
 #include "jobs/os/affinity.h"
 
+#include "jobs/os/topology.h"
+
 #include <sched.h>
 #include <string.h>
 
@@ -16,8 +18,6 @@ __attribute__((weak, visibility("default"))) int omp_get_num_procs(void);
 __attribute__((weak, visibility("default"))) int omp_get_num_places(void);
 __attribute__((weak, visibility("default"))) int omp_get_place_num_procs(int place);
 __attribute__((weak, visibility("default"))) void omp_get_place_proc_ids(int place, int *cpus);
-
-enum { MOST_CPUS = 8192 }; /* the most that Linux takes */
 
 struct mask {
     cpu_set_t sets[MOST_CPUS / CPU_SETSIZE];
@@ -71,6 +71,25 @@ void weft__os_thread_unbind(os_thread thread) {
         pthread_setaffinity_np(thread, sizeof before, before.sets);
 }
 
+bool weft__os_choose_cpus(uint16_t *cpus, unsigned threads) {
+    struct mask own, before;
+    if (sched_getaffinity(0, sizeof own, own.sets) != 0) return false;
+    const struct mask *given = find_mask_before_openmp(&own, &before) ? &before : &own;
+    const unsigned count = weft__os_cpus_given();
+    uint16_t listed[MOST_CPUS];
+    size_t found = 0;
+    for (size_t cpu = 0; cpu < MOST_CPUS && found < count; cpu++)
+        if (CPU_ISSET_S(cpu, sizeof *given, given->sets)) listed[found++] = (uint16_t)cpu;
+    return weft__topology_spread(listed, found, cpus, threads, "");
+}
+
+void weft__os_thread_pin(os_thread thread, unsigned cpu) {
+    struct mask one;
+    CPU_ZERO_S(sizeof one, one.sets);
+    CPU_SET_S(cpu, sizeof one, one.sets);
+    pthread_setaffinity_np(thread, sizeof one, one.sets);
+}
+
 #else
 
 unsigned weft__os_cpus_given(void) {
@@ -79,6 +98,15 @@ unsigned weft__os_cpus_given(void) {
 
 void weft__os_thread_unbind(os_thread thread) {
     (void)thread;
+}
+
+bool weft__os_choose_cpus(uint16_t *cpus, unsigned threads) {
+    (void)cpus, (void)threads;
+    return false;
+}
+
+void weft__os_thread_pin(os_thread thread, unsigned cpu) {
+    (void)thread, (void)cpu;
 }
 
 #endif

@@ -13,4 +13,11 @@ unsigned weft__os_cpus_given(void);
 /* Frees a thread that the caller has started from the OpenMP place that it inherited, if any. */
 void weft__os_thread_unbind(os_thread thread);
 
+/* Chooses a CPU of those given for each of `threads` threads, at most WEFT_MAX_THREADS. They are
+ * spread evenly, so each has a core to itself if there are enough, and threads with near numbers
+ * share a socket. False if the system does not tell. */
+bool weft__os_choose_cpus(uint16_t *cpus, unsigned threads);
+/* If the system refuses, the thread runs where it did. */
+void weft__os_thread_pin(os_thread thread, unsigned cpu);
+
 #endif

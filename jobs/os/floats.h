@@ -5,10 +5,26 @@
 #include <fenv.h>
 #include <stdint.h>
 
-/* Rounding, denormals and traps. */
+/* A mode is the rounding, denormals and traps. Setting one may clear the exception flags. */
+#ifdef FE_DFL_MODE
+
 typedef femode_t os_float_mode;
 #define os_float_mode_get fegetmode
 #define os_float_mode_set fesetmode
+#define os_float_flags_set fesetexcept
+
+#else /* Before C23, and in musl, a mode comes only with its flags, and nothing turns traps on. */
+
+typedef fenv_t os_float_mode;
+#define os_float_mode_get fegetenv
+#define os_float_flags_set feraiseexcept
+
+static inline void os_float_mode_set(const os_float_mode *mode) {
+    fesetenv(mode);
+    feclearexcept(FE_ALL_EXCEPT);
+}
+
+#endif
 
 /* The exception flags that are up. Reading them is much cheaper than changing them. */
 static inline uint32_t os_float_flags(void) {
@@ -21,7 +37,7 @@ static inline void os_float_flags_clear(void) {
 
 /* Raises the flags without causing a trap. */
 static inline void os_float_flags_add(uint32_t flags) {
-    if (flags & ~os_float_flags()) fesetexcept((int)flags);
+    if (flags & ~os_float_flags()) os_float_flags_set((int)flags);
 }
 
 /* The mode and the flags together. */

@@ -3,6 +3,7 @@
 #define WEFT_JOBS_OS_THREAD_H
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -20,6 +21,7 @@ size_t weft__os_default_stack(void);
 bool weft__os_thread_start(os_thread *thread, size_t stack, void *(*run)(void *argument),
                            void *argument);
 void weft__os_thread_join(os_thread thread);
+#define os_thread_yield sched_yield
 
 /* A child of fork has another id, and only the thread that forked. Asking is a system call. */
 typedef pid_t os_process;

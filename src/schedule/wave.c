@@ -48,8 +48,12 @@ static size_t most_jobs(const struct workers *workers, size_t slices) {
 static size_t choose_jobs(const struct wave *wave, const struct workers *workers, size_t slices) {
     if (workers->chaotic || !cost_is_known(wave)) return most_jobs(workers, slices);
     if (!is_worth_sharing(wave)) return 1;
-    return min_size(divide_up(wave->cost / JOB_NANOSECONDS, workers->threads) * workers->threads,
-                    most_jobs(workers, slices));
+    /* Each job wakes a thread. Once all are awake, they should have as many jobs as each other. */
+    const size_t worth = divide_up(wave->cost, JOB_NANOSECONDS);
+    const size_t jobs = worth <= workers->threads
+                            ? worth
+                            : divide_up(worth - 1, workers->threads) * workers->threads;
+    return min_size(jobs, most_jobs(workers, slices));
 }
 
 static bool reserve_for(struct system *system, const struct store *store) {
@@ -92,7 +96,7 @@ static void sort_by_size(struct wave *wave, const struct workers *workers) {
             longest_small = max_size(longest_small, pass->slice_count);
         }
     }
-    wave->stripes = min_size(longest_small, workers->threads);
+    wave->stripes = min_size(min_size(longest_small, workers->threads), max_size(wave->jobs, 1));
     ASSERT(wave->stripes > 0);
     wave->jobs -= wave->jobs % wave->stripes;
 }
@@ -219,8 +223,10 @@ void weft__wave_run(struct wave *wave, struct thread_contexts *contexts,
                     const struct frame_time *now) {
     const struct workers *workers = contexts->store->workers;
     struct system **const first = first_member(wave), **const end = end_of_members(wave);
+    weft__workers_begin_stages(workers); /* for the inboxes */
     for (struct system **member = first; member < end; member++)
         if ((*member)->due) begin_system(*member, contexts);
+    weft__workers_end_stages(workers);
 
     for (const struct pass *pass = wave->passes[RUN_DRIVEN]; pass < wave->passes[RUN_EXCLUSIVE];
          pass++)

@@ -85,6 +85,7 @@ static void sort_bin(void *context, size_t bin, unsigned thread) {
 
 void weft__bucket_sort_run(const struct workers *workers, struct bucket_sort *sort) {
     const bool large = sort->parts > 1;
+    weft__workers_begin_stages(workers);
     weft__workers_run(workers, "count keys",
                       &(struct loop){.jobs = sort->parts, .run = count_part, .context = sort},
                       large);
@@ -94,6 +95,7 @@ void weft__bucket_sort_run(const struct workers *workers, struct bucket_sort *so
                       large);
     weft__workers_run(workers, "sort keys",
                       &(struct loop){.jobs = sort->bins, .run = sort_bin, .context = sort}, large);
+    weft__workers_end_stages(workers);
     sort->starts.items[sort->starts.count - 1] = (uint32_t)sort->keys.count;
 }
 

@@ -84,6 +84,7 @@ const uint32_t *weft__merge_sort(const struct workers *workers, uint32_t *buffer
     merging.from = buffer;
     merging.to = buffer + count;
     merging.taken = buffer + 2 * count;
+    weft__workers_begin_stages(workers);
     weft__workers_split(workers, "sort", count, PIECE, sort_piece, &merging);
     for (; merging.width < count; merging.width *= 2) {
         for (size_t pair = 0; pair < count; pair += 2 * merging.width) split_pair(&merging, pair);
@@ -92,5 +93,6 @@ const uint32_t *weft__merge_sort(const struct workers *workers, uint32_t *buffer
         merging.to = merging.from;
         merging.from = merged;
     }
+    weft__workers_end_stages(workers);
     return merging.from;
 }

@@ -15,8 +15,33 @@ struct split {
 };
 
 void weft__workers_init(struct workers *workers, weft_pool *pool) {
-    *workers = (struct workers){
-        .pool = pool, .threads = weft_pool_threads(pool), .chaotic = weft__pool_is_chaotic(pool)};
+    *workers = (struct workers){.pool = pool,
+                                .threads = weft_pool_threads(pool),
+                                .chaotic = weft__pool_is_chaotic(pool),
+                                .staging = &workers->own_staging};
+}
+
+void weft__workers_begin_stages(const struct workers *workers) {
+    if (workers->threads > 1) workers->staging->depth++;
+}
+
+void weft__workers_end_stages(const struct workers *workers) {
+    if (workers->threads == 1) return;
+    struct staging *staging = workers->staging;
+    ASSERT(staging->depth > 0);
+    staging->depth--;
+    if (!staging->depth && staging->stages.slot) weft__loop_end_stages(&staging->stages);
+}
+
+/* `first_thread` is NULL unless the loop is bound. */
+static void offer(const struct workers *workers, const struct loop *loop,
+                  const unsigned *first_thread) {
+    if (first_thread)
+        weft__loop_run_bound(workers->pool, loop, *first_thread);
+    else if (workers->staging->depth)
+        weft__loop_run_stage(workers->pool, &workers->staging->stages, loop);
+    else
+        weft__loop_run(workers->pool, loop);
 }
 
 static void run_traced_job(void *context, size_t job, unsigned thread) {
@@ -33,23 +58,32 @@ static void run_traced_lead(void *context) {
     weft__timeline_mark_job(traced->timeline, 0, traced->name, begin);
 }
 
-static void run_traced(const struct workers *workers, const char *name, const struct loop *loop) {
+static void share(const struct workers *workers, const char *name, const struct loop *loop,
+                  const unsigned *first_thread) {
+    if (!workers->timeline) {
+        offer(workers, loop, first_thread);
+        return;
+    }
     struct traced_loop traced = {loop, workers->timeline, name};
     const uint64_t begin = weft__clock_now();
-    weft__loop_run(workers->pool, &(struct loop){loop->jobs, run_traced_job, &traced,
-                                                 loop->lead ? run_traced_lead : NULL});
+    offer(workers,
+          &(struct loop){loop->jobs, run_traced_job, &traced, loop->lead ? run_traced_lead : NULL},
+          first_thread);
     weft__timeline_end_loop(workers->timeline, begin);
 }
 
 void weft__workers_run(const struct workers *workers, const char *name, const struct loop *loop,
                        bool worth_sharing) {
     const bool divisible = workers->threads > 1 && loop->jobs + (loop->lead != NULL) > 1;
-    if (!divisible || !(worth_sharing || workers->chaotic))
-        weft__loop_run_alone(loop);
-    else if (workers->timeline)
-        run_traced(workers, name, loop);
+    if (divisible && (worth_sharing || workers->chaotic))
+        share(workers, name, loop, NULL);
     else
-        weft__loop_run(workers->pool, loop);
+        weft__loop_run_alone(loop);
+}
+
+void weft__workers_run_bound(const struct workers *workers, const char *name,
+                             const struct loop *loop, unsigned first_thread) {
+    share(workers, name, loop, &first_thread);
 }
 
 static void run_range(void *context, size_t job, unsigned thread) {

@@ -72,7 +72,8 @@ static void check(enum function function, double a, double b) {
               b, result, rounded);
         return;
     }
-    const mpfr_exp_t exponent = mpfr_get_exp(truth) < DBL_MIN_EXP ? DBL_MIN_EXP : mpfr_get_exp(truth);
+    const mpfr_exp_t exponent =
+        mpfr_get_exp(truth) < DBL_MIN_EXP ? DBL_MIN_EXP : mpfr_get_exp(truth);
     mpfr_sub_d(truth, truth, result, MPFR_RNDN);
     mpfr_mul_2si(truth, truth, DBL_MANT_DIG - exponent, MPFR_RNDN);
     const double ulps = fabs(mpfr_get_d(truth, MPFR_RNDN));

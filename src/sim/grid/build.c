@@ -94,8 +94,8 @@ static void key_members(void *context, size_t begin, size_t end) {
     }
 }
 
-weft_status weft__grid_sort_members(const struct grid *grid, struct grid_contents *contents,
-                                    enum grid_source source) {
+static weft_status sort_members(const struct grid *grid, struct grid_contents *contents,
+                                enum grid_source source) {
     const struct store *store = grid->store;
     weft__table_list_update(&grid->members->list);
     const size_t count = source == FROM_FAMILY ? grid->members->list.rows : contents->count;
@@ -131,6 +131,14 @@ weft_status weft__grid_sort_members(const struct grid *grid, struct grid_content
     return WEFT_OK;
 }
 
+weft_status weft__grid_sort_members(const struct grid *grid, struct grid_contents *contents,
+                                    enum grid_source source) {
+    weft__workers_begin_stages(grid->store->workers);
+    const weft_status status = sort_members(grid, contents, source);
+    weft__workers_end_stages(grid->store->workers);
+    return status;
+}
+
 static void gather_members(void *context, size_t begin, size_t end) {
     const struct building *building = context;
     const struct grid *grid = building->grid;
@@ -164,10 +172,8 @@ static bool reserve_sorted(const struct grid *grid, struct grid_contents *conten
             weft__value_array_reserve(heap, &contents->carried, grid->carry, 0, contents->count));
 }
 
-weft_status weft__grid_build(const struct grid *grid, struct grid_contents *contents,
-                             enum grid_source source) {
-    const weft_status status = weft__grid_sort_members(grid, contents, source);
-    if (status != WEFT_OK || contents->count == 0) return status;
+static weft_status gather_sorted(const struct grid *grid, struct grid_contents *contents,
+                                 enum grid_source source) {
     if (!reserve_sorted(grid, contents)) {
         contents->count = 0;
         return WEFT_NO_MEMORY;
@@ -175,6 +181,15 @@ weft_status weft__grid_build(const struct grid *grid, struct grid_contents *cont
     weft__workers_split(grid->store->workers, "gather members", contents->count, MEMBERS_A_JOB,
                         gather_members, &(struct building){grid, contents, source});
     return WEFT_OK;
+}
+
+weft_status weft__grid_build(const struct grid *grid, struct grid_contents *contents,
+                             enum grid_source source) {
+    weft__workers_begin_stages(grid->store->workers);
+    weft_status status = sort_members(grid, contents, source);
+    if (status == WEFT_OK && contents->count) status = gather_sorted(grid, contents, source);
+    weft__workers_end_stages(grid->store->workers);
+    return status;
 }
 
 void weft__grid_contents_free(struct heap *heap, struct grid_contents *contents) {

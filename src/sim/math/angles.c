@@ -72,15 +72,15 @@ static ALWAYS_INLINE double sin_series(struct wide x) {
 
 static ALWAYS_INLINE double cos_series(struct wide x) {
     const double x2 = x.head * x.head, x4 = x2 * x2;
-    const double early =
-        (1.0 / 24 - x2 * (1.0 / 720)) + x4 * (1.0 / 40320 - x2 * (1.0 / 3628800));
+    const double early = (1.0 / 24 - x2 * (1.0 / 720)) + x4 * (1.0 / 40320 - x2 * (1.0 / 3628800));
     const double late = (1.0 / 479001600 - x2 * (1.0 / 87178291200)) + x4 * (1.0 / 20922789888000);
     return 1 - (x2 / 2 + (x.head * x.tail - x4 * (early + x4 * x4 * late)));
 }
 
 /* The sine of so many quarter turns more than |x|, which is at least pi / 4. */
 static double turned_sine(double x, uint32_t quarters) {
-    if (UNLIKELY(magnitude_bits(x) >= bits_of(INFINITY))) return isnan(x) ? NAN : invalid_operation();
+    if (UNLIKELY(magnitude_bits(x) >= bits_of(INFINITY)))
+        return isnan(x) ? NAN : invalid_operation();
     const struct angle angle = reduce(fabs(x));
     quarters += angle.quarters;
     const double value = quarters % 2 ? cos_series(angle.rest) : sin_series(angle.rest);

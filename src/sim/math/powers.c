@@ -3,7 +3,8 @@
 
 #include <weft/math.h>
 
-#define ORDINARY_EXPONENT 700.0 /* up to this, e^x and e^-x are normal, with room for their tails */
+#define ORDINARY_EXPONENT 700.0 /* up to this, e^x and e^-x are normal, with room for their tails \
+                                 */
 #define HOPELESS_EXPONENT 750.0 /* beyond this, they round to infinity and to 0 */
 
 static const struct math_tables *const tables = &weft__math_tables;
@@ -21,8 +22,8 @@ static ALWAYS_INLINE struct exponential split_exp(struct wide x) {
                      (x.tail - steps.value * tables->exp_step.tail);
     const double r2 = r * r;
     const struct wide power = tables->powers[steps.integer & (EXP_STEPS - 1)];
-    const double excess = (power.tail + r) + r2 * (1.0 / 2 + r * (1.0 / 6)) +
-                          r2 * r2 * (1.0 / 24 + r * (1.0 / 120));
+    const double excess =
+        (power.tail + r) + r2 * (1.0 / 2 + r * (1.0 / 6)) + r2 * r2 * (1.0 / 24 + r * (1.0 / 120));
     return (struct exponential){steps.integer >> EXP_BITS, power.head, excess};
 }
 
@@ -115,9 +116,10 @@ static ALWAYS_INLINE struct wide wide_log(uint64_t bits) {
 static ALWAYS_INLINE double power_of_bits(uint64_t bits, double y) {
     const struct wide log_x = wide_log(bits);
     const double log_head = leading_bits(log_x.head, 26), y_head = leading_bits(y, 26);
-    const struct wide exponent = {
-        y_head * log_head, (y - y_head) * log_head + y * (log_x.head - log_head + log_x.tail)};
-    return fabs(exponent.head) <= ORDINARY_EXPONENT ? ordinary_exp(exponent) : extreme_exp(exponent);
+    const struct wide exponent = {y_head * log_head, (y - y_head) * log_head +
+                                                         y * (log_x.head - log_head + log_x.tail)};
+    return fabs(exponent.head) <= ORDINARY_EXPONENT ? ordinary_exp(exponent)
+                                                    : extreme_exp(exponent);
 }
 
 #define HUGE_POWER 0x1p64 /* it takes even the neighbours of 1 to 0 or infinity */

@@ -24,13 +24,13 @@ struct log_step {
 };
 
 struct math_tables {
-    struct wide ln2;                  /* the head is a multiple of 2^-42 */
-    struct wide exp_step;             /* ln 2 / EXP_STEPS. The head is a multiple of 2^-42. */
-    struct wide half_pi;              /* the head is a multiple of 2^-50 */
-    double half_pi_parts[3];          /* multiples of 2^-32 and 2^-65, and the rest */
-    uint64_t quarter_pi;              /* in units of 2^-64 */
-    struct wide powers[EXP_STEPS];    /* 2^(i / EXP_STEPS) is head * (1 + tail) */
-    struct log_step logs[LOG_STEPS];  /* for each run */
+    struct wide ln2;                   /* the head is a multiple of 2^-42 */
+    struct wide exp_step;              /* ln 2 / EXP_STEPS. The head is a multiple of 2^-42. */
+    struct wide half_pi;               /* the head is a multiple of 2^-50 */
+    double half_pi_parts[3];           /* multiples of 2^-32 and 2^-65, and the rest */
+    uint64_t quarter_pi;               /* in units of 2^-64 */
+    struct wide powers[EXP_STEPS];     /* 2^(i / EXP_STEPS) is head * (1 + tail) */
+    struct log_step logs[LOG_STEPS];   /* for each run */
     struct wide atans[ATAN_STEPS + 1]; /* of i / ATAN_STEPS. Heads are multiples of 2^-50. */
     uint64_t two_over_pi[TWO_OVER_PI_WORDS]; /* the whole part, and then 64 bits at a time */
 };
