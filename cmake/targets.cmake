@@ -1,19 +1,29 @@
 # Flags that come after a parent project's, and undo its -ffast-math, -Ofast and their parts, which
-# would remove Weft's checks for NaN and change its results.
-function(weft_exact_arithmetic target)
+# would remove Weft's checks for NaN and change its results. They also keep a * b + c from fusing.
+function(weft_exact_arithmetic target scope)
   # SHELL: keeps CMake from dropping a flag that the parent has too. clang warns if -fno-fast-math
   # finds contraction on, and may turn it on itself, so that flag is on both sides.
-  target_compile_options(${target} PRIVATE "SHELL:-ffp-contract=off -fno-fast-math -ffp-contract=off")
-  # These undo what is left of -Ofast.
-  if(CMAKE_C_COMPILER_ID MATCHES Clang)
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:C>:-fdenormal-fp-math=ieee>)
-  elseif(CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 10)
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:C>:-fno-allow-store-data-races>)
-  endif()
+  target_compile_options(${target} ${scope}
+    "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:-ffp-contract=off -fno-fast-math -ffp-contract=off>")
+  # This undoes what is left of -Ofast.
+  target_compile_options(${target} ${scope}
+    $<$<OR:$<COMPILE_LANG_AND_ID:C,Clang>,$<COMPILE_LANG_AND_ID:CXX,Clang>>:-fdenormal-fp-math=ieee>)
   # A library that is linked with one of the three makes its whole process flush denormals to zero.
   # Only a later -O undoes -Ofast.
-  target_link_options(${target} PRIVATE "SHELL:-O3 -fno-fast-math -fno-unsafe-math-optimizations")
+  target_link_options(${target} ${scope} "SHELL:-O3 -fno-fast-math -fno-unsafe-math-optimizations")
 endfunction()
+
+# weft::reproducible gives those flags to a user's target. They would undo its -fno-math-errno, which
+# changes no result and lets square roots be taken in vectors, so that follows them.
+add_library(weft_reproducible INTERFACE)
+add_library(weft::reproducible ALIAS weft_reproducible)
+set_target_properties(weft_reproducible PROPERTIES EXPORT_NAME reproducible)
+weft_exact_arithmetic(weft_reproducible INTERFACE)
+target_compile_options(weft_reproducible INTERFACE
+  "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:-fno-math-errno>")
+if(WEFT_INSTALL)
+  install(TARGETS weft_reproducible EXPORT weft-targets)
+endif()
 
 # The flags for all of the project's own code. None of them reaches a user's targets.
 function(weft_own_code target)
@@ -23,7 +33,11 @@ function(weft_own_code target)
     -Wall -Wextra -Wpedantic -Wconversion -Wshadow
     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
     $<$<BOOL:${WEFT_STRICT}>:-Werror>)
-  weft_exact_arithmetic(${target})
+  weft_exact_arithmetic(${target} PRIVATE)
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 10)
+    # -Ofast allows them.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:C>:-fno-allow-store-data-races>)
+  endif()
 endfunction()
 
 # For a target that includes the private headers.

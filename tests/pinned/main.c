@@ -1,51 +1,59 @@
-/* The results that must not change by accident. A hash here changes only on purpose, and with the
- * minor version. */
-#include "scenes.h"
+/* pinned                 checks the hashes, on one thread and in chaos, and prints the vectors used
+ * pinned save FOLDER     leaves a checkpoint of each scene, part of the way through
+ * pinned resume FOLDER   checks that those go on to the pinned hashes */
+#include "pins.h"
 
 #include "harness/check.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { FRAMES = 12 };
+enum { SAVED_AFTER = 5 /* frames */, LONGEST_PATH = 4096 };
 
-static const struct pin {
-    const char *name;
-    void (*build)(weft_world *world);
-    uint64_t hash;
-} pins[] = {
-    {"cuts", build_cuts, UINT64_C(0x3304454943a7ec72)},
-    {"spawns", build_spawns, UINT64_C(0xbbc6b49750381210)},
-    {"messages", build_messages, UINT64_C(0x112e4a34ab75c246)},
-    {"states", build_states, UINT64_C(0x13853c6a3fc77996)},
-    {"grids", build_grids, UINT64_C(0xfd2e0f395fea6948)},
-    {"sums", build_sums, UINT64_C(0x38727303c14672cb)},
-    {"interactions", build_interactions, UINT64_C(0xd8389d0b739cfd45)},
-};
-
-static uint64_t hash_after_run(const struct pin *pin, const weft_pool_desc *desc) {
-    weft_pool *pool = weft_pool_create(desc);
-    weft_world *world =
-        weft_world_create(&(weft_world_desc){.dt = 0.125, .seed = 2718, .pool = pool});
-    CHECK(pool && world, "%s", weft_last_error());
-    pin->build(world);
-    for (int frame = 0; frame < FRAMES; frame++) CHECK_OK(weft_step(world));
-    const uint64_t hash = weft_world_hash(world);
-    weft_world_destroy(world);
-    weft_pool_destroy(pool);
-    return hash;
+static void name_checkpoint(char *path, const char *folder, const struct pin *pin) {
+    const int length = snprintf(path, LONGEST_PATH, "%s/%s.checkpoint", folder, pin->name);
+    CHECK(length < LONGEST_PATH, "the folder's name is too long");
 }
 
-int main(void) {
-    static const weft_pool_desc pools[] = {{.threads = 1}, {.threads = 5, .chaos = 1}};
-    bool all_match = true;
-    for (const struct pin *pin = pins; pin < pins + COUNT_OF(pins); pin++)
-        for (size_t i = 0; i < COUNT_OF(pools); i++) {
-            const uint64_t hash = hash_after_run(pin, &pools[i]);
-            if (hash == pin->hash) continue;
-            printf("%s on %u threads: 0x%016" PRIx64 ", and 0x%016" PRIx64 " is pinned\n",
-                   pin->name, pools[i].threads, hash, pin->hash);
-            all_match = false;
-        }
-    return all_match ? EXIT_SUCCESS : EXIT_FAILURE;
+static bool save(weft_pool *pool, const char *folder) {
+    for (const struct pin *pin = pins; pin->name; pin++) {
+        char path[LONGEST_PATH];
+        name_checkpoint(path, folder, pin);
+        weft_world *world = pin_build(pin, pool);
+        for (int frame = 0; frame < SAVED_AFTER; frame++) CHECK_OK(weft_step(world));
+        CHECK_OK(weft_save(world, path));
+        weft_world_destroy(world);
+    }
+    return true;
+}
+
+static bool resume(weft_pool *pool, const char *folder) {
+    bool all_hold = true;
+    for (const struct pin *pin = pins; pin->name; pin++) {
+        char path[LONGEST_PATH];
+        name_checkpoint(path, folder, pin);
+        weft_world *world = pin_build(pin, pool);
+        CHECK_OK(weft_load(world, path, NULL));
+        all_hold &= pin_holds(pin, world, PIN_FRAMES - SAVED_AFTER);
+    }
+    return all_hold;
+}
+
+static bool check(weft_pool *pool) {
+    weft_world *world = weft_world_create(&(weft_world_desc){.threads = 1});
+    CHECK(world, "%s", weft_last_error());
+    puts(weft_world_vectors(world));
+    const bool hold_alone = pins_hold(weft_world_pool(world));
+    weft_world_destroy(world);
+    return pins_hold(pool) && hold_alone;
+}
+
+int main(int argc, char **argv) {
+    const bool saves = argc == 3 && strcmp(argv[1], "save") == 0;
+    const bool resumes = argc == 3 && strcmp(argv[1], "resume") == 0;
+    CHECK(argc == 1 || saves || resumes, "usage: %s [save FOLDER | resume FOLDER]", argv[0]);
+    weft_pool *pool = weft_pool_create(&(weft_pool_desc){.threads = 5, .chaos = 1});
+    const bool passed = saves ? save(pool, argv[2]) : resumes ? resume(pool, argv[2]) : check(pool);
+    weft_pool_destroy(pool);
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

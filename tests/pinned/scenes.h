@@ -11,5 +11,7 @@ void build_states(weft_world *world);
 void build_grids(weft_world *world);
 void build_sums(weft_world *world);
 void build_interactions(weft_world *world);
+void build_flatland(weft_world *world);
+void build_numbers(weft_world *world);
 
 #endif

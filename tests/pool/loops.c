@@ -140,3 +140,51 @@ void keep_threads_apart(weft_pool *pool, struct dice *dice) {
             CHECK(threads.jobs[0] && by_workers, "chaos left %zu jobs on one side", jobs);
     }
 }
+
+enum { MOST_STAGE_JOBS = 70 };
+
+/* Each stage reads what other threads wrote in the one before. */
+struct relay {
+    size_t stage, jobs_before;
+    size_t stamps[2][MOST_STAGE_JOBS];
+};
+
+static void pass_on(void *context, size_t job, unsigned thread) {
+    (void)thread;
+    struct relay *relay = context;
+    const size_t *before = relay->stamps[(relay->stage - 1) % 2];
+    for (size_t i = 0; i < relay->jobs_before; i++)
+        CHECK(before[i] == relay->stage - 1, "stage %zu began before the last ended", relay->stage);
+    CHECK(relay->stamps[relay->stage % 2][job] < relay->stage, "job %zu ran twice", job);
+    relay->stamps[relay->stage % 2][job] = relay->stage;
+}
+
+void run_stages(weft_pool *pool, struct dice *dice) {
+    struct relay relay = {0};
+    struct stages stages = {0};
+    for (relay.stage = 1; relay.stage <= 200; relay.stage++) {
+        const size_t jobs = roll_below(dice, one_in(dice, 2) ? 4 : MOST_STAGE_JOBS);
+        weft__loop_run_stage(pool, &stages,
+                             &(struct loop){.jobs = jobs, .run = pass_on, .context = &relay});
+        relay.jobs_before = jobs;
+        if (one_in(dice, 20)) sweep_at_random(pool, dice, 1);
+        if (one_in(dice, 20)) bind_jobs_to_threads(pool, dice);
+        if (one_in(dice, 6) && stages.slot) weft__loop_end_stages(&stages);
+    }
+    if (stages.slot) weft__loop_end_stages(&stages);
+}
+
+static void note_thread(void *context, size_t job, unsigned thread) {
+    unsigned *threads_and_one = context;
+    threads_and_one[job] += thread + 1;
+}
+
+void bind_jobs_to_threads(weft_pool *pool, struct dice *dice) {
+    const unsigned threads = weft__pool_lasting_threads(pool), first = roll_below(dice, threads);
+    unsigned threads_and_one[WEFT_MAX_THREADS] = {0};
+    const struct loop loop = {
+        .jobs = 1 + roll_below(dice, threads), .run = note_thread, .context = threads_and_one};
+    weft__loop_run_bound(pool, &loop, first);
+    for (size_t job = 0; job < loop.jobs; job++)
+        CHECK(threads_and_one[job] == (first + job) % threads + 1, "job %zu left its thread", job);
+}

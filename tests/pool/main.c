@@ -16,6 +16,8 @@ static void stress_pool(struct dice *dice, unsigned threads, uint64_t chaos) {
     nest_past_the_last_slot(pool, dice);
     call_from_many_threads(pool, dice);
     keep_threads_apart(pool, dice);
+    run_stages(pool, dice);
+    bind_jobs_to_threads(pool, dice);
     if (!chaos) gather_all_threads(pool); /* chaos keeps several jobs for the caller */
     weft_pool_destroy(pool);
     ledger_check_empty(&ledger);

@@ -13,6 +13,9 @@ endfunction()
 weft_process_program(process_saving saving.c weft::weft)
 weft_process_test(saving process_saving)
 
+weft_process_program(process_pinning pinning.c weft::jobs)
+weft_process_test(pinning process_pinning)
+
 # That build of the pool is always static, so --wrap can reach into it.
 weft_process_program(process_spinning spinning.c weft_jobs_no_futex)
 target_compile_definitions(process_spinning PRIVATE WEFT_NO_FUTEX)

@@ -1,6 +1,8 @@
 /* Races that users write, in a small world and a single frame, and the cures for them. */
 #include "scenario.h"
 
+#include "hosts/simple.h"
+
 enum { UNITS = 2000 };
 
 typedef double Heat;
@@ -99,9 +101,29 @@ static void declared(weft_world *world) {
     }
 }
 
+static void run_on_a_host(void (*scenario)(weft_world *world)) {
+    weft_pool *pool = weft_pool_create(&(weft_pool_desc){.host = threaded_host});
+    weft_world *world = weft_world_create(&(weft_world_desc){.pool = pool});
+    CHECK(pool && world, "%s", weft_last_error());
+    scenario(world);
+    weft_world_destroy(world);
+    weft_pool_destroy(pool);
+}
+
+static void shared_counter_on_a_host(weft_world *unused) {
+    (void)unused;
+    run_on_a_host(shared_counter);
+}
+
+static void declared_on_a_host(weft_world *unused) {
+    (void)unused;
+    run_on_a_host(declared);
+}
+
 int main(int argc, char **argv) {
-    static const struct scenario scenarios[] = {SCENARIO(shared_counter), SCENARIO(neighbours_row),
-                                                SCENARIO(two_systems), SCENARIO(parallel_for),
-                                                SCENARIO(declared)};
+    static const struct scenario scenarios[] = {
+        SCENARIO(shared_counter),    SCENARIO(neighbours_row), SCENARIO(two_systems),
+        SCENARIO(parallel_for),      SCENARIO(declared),       SCENARIO(shared_counter_on_a_host),
+        SCENARIO(declared_on_a_host)};
     return scenario_main(argc, argv, scenarios, COUNT_OF(scenarios));
 }

@@ -1,0 +1,47 @@
+/* The results that must not change by accident. A hash here changes only on purpose, and with the
+ * minor version. */
+#include "pins.h"
+
+#include "scenes.h"
+
+#include "harness/check.h"
+
+#include <inttypes.h>
+
+const struct pin pins[] = {
+    {"cuts", build_cuts, UINT64_C(0x3304454943a7ec72)},
+    {"spawns", build_spawns, UINT64_C(0xbbc6b49750381210)},
+    {"messages", build_messages, UINT64_C(0x112e4a34ab75c246)},
+    {"states", build_states, UINT64_C(0x13853c6a3fc77996)},
+    {"grids", build_grids, UINT64_C(0xfd2e0f395fea6948)},
+    {"sums", build_sums, UINT64_C(0x38727303c14672cb)},
+    {"interactions", build_interactions, UINT64_C(0xd8389d0b739cfd45)},
+    {"flatland", build_flatland, UINT64_C(0x1559aacb73a265e2)},
+    {"numbers", build_numbers, UINT64_C(0xb54c01211842168e)},
+    {0},
+};
+
+weft_world *pin_build(const struct pin *pin, weft_pool *pool) {
+    weft_world *world =
+        weft_world_create(&(weft_world_desc){.dt = 0.125, .seed = 2718, .pool = pool});
+    CHECK(pool && world, "%s", weft_last_error());
+    pin->build(world);
+    return world;
+}
+
+bool pin_holds(const struct pin *pin, weft_world *world, int frames_left) {
+    for (int frame = 0; frame < frames_left; frame++) CHECK_OK(weft_step(world));
+    const uint64_t hash = weft_world_hash(world);
+    if (hash != pin->hash)
+        printf("%s on %u threads: 0x%016" PRIx64 ", and 0x%016" PRIx64 " is pinned\n", pin->name,
+               weft_pool_threads(weft_world_pool(world)), hash, pin->hash);
+    weft_world_destroy(world);
+    return hash == pin->hash;
+}
+
+bool pins_hold(weft_pool *pool) {
+    bool all_hold = true;
+    for (const struct pin *pin = pins; pin->name; pin++)
+        all_hold &= pin_holds(pin, pin_build(pin, pool), PIN_FRAMES);
+    return all_hold;
+}
