@@ -94,7 +94,9 @@ weft_status weft__sync_point_run(struct sync_point *point, struct journal journa
     struct timeline *timeline = point->contexts->store->workers->timeline;
     const uint64_t begin = timeline ? weft__clock_now() : 0;
     atomic_store_32(&point->busy, 1);
+    weft__workers_begin_stages(point->contexts->store->workers);
     const weft_status status = apply_rounds(point, &journal);
+    weft__workers_end_stages(point->contexts->store->workers);
     atomic_store_32(&point->busy, 0);
     weft__journal_discard(&journal);
     weft__sync_point_discard(point);

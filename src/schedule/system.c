@@ -5,8 +5,9 @@
 #include <weft/unit.h>
 
 enum {
-    MIN_CHUNK_SHIFT = 6,   /* 64 rows keep every column aligned to a cache line */
+    ALIGNED_SHIFT = 6,     /* 64 rows keep every column aligned to a cache line */
     CHUNKS_A_TABLE = 8,    /* at least, if it has the rows, so that a few heavy units are shared */
+    CHUNKS_A_SYSTEM = 64,  /* at least, for as many threads, unless they would be too small */
     CHUNK_BYTES = 4096,    /* few, so that fetching the next rows overlaps with working on these */
     PLAIN_ROWS = 128,      /* with fewer, the calls show in a light system's time */
     GATHERING_ROWS = 512,  /* for a system that spawns or reduces, which pays for each chunk */
@@ -42,15 +43,29 @@ static enum run_mode mode_of(const struct system *system) {
     return system->callback.uses.accesses & ACCESS(WRITE_RESOURCE) ? RUN_IN_TURN : RUN_PARALLEL;
 }
 
+/* The rows that make up for a chunk's largest share of a reduction. */
+static size_t rows_for_shares(const struct uses *uses) {
+    size_t rows = 0;
+    for (const struct use *use = uses->items; use < uses->items + uses->count; use++)
+        if (use->accesses & REDUCES) rows = max_size(rows, use->module->size / SHARE_BYTES_A_ROW);
+    return rows;
+}
+
 static size_t least_rows_of(const struct callback *callback) {
     const bool gathers =
-        callback->spawns || (callback->uses.accesses & (HAS_ENDS | ACCESS(DEPOSIT)));
-    size_t rows = gathers ? GATHERING_ROWS : PLAIN_ROWS;
-    for (const struct use *use = callback->uses.items;
-         use < callback->uses.items + callback->uses.count; use++)
-        if (use->accesses & REDUCES)
-            rows = max_size(max_size(rows, GATHERING_ROWS), use->module->size / SHARE_BYTES_A_ROW);
-    return rows;
+        callback->spawns || (callback->uses.accesses & (REDUCES | HAS_ENDS | ACCESS(DEPOSIT)));
+    return max_size(gathers ? GATHERING_ROWS : PLAIN_ROWS, rows_for_shares(&callback->uses));
+}
+
+/* How far chunks may shrink to make enough for many threads. Cuts may not follow the clock, so only
+ * the node type can tell that a system is heavy: one that searches or looks up has much to do for
+ * each row. Any other may be light. */
+static size_t finest_rows(const struct system *system) {
+    const struct uses *uses = &system->callback.uses;
+    if (uses->accesses & (HAS_ENDS | ACCESS(DEPOSIT))) return system->least_rows;
+    const bool heavy = uses->accesses & (ACCESS(NEAR) | ACCESS(LOOK_UP));
+    if (!(uses->accesses & REDUCES)) return heavy ? 1 : PLAIN_ROWS;
+    return max_size(heavy ? 1 : 1 << ALIGNED_SHIFT, rows_for_shares(uses));
 }
 
 static weft_status read_node(struct system *system, struct families *families,
@@ -173,13 +188,25 @@ bool weft__system_is_unmet(const struct system *system) {
  * no more threads than that, they all count as one cut. */
 size_t weft__system_cut(const struct system *system, unsigned threads) {
     if (system->desc.grain) return 1 + log2_floor(system->desc.grain);
-    return threads <= CHUNKS_A_TABLE ? 0 : 64 * (size_t)log2_ceil(system->least_rows);
+    if (threads <= CHUNKS_A_TABLE) return 0;
+    return 64 * (log2_ceil(system->least_rows) + 64 * (size_t)log2_ceil(finest_rows(system)));
+}
+
+/* The shift, or the next above it that keeps each of the table's columns aligned to a cache line.
+ */
+static size_t keeping_alignment(size_t shift, const struct table *table) {
+    for (size_t i = 0; shift < ALIGNED_SHIFT && i <= table->column_count; i++)
+        while ((table->columns[i].size << shift) % CACHE_LINE) shift++;
+    return shift;
 }
 
 unsigned weft__system_chunk_shift(const struct system *system, const struct table *table) {
     const size_t wanted = log2_ceil(max_size(CHUNK_BYTES / table->row_bytes, system->least_rows));
-    const size_t automatic =
-        max_size(min_size(wanted, log2_floor(table->count / CHUNKS_A_TABLE)), MIN_CHUNK_SHIFT);
+    const size_t for_table =
+        max_size(min_size(wanted, log2_floor(table->count / CHUNKS_A_TABLE)), ALIGNED_SHIFT);
+    const size_t for_threads = max_size(log2_floor(system->family->list.rows / CHUNKS_A_SYSTEM),
+                                        log2_ceil(finest_rows(system)));
+    const size_t automatic = keeping_alignment(min_size(for_table, for_threads), table);
     return (unsigned)min_size(system->desc.grain ? log2_floor(system->desc.grain) : automatic,
                               table->shift);
 }

@@ -10,12 +10,12 @@
 
 const struct pin pins[] = {
     {"cuts", build_cuts, UINT64_C(0x3304454943a7ec72)},
-    {"spawns", build_spawns, UINT64_C(0xbbc6b49750381210)},
+    {"spawns", build_spawns, UINT64_C(0x4f0e7d996bd7afea)},
     {"messages", build_messages, UINT64_C(0x112e4a34ab75c246)},
-    {"states", build_states, UINT64_C(0x13853c6a3fc77996)},
+    {"states", build_states, UINT64_C(0x306810c715ae257b)},
     {"grids", build_grids, UINT64_C(0xfd2e0f395fea6948)},
-    {"sums", build_sums, UINT64_C(0x38727303c14672cb)},
-    {"interactions", build_interactions, UINT64_C(0xd8389d0b739cfd45)},
+    {"sums", build_sums, UINT64_C(0xa081e388086bfafb)},
+    {"interactions", build_interactions, UINT64_C(0x1255a9e1276ea84f)},
     {"flatland", build_flatland, UINT64_C(0x1559aacb73a265e2)},
     {"numbers", build_numbers, UINT64_C(0xb54c01211842168e)},
     {0},
