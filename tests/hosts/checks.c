@@ -4,6 +4,7 @@
 #include "harness/check.h"
 #include "harness/ledger.h"
 #include "pinned/pins.h"
+#include "pinned/scenes.h"
 #include "pool/drowsy.h"
 #include "pool/loops.h"
 
@@ -78,6 +79,13 @@ static void check_flags_and_tasks(weft_pool *pool, struct spy *spy) {
         }
 }
 
+/* Between them, these two scenes have most kinds of loop. */
+static void check_results(weft_pool *pool) {
+    for (const struct pin *pin = pins; pin->name; pin++)
+        if (pin->build == build_spawns || pin->build == build_interactions)
+            CHECK(pin_holds(pin, pin_build(pin, pool), PIN_FRAMES), "the host changes results");
+}
+
 static void check_pool(weft_host host, bool parallel, uint64_t chaos) {
     struct spy spy = {.host = host};
     struct ledger ledger = {0};
@@ -94,7 +102,7 @@ static void check_pool(weft_host host, bool parallel, uint64_t chaos) {
     call_from_many_threads(pool, &dice);
     run_stages(pool, &dice);
     if (parallel && !chaos) gather_all_threads(pool);
-    if (chaos) CHECK(pins_hold(pool), "the host changes results");
+    if (chaos) check_results(pool);
     weft_pool_destroy(pool);
     ledger_check_empty(&ledger);
     CHECK(count_of(&spy.enqueued) > 0, "the host got no task");

@@ -3,7 +3,7 @@
 
 static void *enqueue(void (*task)(void *argument), void *argument, void *context) {
     (void)context;
-#pragma omp task
+#pragma omp task firstprivate(task, argument)
     task(argument);
     return argument; /* any handle but NULL */
 }
