@@ -34,7 +34,8 @@ void weft__loop_end_stages(struct stages *stages);
 /* The threads that are dealt jobs and are the same from loop to loop. A host's are not. */
 unsigned weft__pool_lasting_threads(const weft_pool *pool);
 /* For a loop with no `lead`, and at most a job for each lasting thread. Job j runs on thread
- * `first_thread` + j, counting round, unless the workers are busy with another loop. */
+ * `first_thread` + j, counting round. That is for speed only: another thread may take it if the
+ * workers are busy, or if that thread is still a thief from the loop before. */
 void weft__loop_run_bound(weft_pool *pool, const struct loop *loop, unsigned first_thread);
 
 bool weft__pool_is_chaotic(const weft_pool *pool);

@@ -36,8 +36,7 @@ struct pool_slot {
 
     alignas(CACHE_LINE) uint32_t staged; /* more jobs will follow, so workers should stay */
     uint32_t staying;                    /* the workers that do, and so need no call */
-    struct event
-        next_stage; /* signalled for each stage, and after the last. Nobody sleeps on it. */
+    struct event next_stage; /* signalled for each, and after the last. None sleep on it. */
 };
 
 struct pool_worker {

@@ -16,8 +16,7 @@ typedef struct weft_allocator {
 
 typedef struct weft_pool weft_pool;
 
-/** Another job system, for a pool to run its loops on. Any thread that starts a loop calls these.
- */
+/** Another job system, for a pool's loops to run on. Any thread that starts one calls these. */
 typedef struct weft_host {
     /** Has `task(argument)` called once, on any thread, however late, and gives a handle for it.
      * Or calls it at once, and gives NULL. A task never waits for another. */

@@ -44,8 +44,7 @@
 
 #define atomic_fence_acquire ck_pr_fence_acquire
 #define atomic_fence_release ck_pr_fence_release
-/* Keeps an atomic change of one word before a load of another. On x86 the change does that itself.
- */
+/* Keeps an atomic change of one word before a load of another. On x86 it costs nothing. */
 #define atomic_fence_change_load ck_pr_fence_atomic_load
 /* For each turn of a spinning loop. It takes no time at all on some CPUs, so never count turns. */
 #define atomic_pause ck_pr_stall

@@ -1,5 +1,4 @@
-/* Which CPUs share a core or a socket. `root` stands for "/", so that tests can supply the files.
- */
+/* Which CPUs share a core or a socket. `root` stands for "/", so tests can supply the files. */
 #ifndef WEFT_JOBS_OS_TOPOLOGY_H
 #define WEFT_JOBS_OS_TOPOLOGY_H
 

@@ -192,8 +192,7 @@ size_t weft__system_cut(const struct system *system, unsigned threads) {
     return 64 * (log2_ceil(system->least_rows) + 64 * (size_t)log2_ceil(finest_rows(system)));
 }
 
-/* The shift, or the next above it that keeps each of the table's columns aligned to a cache line.
- */
+/* The shift, or the next above it that keeps every column aligned to a cache line. */
 static size_t keeping_alignment(size_t shift, const struct table *table) {
     for (size_t i = 0; shift < ALIGNED_SHIFT && i <= table->column_count; i++)
         while ((table->columns[i].size << shift) % CACHE_LINE) shift++;

@@ -101,8 +101,7 @@ static void take_twenty_microseconds(weft_chunk *chunk) {
     for (const double end = seconds_now() + 20e-6; seconds_now() < end;) continue;
 }
 
-/* A frame of four chunks that finds the workers asleep, as a paced one does. The mean, rounded up.
- */
+/* The mean of frames of four chunks that find the workers asleep, as paced ones do. */
 static size_t wake_ups_a_frame(unsigned threads, unsigned false_cpus) {
     enum { FRAMES = 20 };
     weft_world *world = make_world(threads, false_cpus);

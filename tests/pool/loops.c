@@ -168,23 +168,24 @@ void run_stages(weft_pool *pool, struct dice *dice) {
                              &(struct loop){.jobs = jobs, .run = pass_on, .context = &relay});
         relay.jobs_before = jobs;
         if (one_in(dice, 20)) sweep_at_random(pool, dice, 1);
-        if (one_in(dice, 20)) bind_jobs_to_threads(pool, dice);
+        if (one_in(dice, 20)) run_bound_jobs(pool, dice);
         if (one_in(dice, 6) && stages.slot) weft__loop_end_stages(&stages);
     }
     if (stages.slot) weft__loop_end_stages(&stages);
 }
 
-static void note_thread(void *context, size_t job, unsigned thread) {
-    unsigned *threads_and_one = context;
-    threads_and_one[job] += thread + 1;
+static void count_run(void *context, size_t job, unsigned thread) {
+    (void)thread;
+    unsigned *runs = context;
+    runs[job]++;
 }
 
-void bind_jobs_to_threads(weft_pool *pool, struct dice *dice) {
+void run_bound_jobs(weft_pool *pool, struct dice *dice) {
     const unsigned threads = weft__pool_lasting_threads(pool), first = roll_below(dice, threads);
-    unsigned threads_and_one[WEFT_MAX_THREADS] = {0};
+    unsigned runs[WEFT_MAX_THREADS] = {0};
     const struct loop loop = {
-        .jobs = 1 + roll_below(dice, threads), .run = note_thread, .context = threads_and_one};
+        .jobs = 1 + roll_below(dice, threads), .run = count_run, .context = runs};
     weft__loop_run_bound(pool, &loop, first);
     for (size_t job = 0; job < loop.jobs; job++)
-        CHECK(threads_and_one[job] == (first + job) % threads + 1, "job %zu left its thread", job);
+        CHECK(runs[job] == 1, "bound job %zu ran %u times", job, runs[job]);
 }

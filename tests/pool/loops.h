@@ -11,6 +11,6 @@ void nest_past_the_last_slot(weft_pool *pool, struct dice *dice);
 void call_from_many_threads(weft_pool *pool, struct dice *dice);
 void keep_threads_apart(weft_pool *pool, struct dice *dice);
 void run_stages(weft_pool *pool, struct dice *dice);
-void bind_jobs_to_threads(weft_pool *pool, struct dice *dice);
+void run_bound_jobs(weft_pool *pool, struct dice *dice);
 
 #endif

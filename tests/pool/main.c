@@ -17,7 +17,7 @@ static void stress_pool(struct dice *dice, unsigned threads, uint64_t chaos) {
     call_from_many_threads(pool, dice);
     keep_threads_apart(pool, dice);
     run_stages(pool, dice);
-    bind_jobs_to_threads(pool, dice);
+    run_bound_jobs(pool, dice);
     if (!chaos) gather_all_threads(pool); /* chaos keeps several jobs for the caller */
     weft_pool_destroy(pool);
     ledger_check_empty(&ledger);

@@ -61,8 +61,7 @@ struct whole {
     int32_t integer;
 };
 
-/* For |x| < 2^31. Adding 1.5 * 2^52 rounds the fraction away, and leaves the rest in the low bits.
- */
+/* For |x| < 2^31. Adding 1.5 * 2^52 rounds the fraction away, leaving the rest in the low bits. */
 static inline struct whole nearest_whole(double x) {
     const double shifted = x + 0x1.8p52;
     return (struct whole){shifted - 0x1.8p52, (int32_t)(uint32_t)bits_of(shifted)};

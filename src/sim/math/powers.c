@@ -3,8 +3,7 @@
 
 #include <weft/math.h>
 
-#define ORDINARY_EXPONENT 700.0 /* up to this, e^x and e^-x are normal, with room for their tails \
-                                 */
+#define ORDINARY_EXPONENT 700.0 /* up to this, e^x and e^-x are well within the normal range */
 #define HOPELESS_EXPONENT 750.0 /* beyond this, they round to infinity and to 0 */
 
 static const struct math_tables *const tables = &weft__math_tables;
