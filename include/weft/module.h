@@ -70,7 +70,8 @@ WEFT_END_
 
 /** In a header, or before a start function that names its own module. The module is shared
  * between a program and its shared libraries, even under -fvisibility=hidden. */
-#define WEFT_DECLARE(T) extern __attribute__((visibility("default"))) const weft_module T##_module
+#define WEFT_DECLARE(T) \
+    extern __attribute__((visibility("default"))) const weft_module T##_module WEFT_TIE_(T)
 /** At file scope: `WEFT_MODULE(Position);` or `WEFT_MODULE(Mesh, .destroy = free_mesh);`
  * In C++, T must be trivially copyable, the members come in weft_module's order, and `initial`
  * is `T{}` unless it is given. */
@@ -80,9 +81,9 @@ WEFT_END_
     WEFT_DECLARE(T); \
     const weft_module T##_module = WEFT_TAG_(T)
 /** WEFT_MODULE for a type that only this file uses. */
-#define WEFT_STATIC_MODULE(...) WEFT_DEFINE_(static, __VA_ARGS__, )
+#define WEFT_STATIC_MODULE(...) WEFT_STATIC_MODULE_(__VA_ARGS__, )
 /** WEFT_TAG for a tag that only this file uses. */
-#define WEFT_STATIC_TAG(T) static const weft_module T##_module = WEFT_TAG_(T)
+#define WEFT_STATIC_TAG(T) static const weft_module T##_module = WEFT_TAG_(T) WEFT_TIE_(T)
 /** A module whose value is a list of any length, which the world owns: `WEFT_LIST(Path, Point);`
  * defines `struct Path { Point *items; size_t count; }` and its module. Items own nothing.
  * `.fields = ...` may follow, and describes an item.
@@ -122,9 +123,11 @@ WEFT_END_
 #define WEFT_MODULE_(T, ...) \
     WEFT_DECLARE(T);         \
     WEFT_DEFINE_(, T, __VA_ARGS__)
+#define WEFT_STATIC_MODULE_(T, ...) WEFT_DEFINE_(static, T, __VA_ARGS__) WEFT_TIE_(T)
 
 #ifndef __cplusplus
 
+#define WEFT_TIE_(T)
 #define WEFT_DEFINE_(storage, T, ...)        \
     storage const weft_module T##_module = { \
         .name = #T, .size = sizeof(T), .align = _Alignof(T), __VA_ARGS__}
@@ -148,6 +151,9 @@ WEFT_END_
     _Pragma("GCC diagnostic pop")                                                          \
     static_assert(std::is_trivially_copyable_v<T>, #T " is a module, which moves by memcpy, " \
         "so it must be trivially copyable. Keep a pointer, and give it a destroy hook")
+/* Lets <weft/weft.hpp> find the module from the type. A tag may have no type, and `int(T)` is then
+ * a parameter named T, where otherwise it is a function that takes a T. */
+#define WEFT_TIE_(T) ; static_assert(::weft_::tie<&T##_module>(static_cast<void (*)(int(T))>(nullptr)))
 /* clang-format on */
 #define WEFT_TAG_(T) ::weft_::tag(#T)
 #define WEFT_PAIR_(module, data) (weft_value{module, data})
@@ -176,6 +182,40 @@ constexpr weft_module tag(const char *name) {
 /* The array is a temporary, which lasts until the end of the caller's statement. */
 template <class T, size_t count> constexpr const T *first(const T (&items)[count]) {
     return items;
+}
+
+/* A table from types to modules, which the compiler keeps. A `slot` declares a function, and
+ * `filling` it defines that function. Unlike an overload or a specialisation, this can be done in
+ * any scope and within extern "C". Slot 1 is filled if typedefs give one type a second module. */
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wnon-template-friend"
+#pragma GCC diagnostic ignored "-Wunused-function"
+#endif
+template <class T, int index> struct slot { friend constexpr auto module_in(slot); };
+#pragma GCC diagnostic pop
+
+template <class Slot, const weft_module *type> struct filling {
+    friend constexpr auto module_in(Slot) {
+        return type;
+    }
+};
+
+/* The compiler remembers its answers, so each asker gets one of its own. */
+template <class Slot, const weft_module *asker, class = void> constexpr bool is_filled = false;
+template <class Slot, const weft_module *asker>
+constexpr bool is_filled<Slot, asker, std::void_t<decltype(module_in(Slot{}))>> = true;
+
+template <const weft_module *type, class T> constexpr bool tie(void (*)(int(T))) {
+    if constexpr (!is_filled<slot<T, 0>, type>)
+        return std::is_empty_v<filling<slot<T, 0>, type>>;
+    else if constexpr (!is_filled<slot<T, 1>, type>)
+        return std::is_empty_v<filling<slot<T, 1>, type>>;
+    return true;
+}
+
+template <const weft_module *type> constexpr bool tie(void (*)(int)) {
+    return true;
 }
 
 template <size_t count> char (&count_of(const weft_value (&)[count]))[count];
