@@ -12,8 +12,8 @@
 
 #if __cplusplus <= 201703L
 #error "<weft/weft.hpp> needs C++20: compile with -std=c++20"
-#endif
-
+#else
 #include <weft/cpp/world.hpp>
+#endif
 
 #endif

@@ -41,6 +41,10 @@ template <class T> class box {
     T *operator->() {
         return &**this;
     }
+    /** False until it is first written. */
+    bool is_allocated() const noexcept {
+        return value_ != nullptr;
+    }
 
   private:
     T *value_ = nullptr;

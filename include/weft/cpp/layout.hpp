@@ -59,9 +59,10 @@ template <class T> constexpr layout layout_of() {
                                 "of a struct, in a weft::box");
     } else {
         static_assert(is_tied<T>, "Weft sees only into a struct of at most 24 public members, with "
-                                  "no constructor: describe this type with WEFT_MODULE");
-        return {1, 0, WEFT_KIND_U8};
+                                  "no constructor, each of which `{}` can initialise: describe "
+                                  "this type with WEFT_MODULE");
     }
+    return {1, 0, WEFT_KIND_U8};
 }
 
 template <class T, class Visit> void each_box(T &value, Visit &visit) {
@@ -122,7 +123,8 @@ struct field_writer {
     template <class T, size_t... index>
     void add_members(const T &value, const path &at, std::index_sequence<index...>) {
         static constexpr std::string_view names[] = {member_name<T, index>()...};
-        with_members(value, [&](const auto &...members) { (add(members, at / names[index]), ...); });
+        with_members(value,
+                     [&](const auto &...members) { (add(members, at / names[index]), ...); });
     }
 };
 

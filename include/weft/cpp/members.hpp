@@ -40,7 +40,9 @@
 #define WEFT_NAME_(name) name
 #define WEFT_BRACES_(name) {}
 #define WEFT_COUNT_(n) \
-    else if constexpr (!requires { T{WEFT_MEMBERS_##n##_(WEFT_BRACES_), {}}; }) return n;
+    else if constexpr (!requires { T{WEFT_MEMBERS_##n##_(WEFT_BRACES_), {}}; }) \
+        return requires { T{WEFT_MEMBERS_##n##_(WEFT_BRACES_)}; } && \
+               !requires { T{WEFT_MEMBERS_##n##_(WEFT_BRACES_), anything{}}; } ? n : opaque;
 #define WEFT_BIND_(n) \
     else if constexpr (count == n) { \
         auto &[WEFT_MEMBERS_##n##_(WEFT_NAME_)] = value; \
@@ -68,7 +70,9 @@ template <class T> struct base_counter {
     }
 };
 
-/* A struct has as many members as it takes initialisers. */
+struct anything { template <class T> operator T() const; };
+
+/* A struct has as many members as it takes `{}`s, unless it then takes something else. */
 template <class T> constexpr size_t count_members() {
     if constexpr (!std::is_class_v<T> || !std::is_aggregate_v<T> || !requires { T{}; }) return opaque;
     else if constexpr (std::is_empty_v<T>) return 0;
@@ -130,6 +134,5 @@ template <class T, size_t index> constexpr std::string_view member_name() {
 }
 
 } // namespace weft_
-
 
 #endif

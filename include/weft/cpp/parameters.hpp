@@ -86,14 +86,12 @@ template <class Grid> struct grid {
 
 namespace weft_ {
 
-/* A `source` is made once for each chunk, and at(row) gives the argument. */
-template <class Parameter> struct source;
-
 /* How often a parameter wants its system to be called. */
 enum class pace { any, rows_unless_spans, rows, spans };
 
-template <class T, weft_access access, pace wanted> struct declares {
-    static constexpr pace rate = wanted;
+/* A source of arguments is made from each chunk, and its at(row) gives one. */
+template <class T, weft_access access, pace how_often> struct source {
+    static constexpr pace rate = how_often;
     static weft_term term() {
         if constexpr (std::is_void_v<T>)
             return {};
@@ -116,53 +114,46 @@ inline const weft_unit *units_of(const weft_chunk *chunk) {
 }
 
 template <class T>
-constexpr weft_access column_access = std::is_const_v<T> ? WEFT_ACCESS_READ : WEFT_ACCESS_WRITE;
+constexpr weft_access required = std::is_const_v<T> ? WEFT_ACCESS_READ : WEFT_ACCESS_WRITE;
+template <class T>
+constexpr weft_access wanted = std::is_const_v<T> ? WEFT_ACCESS_MAY_READ : WEFT_ACCESS_MAY_WRITE;
 
-template <class T> struct source<T &> : declares<T, column_access<T>, pace::rows> {
+template <class T> struct row_source : source<T, required<T>, pace::rows> {
     T *column;
-    explicit source(weft_chunk *chunk) : column(column_of<T>(chunk)) {}
+    explicit row_source(weft_chunk *chunk) : column(column_of<T>(chunk)) {}
     T &at(size_t row) const {
         return column[row];
     }
 };
 
-/* A module that is taken by value is read. */
-template <class T> struct source : source<const T &> {
-    using module_by_value = T;
-    using source<const T &>::source;
-};
-
-template <class T>
-struct source<T *>
-    : declares<T, std::is_const_v<T> ? WEFT_ACCESS_MAY_READ : WEFT_ACCESS_MAY_WRITE, pace::rows> {
+template <class T> struct optional_source : source<T, wanted<T>, pace::rows> {
     T *column;
-    explicit source(weft_chunk *chunk) : column(column_of<T>(chunk)) {}
+    explicit optional_source(weft_chunk *chunk) : column(column_of<T>(chunk)) {}
     T *at(size_t row) const {
         return column ? column + row : nullptr;
     }
 };
 
-template <> struct source<weft_unit> : declares<void, WEFT_ACCESS_END, pace::rows> {
-    const weft_unit *units;
-    explicit source(const weft_chunk *chunk) : units(units_of(chunk)) {}
-    weft_unit at(size_t row) const {
-        return units[row];
-    }
-};
-
-template <class T>
-struct source<weft::when_changed<T>> : declares<T, WEFT_ACCESS_WHEN_CHANGED, pace::rows> {
+template <class T> struct change_source : source<T, WEFT_ACCESS_WHEN_CHANGED, pace::rows> {
     const T *column;
-    explicit source(weft_chunk *chunk) : column(column_of<const T>(chunk)) {}
+    explicit change_source(weft_chunk *chunk) : column(column_of<const T>(chunk)) {}
     weft::when_changed<T> at(size_t row) const {
         return {{column + row}};
     }
 };
 
-template <class T> struct source<weft::parent<T>> : declares<T, WEFT_ACCESS_READ_ENDS, pace::rows> {
+struct unit_source : source<void, WEFT_ACCESS_END, pace::rows> {
+    const weft_unit *units;
+    explicit unit_source(const weft_chunk *chunk) : units(units_of(chunk)) {}
+    weft_unit at(size_t row) const {
+        return units[row];
+    }
+};
+
+template <class T> struct parent_source : source<T, WEFT_ACCESS_READ_ENDS, pace::rows> {
     const uint32_t *ends;
     const T *values;
-    explicit source(weft_chunk *chunk)
+    explicit parent_source(weft_chunk *chunk)
         : ends(granted(weft_end(chunk, 0))),
           values(static_cast<const T *>(granted(weft_read_ends_raw(chunk, weft::type<T>())))) {}
     weft::parent<T> at(size_t row) const {
@@ -171,105 +162,85 @@ template <class T> struct source<weft::parent<T>> : declares<T, WEFT_ACCESS_READ
 };
 
 template <class Inbox, class T, weft_access access>
-struct mail_source : declares<T, access, pace::rows> {
+struct mail_source : source<T, access, pace::rows> {
     const weft_chunk *raw;
+    const weft_unit *units;
     const weft_module *type = weft::type<T>();
-    explicit mail_source(const weft_chunk *chunk) : raw(chunk) {
-        units_of(chunk);
-    }
+    explicit mail_source(const weft_chunk *chunk) : raw(chunk), units(units_of(chunk)) {}
     Inbox at(size_t row) const {
         size_t count = 0;
-        const void *values = weft_inbox_raw(raw, raw->units[row], type, &count);
+        const void *values = weft_inbox_raw(raw, units[row], type, &count);
         return {{static_cast<const T *>(values), count}};
     }
 };
 
-template <class T>
-struct source<weft::inbox<T>> : mail_source<weft::inbox<T>, T, WEFT_ACCESS_RECEIVE> {
-    using source::mail_source::mail_source;
-};
-
-template <class T>
-struct source<weft::when_receives<T>>
-    : mail_source<weft::when_receives<T>, T, WEFT_ACCESS_WHEN_RECEIVES> {
-    using source::mail_source::mail_source;
-};
-
-/* The rest give the same argument for every row. */
-template <class Argument, class T, weft_access access, pace wanted = pace::any>
-struct fixed_source : declares<T, access, wanted> {
+/* The same argument for every row: what `make` gives for the chunk. */
+template <class Argument, class T, weft_access access, pace how_often, auto make>
+struct fixed_source : source<T, access, how_often> {
     Argument argument;
-    explicit fixed_source(Argument given) : argument(given) {}
+    explicit fixed_source(weft_chunk *chunk) : argument{make(chunk)} {}
     Argument &at(size_t) {
         return argument;
     }
 };
 
+inline weft_chunk *itself(weft_chunk *chunk) {
+    return chunk;
+}
+
+template <class Filter> Filter nothing(weft_chunk *) {
+    return {};
+}
+
+template <class T> std::span<T> span_of(weft_chunk *chunk) {
+    if constexpr (std::is_same_v<T, const weft_unit>)
+        return {units_of(chunk), chunk->count};
+    else
+        return {column_of<T>(chunk), chunk->count};
+}
+
+template <class T, auto find> reference<T> found(weft_chunk *chunk) {
+    return {static_cast<T *>(find(chunk, weft::type<T>()))};
+}
+
+/* The source of each kind of parameter. A module that is taken by value is read. */
 /* clang-format off */
-template <class T>
-struct source<std::span<T>> : fixed_source<std::span<T>, T, column_access<T>, pace::spans> {
-    explicit source(weft_chunk *chunk) : source::fixed_source({column_of<T>(chunk), chunk->count}) {}
-};
+template <class Source> struct is { using type = Source; };
+template <class P, class T, weft_access access, auto make, pace rate = pace::any>
+using is_fixed = is<fixed_source<P, T, access, rate, make>>;
 
-template <>
-struct source<std::span<const weft_unit>>
-    : fixed_source<std::span<const weft_unit>, void, WEFT_ACCESS_END, pace::spans> {
-    explicit source(const weft_chunk *chunk) : fixed_source({units_of(chunk), chunk->count}) {}
-};
+template <class T> struct source_of : is<row_source<const T>> { using module_type = T; };
+template <class T> struct source_of<T *> : is<optional_source<T>> {};
+template <> struct source_of<weft_unit> : is<unit_source> {};
+template <class T> struct source_of<weft::when_changed<T>> : is<change_source<T>> {};
+template <class T> struct source_of<weft::parent<T>> : is<parent_source<T>> {};
+template <class T> struct source_of<weft::inbox<T>>
+    : is<mail_source<weft::inbox<T>, T, WEFT_ACCESS_RECEIVE>> {};
+template <class T> struct source_of<weft::when_receives<T>>
+    : is<mail_source<weft::when_receives<T>, T, WEFT_ACCESS_WHEN_RECEIVES>> {};
+template <class T> struct source_of<std::span<T>>
+    : is_fixed<std::span<T>, T, required<T>, span_of<T>, pace::spans> {};
+template <> struct source_of<std::span<const weft_unit>>
+    : is_fixed<std::span<const weft_unit>, void, WEFT_ACCESS_END, span_of<const weft_unit>, pace::spans> {};
+template <class T> struct source_of<weft::with<T>>
+    : is_fixed<weft::with<T>, T, WEFT_ACCESS_WITH, nothing<weft::with<T>>, pace::rows_unless_spans> {};
+template <class T> struct source_of<weft::without<T>>
+    : is_fixed<weft::without<T>, T, WEFT_ACCESS_WITHOUT, nothing<weft::without<T>>, pace::rows_unless_spans> {};
+template <class T> struct source_of<weft::resource<T>>
+    : is_fixed<weft::resource<T>, T, WEFT_ACCESS_WRITE_RESOURCE, found<T, weft_write_resource_raw>> {};
+template <class T> struct source_of<weft::resource<const T>>
+    : is_fixed<weft::resource<const T>, T, WEFT_ACCESS_READ_RESOURCE, found<const T, weft_read_resource_raw>> {};
+template <class T> struct source_of<weft::partial<T>>
+    : is_fixed<weft::partial<T>, T, WEFT_ACCESS_REDUCE, found<T, weft_partial_raw>> {};
+template <class T> struct source_of<weft::look_up<T>> : is_fixed<weft::look_up<T>, T, WEFT_ACCESS_LOOK_UP, itself> {};
+template <class T> struct source_of<weft::grid<T>> : is_fixed<weft::grid<T>, T, WEFT_ACCESS_NEAR, itself> {};
+template <> struct source_of<weft::chunk> : is_fixed<weft::chunk, void, WEFT_ACCESS_END, itself> {};
+template <> struct source_of<weft_chunk *> : is_fixed<weft_chunk *, void, WEFT_ACCESS_END, itself> {};
 
-template <> struct source<weft::chunk> : fixed_source<weft::chunk, void, WEFT_ACCESS_END> {
-    explicit source(weft_chunk *chunk) : fixed_source(chunk) {}
-};
-
-template <> struct source<weft_chunk *> : fixed_source<weft_chunk *, void, WEFT_ACCESS_END> {
-    using fixed_source::fixed_source;
-};
-
-template <class T>
-struct source<weft::with<T>> : fixed_source<weft::with<T>, T, WEFT_ACCESS_WITH, pace::rows_unless_spans> {
-    explicit source(const weft_chunk *) : source::fixed_source(weft::with<T>{}) {}
-};
-
-template <class T>
-struct source<weft::without<T>>
-    : fixed_source<weft::without<T>, T, WEFT_ACCESS_WITHOUT, pace::rows_unless_spans> {
-    explicit source(const weft_chunk *) : source::fixed_source(weft::without<T>{}) {}
-};
-
-template <class T>
-struct source<weft::resource<T>> : fixed_source<weft::resource<T>, T, WEFT_ACCESS_WRITE_RESOURCE> {
-    explicit source(weft_chunk *chunk)
-        : source::fixed_source({{static_cast<T *>(weft_write_resource_raw(chunk, weft::type<T>()))}}) {}
-};
-
-template <class T>
-struct source<weft::resource<const T>>
-    : fixed_source<weft::resource<const T>, T, WEFT_ACCESS_READ_RESOURCE> {
-    explicit source(const weft_chunk *chunk)
-        : source::fixed_source({{static_cast<const T *>(weft_read_resource_raw(chunk, weft::type<T>()))}}) {}
-};
-
-template <class T>
-struct source<weft::partial<T>> : fixed_source<weft::partial<T>, T, WEFT_ACCESS_REDUCE> {
-    explicit source(weft_chunk *chunk)
-        : source::fixed_source({{static_cast<T *>(weft_partial_raw(chunk, weft::type<T>()))}}) {}
-};
-
-template <class T>
-struct source<weft::look_up<T>> : fixed_source<weft::look_up<T>, T, WEFT_ACCESS_LOOK_UP> {
-    explicit source(const weft_chunk *chunk) : source::fixed_source(weft::look_up<T>{chunk}) {}
-};
-
-template <class T> struct source<weft::grid<T>> : fixed_source<weft::grid<T>, T, WEFT_ACCESS_NEAR> {
-    explicit source(weft_chunk *chunk) : source::fixed_source(weft::grid<T>{chunk}) {}
-};
-
-/* Only a module is a column: `const weft::chunk &` means weft::chunk, and so on. */
-template <class T> concept module_type = requires { typename source<T>::module_by_value; };
-
-template <class Parameter> struct source_for : std::type_identity<source<Parameter>> {};
-template <class T> requires (!module_type<std::remove_const_t<T>>)
-struct source_for<T &> : std::type_identity<source<std::remove_const_t<T>>> {};
+/* A reference to a module is a column, and `const weft::chunk &` means weft::chunk. */
+template <class T> concept names_module = requires { typename source_of<std::remove_const_t<T>>::module_type; };
+template <class T> struct source_of<T &> : source_of<std::remove_const_t<T>> {};
+template <names_module T> struct source_of<T &> : is<row_source<T>> {};
 /* clang-format on */
 
 } // namespace weft_

@@ -73,10 +73,10 @@ template <class Function, class... Sources> struct system {
 };
 
 template <class Function, class Result, class... Parameters>
-system<Function, typename source_for<Parameters>::type...> system_from(Result (*)(Parameters...));
+system<Function, typename source_of<Parameters>::type...> system_from(Result (*)(Parameters...));
 template <class Function, class Result, class Class, class... Parameters>
-system<Function, typename source_for<Parameters>::type...>
-    system_from(Result (Class::*)(Parameters...) const);
+system<Function, typename source_of<Parameters>::type...>
+system_from(Result (Class::*)(Parameters...) const);
 
 /* clang-format off */
 template <class Function> auto system_for() {

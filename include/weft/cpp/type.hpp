@@ -2,6 +2,7 @@
 #ifndef WEFT_CPP_TYPE_HPP
 #define WEFT_CPP_TYPE_HPP
 
+#include <weft/cpp/error.hpp>
 #include <weft/cpp/layout.hpp>
 #include <weft/unit.h>
 
@@ -35,14 +36,10 @@ namespace weft_ {
 template <class T> concept list =
     std::is_base_of_v<weft::list<std::remove_pointer_t<decltype(T::items)>>, T>;
 template <class T> concept describes_itself = requires(weft_module &type) { T::describe(type); };
-template <class T> concept constant_default = requires { typename std::bool_constant<((void)T{}, true)>; };
 /* clang-format on */
 
 /* The hooks of a struct that has boxes. C calls them, so no exception may leave. */
 template <class T> struct box_hooks {
-    static_assert(constant_default<T>, "a module's default value may own nothing: take the "
-                                       "initialiser off its box, and make the others constants");
-
     static void destroy(void *value) noexcept {
         static_cast<T *>(value)->~T();
     }
@@ -101,10 +98,25 @@ template <class T> struct description {
         type.fields = form.fields ? fields : nullptr;
         for (const unsigned char byte : initial)
             if (byte) type.initial = initial;
+        if constexpr (form.boxes > 0) check_default(*value);
+    }
 
-        /* An empty std::deque takes memory, which `save` could not report the lack of. */
-        auto make_empty_contents = [](const auto &box) { (void)*box; };
-        each_box(*value, make_empty_contents);
+    /* Every unit that takes the default value would share what it owned. */
+    void check_default(const T &value) {
+        bool owns = false;
+        auto inspect = [&owns](const auto &box) {
+            owns = owns || box.is_allocated();
+            (void)*box; /* even an empty value may need memory, which `save` could not report */
+        };
+        each_box(value, inspect);
+        if (!owns) return;
+        value.~T();
+        char message[sizeof name + 100];
+        std::snprintf(
+            message, sizeof message,
+            "the default value of module %s owns something: take the initialiser off its box",
+            name.text);
+        throw weft::error(WEFT_INVALID, message);
     }
 
     void add_hooks() {

@@ -1,0 +1,106 @@
+/* The game's rules, and that late inputs change no result. */
+#include "asteroids/network.hpp"
+#include "check.hpp"
+
+#include <cmath>
+
+using namespace asteroids;
+
+namespace {
+
+constexpr uint32_t players = 5;
+constexpr uint64_t frames = 400;
+
+struct outcome {
+    uint64_t hash, rollbacks;
+    Report report;
+};
+
+outcome play(weft_world_desc desc, uint64_t lag) {
+    const weft::world world = create(desc, players, 60);
+    network wire(world, lag);
+    rollback server(world, lag);
+    for (uint64_t frame = 0; frame <= frames; frame++) {
+        wire.deliver(server, frame == frames);
+        server.prepare();
+        if (frame < frames) world.step();
+    }
+    CHECK(weft_world_validate(world) == WEFT_OK);
+    return {weft_world_hash(world), server.rollbacks, measure(world)};
+}
+
+void test_late_inputs() {
+    const chaotic_pool pool(3);
+    const outcome on_time = play({.seed = 1, .threads = 1}, 0);
+    const outcome late = play({.seed = 1, .pool = pool}, 6);
+    const outcome very_late = play({.seed = 1, .threads = 1}, 30);
+    CHECK(on_time.rollbacks == 0 && late.rollbacks > 20 && very_late.rollbacks > 20);
+    CHECK(late.hash == on_time.hash && very_late.hash == on_time.hash);
+    CHECK(on_time.report.score > 20 && on_time.report.crashes > 0);
+}
+
+/* Against a game that is given the keys directly, and takes no snapshots. */
+void test_one_late_input() {
+    const weft::world plain = create({.threads = 1}, 2, 1), late = create({.threads = 1}, 2, 1);
+    rollback server(late, 5);
+    for (int frame = 0; frame < 10; frame++) {
+        if (frame == 5) plain.resource<Controls>()->keys[1] = thrust;
+        plain.step();
+        server.prepare();
+        late.step();
+    }
+    CHECK(weft_world_hash(late) != weft_world_hash(plain));
+    for (const uint64_t frame : {4U, 11U}) try {
+            server.receive({frame, 1, thrust});
+            CHECK(!"an input out of reach was taken");
+        } catch (const std::out_of_range &) {
+        }
+    server.receive({5, 1, thrust});
+    server.prepare();
+    CHECK(weft_world_hash(late) == weft_world_hash(plain) && server.frames_replayed == 5);
+}
+
+/* Every part lies where its parent's pose of this same frame puts it, and none outlives it. */
+void check_parts(weft::world_ref world) {
+    uint64_t parts = 0;
+    world.run({.name = "parts", .serial = true},
+              [&parts](const Pose &pose, const Mount &mount, weft_parent parent,
+                       weft::look_up<Pose> pose_of) {
+                  const Pose &base = *pose_of(parent.unit);
+                  const double apart = std::hypot(pose.x - base.x, pose.y - base.y);
+                  CHECK(std::abs(apart - std::hypot(mount.x, mount.y)) < 1e-9);
+                  parts++;
+              });
+    CHECK(parts == 4 * measure(world).ships);
+}
+
+void test_ships() {
+    const weft::world world = create({.seed = 2, .threads = 1}, players, 60);
+    world.resource<Controls>()->keys.fill(thrust);
+    unsigned states = 0;
+    for (uint64_t frame = 0; frame < frames; frame++) {
+        world.step();
+        check_parts(world);
+        const Report report = measure(world);
+        CHECK(frame >= 120 || report.ships == players); /* while they are shielded */
+        CHECK(report.ships <= players && report.shots <= 4 * uint64_t{players});
+        world.run({.name = "states", .serial = true},
+                  [&states](weft_unit turret, weft::with<Turret>, weft_chunk *chunk) {
+                      const std::string_view state = weft_state_of(chunk, turret);
+                      states |= state == "sweeping" ? 1U : state == "tracking" ? 2U : 4U;
+                  });
+    }
+    const Report report = measure(world);
+    CHECK(states == 7 && report.crashes > 0);
+    CHECK(report.ships + report.crashes > players); /* some were launched again */
+}
+
+} // namespace
+
+int main() try {
+    test_late_inputs();
+    test_one_late_input();
+    test_ships();
+} catch (const std::exception &error) {
+    check_failed(__FILE__, __LINE__, error.what());
+}
