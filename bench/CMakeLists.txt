@@ -80,4 +80,5 @@ if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
     TIMEOUT 120 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endif()
 
+add_subdirectory(cpp)
 add_subdirectory(growth)

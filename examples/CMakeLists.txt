@@ -43,6 +43,8 @@ target_link_libraries(plasma_model PRIVATE PkgConfig::WEFT_FFTW)
 weft_example(polymer MODEL model.c PROGRAM main.c)
 weft_example(flock MODEL model.c PROGRAM main.c)
 weft_example(wolves MODEL model.c PROGRAM main.c)
+# Its build folder has another name, since the program takes this one.
+add_subdirectory(asteroids asteroids_files)
 if(TARGET weft::json)
   weft_example(scene PROGRAM main.c file.c)
   target_link_libraries(scene PRIVATE weft::json)

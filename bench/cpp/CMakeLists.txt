@@ -1,6 +1,6 @@
 enable_language(CXX)
 
-add_executable(bench_cpp main.cpp loops.c)
+add_executable(bench_cpp EXCLUDE_FROM_ALL main.cpp loops.c)
 weft_own_code(bench_cpp)
 target_compile_features(bench_cpp PRIVATE cxx_std_20)
 target_compile_options(bench_cpp PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>)

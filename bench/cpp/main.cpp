@@ -29,12 +29,13 @@ template <class P, class V> weft::world filled(size_t units) {
 
 weft::world in_c(size_t units, double *drag) {
     weft::world world = filled<Position, Velocity>(units);
+    void *context = drag;
     const weft_system_desc desc{
         .name = "step",
         .node = {{WEFT_WRITES(Position),
                   {WEFT_TYPE(Velocity), drag ? WEFT_ACCESS_WRITE : WEFT_ACCESS_READ}}},
         .run = drag ? drag_in_c : move_in_c,
-        .context = drag};
+        .context = context};
     weft::check(weft_system_add(world, &desc));
     return world;
 }

@@ -27,6 +27,10 @@ typedef struct example {
     /* Aims the camera, and then adds shapes. NULL: the world's own units are drawn, in the terminal
      * unless there is a --picture. */
     void (*draw)(weft_world *world, stage *on);
+
+    /* Optional: gives the world its inputs, before the first frame and after each. It is called
+     * again with `settle` before the world is measured or saved, and must then hold none back. */
+    weft_status (*between_frames)(weft_world *world, bool settle);
 } example;
 
 /* Gives the exit status: 0, 1 if the run failed, or 2 for a mistake in the options. */

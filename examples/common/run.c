@@ -81,7 +81,14 @@ static void show(run *r) {
     }
 }
 
+static bool give_inputs(run *r, bool settle) {
+    if (r->program->between_frames && !r->failed)
+        r->failed = r->program->between_frames(r->world, settle) != WEFT_OK;
+    return !r->failed;
+}
+
 static void measure(run *r) {
+    if (!give_inputs(r, true)) return;
     r->result->stats = weft_world_stats(r->world);
     r->failed |= r->program->measure(r->world, r->result->readings) != WEFT_OK;
     if (r->csv && !r->failed) csv_write(r->csv, r->program, r->result->stats, r->result->readings);
@@ -94,13 +101,14 @@ static bool is_sampled(const run *r) {
 /* The rows go first, so that the file never lags behind a checkpoint. */
 static bool save(run *r) {
     if (r->csv) fflush(r->csv);
-    const bool saved = weft_save(r->world, r->plan->checkpoint) == WEFT_OK;
+    const bool saved = give_inputs(r, true) && weft_save(r->world, r->plan->checkpoint) == WEFT_OK;
     r->last_saved = now();
     return saved;
 }
 
 static void after_frame(weft_world *world, void *context) {
     run *r = context;
+    give_inputs(r, false);
     const double time = now();
     r->result->seconds += time - r->frame_began;
     r->result->frames_run++;
@@ -115,7 +123,7 @@ static void after_frame(weft_world *world, void *context) {
 
 static void play(run *r) {
     const uint64_t first = weft_world_stats(r->world).frames;
-    if (first >= r->plan->frames) return;
+    if (first >= r->plan->frames || !give_inputs(r, false)) return;
     const weft_play_desc desc = {.frames = r->plan->frames == ENDLESS ? 0 : r->plan->frames - first,
                                  .unpaced = !r->plan->realtime && !r->plan->watch,
                                  .after_frame = after_frame,

@@ -135,8 +135,9 @@ template <class Step> void attempt(Step step) {
     step();
 }
 
-/* Everything that takes, copies or gives back a box. Gives the last hash. */
-inline uint64_t script(const weft_world_desc &desc, const char *file) {
+/* Everything that takes, copies or gives back a box. Gives the last hash. Only the first run saves,
+ * since that waits for the disk. */
+inline uint64_t script(const weft_world_desc &desc, const char *file, bool saves = false) {
     std::optional<weft::world> held;
     attempt([&] { held.emplace(desc); });
     const weft::world_ref world = *held;
@@ -169,7 +170,7 @@ inline uint64_t script(const weft_world_desc &desc, const char *file) {
     attempt([&] { before.take(world); });
     attempt([&] { world.destroy(copy); });
     attempt([&] { before.restore(world); });
-    attempt([&] { weft::check(weft_save(world, file)); });
+    if (saves) weft::check(weft_save(world, file));
     const uint64_t hash = weft_world_hash(world);
     attempt([&] { world.destroy(copy); });
     attempt([&] { weft::check(weft_load(world, file, nullptr)); });
@@ -184,7 +185,7 @@ inline uint64_t script(const weft_world_desc &desc, const char *file) {
 
 inline void test_every_allocation_failing(const char *file) {
     const chaotic_pool pool(3);
-    const uint64_t hash = script({.pool = pool}, file);
+    const uint64_t hash = script({.pool = pool}, file, true);
     const weft_world_desc desc{.threads = 1, .allocator = failing_allocator(), .log = ignore_log};
     const long blocks = heap.blocks;
     long spared = 0;

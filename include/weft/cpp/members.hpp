@@ -74,6 +74,7 @@ struct anything { template <class T> operator T() const; };
 
 /* A struct has as many members as it takes `{}`s, unless it then takes something else. */
 template <class T> constexpr size_t count_members() {
+    // NOLINTNEXTLINE(bugprone-branch-clone): the first and the last
     if constexpr (!std::is_class_v<T> || !std::is_aggregate_v<T> || !requires { T{}; }) return opaque;
     else if constexpr (std::is_empty_v<T>) return 0;
     else if constexpr (requires { T{base_counter<T>{}}; }) {

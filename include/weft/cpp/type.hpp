@@ -156,7 +156,7 @@ template <list T> struct plain_module<T> {
     }
 };
 
-/* Visible, so that a program and its shared libraries have one. */
+/* A program and its shared libraries have one, if T is visible too. */
 template <class T> __attribute__((visibility("default"))) const weft_module *made_type() {
     static_assert(!type_name<T>().empty() || describes_itself<T>,
                   "compilers spell the name of this type differently: derive a struct from it, or "

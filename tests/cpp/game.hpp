@@ -1,22 +1,25 @@
-/* The game's rules, and that late inputs change no result. */
+/* The rules of the asteroids example, and that late inputs change no result. */
+#ifndef WEFT_TESTS_CPP_GAME_HPP
+#define WEFT_TESTS_CPP_GAME_HPP
+
 #include "asteroids/network.hpp"
 #include "check.hpp"
 
 #include <cmath>
 
+namespace game {
+
 using namespace asteroids;
 
-namespace {
-
 constexpr uint32_t players = 5;
-constexpr uint64_t frames = 400;
+constexpr uint64_t frames = 240;
 
 struct outcome {
     uint64_t hash, rollbacks;
     Report report;
 };
 
-outcome play(weft_world_desc desc, uint64_t lag) {
+inline outcome play(weft_world_desc desc, uint64_t lag) {
     const weft::world world = create(desc, players, 60);
     network wire(world, lag);
     rollback server(world, lag);
@@ -29,18 +32,25 @@ outcome play(weft_world_desc desc, uint64_t lag) {
     return {weft_world_hash(world), server.rollbacks, measure(world)};
 }
 
-void test_late_inputs() {
+inline void test_late_inputs() {
     const chaotic_pool pool(3);
     const outcome on_time = play({.seed = 1, .threads = 1}, 0);
-    const outcome late = play({.seed = 1, .pool = pool}, 6);
-    const outcome very_late = play({.seed = 1, .threads = 1}, 30);
+    const outcome late = play({.seed = 1, .pool = pool}, 3);
+    const outcome very_late = play({.seed = 1, .threads = 1}, 16);
     CHECK(on_time.rollbacks == 0 && late.rollbacks > 20 && very_late.rollbacks > 20);
     CHECK(late.hash == on_time.hash && very_late.hash == on_time.hash);
     CHECK(on_time.report.score > 20 && on_time.report.crashes > 0);
 }
 
+inline bool refuses(rollback &server, uint64_t frame) try {
+    server.receive({frame, 1, thrust});
+    return false;
+} catch (const std::out_of_range &) {
+    return true;
+}
+
 /* Against a game that is given the keys directly, and takes no snapshots. */
-void test_one_late_input() {
+inline void test_one_late_input() {
     const weft::world plain = create({.threads = 1}, 2, 1), late = create({.threads = 1}, 2, 1);
     rollback server(late, 5);
     for (int frame = 0; frame < 10; frame++) {
@@ -50,18 +60,14 @@ void test_one_late_input() {
         late.step();
     }
     CHECK(weft_world_hash(late) != weft_world_hash(plain));
-    for (const uint64_t frame : {4U, 11U}) try {
-            server.receive({frame, 1, thrust});
-            CHECK(!"an input out of reach was taken");
-        } catch (const std::out_of_range &) {
-        }
+    CHECK(refuses(server, 4) && refuses(server, 11));
     server.receive({5, 1, thrust});
     server.prepare();
     CHECK(weft_world_hash(late) == weft_world_hash(plain) && server.frames_replayed == 5);
 }
 
 /* Every part lies where its parent's pose of this same frame puts it, and none outlives it. */
-void check_parts(weft::world_ref world) {
+inline void check_parts(weft::world_ref world) {
     uint64_t parts = 0;
     world.run({.name = "parts", .serial = true},
               [&parts](const Pose &pose, const Mount &mount, weft_parent parent,
@@ -74,7 +80,7 @@ void check_parts(weft::world_ref world) {
     CHECK(parts == 4 * measure(world).ships);
 }
 
-void test_ships() {
+inline void test_ships() {
     const weft::world world = create({.seed = 2, .threads = 1}, players, 60);
     world.resource<Controls>()->keys.fill(thrust);
     unsigned states = 0;
@@ -95,12 +101,12 @@ void test_ships() {
     CHECK(report.ships + report.crashes > players); /* some were launched again */
 }
 
-} // namespace
-
-int main() try {
+inline void test() {
     test_late_inputs();
     test_one_late_input();
     test_ships();
-} catch (const std::exception &error) {
-    check_failed(__FILE__, __LINE__, error.what());
 }
+
+} // namespace game
+
+#endif

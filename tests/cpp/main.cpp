@@ -1,7 +1,11 @@
-/* The tests of <weft/weft.hpp>. They are one translation unit, since each costs seconds to compile.
- * The argument is a file to save to. */
+/* The tests of <weft/weft.hpp> and its example. They are one translation unit, since each costs
+ * seconds to compile. The argument is a file to save to. */
 #include "boxes.hpp"
 #include "systems.hpp"
+
+#ifdef WITH_ASTEROIDS
+#include "game.hpp"
+#endif
 
 /* Relaxed, so that they make no ordering that would hide a race. */
 void *operator new(size_t size) {
@@ -28,6 +32,9 @@ int main(int argc, char **argv) try {
     systems::test();
     CHECK(heap.blocks == blocks); /* the lambdas went with their worlds */
     boxes::test(argv[1]);
+#ifdef WITH_ASTEROIDS
+    game::test();
+#endif
 } catch (const std::exception &error) {
     check_failed(__FILE__, __LINE__, error.what());
 } catch (...) {
