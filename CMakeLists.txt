@@ -7,6 +7,7 @@ project(weft VERSION ${version} LANGUAGES C
   DESCRIPTION "Entity-component system for parallel, repeatable simulations")
 
 option(WEFT_BUILD_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_DATA "Build weft::data and the weft command" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_JSON "Build weft::json" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})

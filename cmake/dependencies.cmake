@@ -22,6 +22,19 @@ function(weft_need_header target header package)
   target_include_directories(${target} SYSTEM INTERFACE ${${folder}})
 endfunction()
 
+# Makes an imported target for a library that pkg-config does not know.
+function(weft_need_plain_library target name header package)
+  string(TOUPPER WEFT_${name} prefix)
+  find_library(${prefix}_LIBRARY ${name})
+  find_path(${prefix}_INCLUDE_DIR ${header})
+  if(NOT ${prefix}_LIBRARY OR NOT ${prefix}_INCLUDE_DIR)
+    weft_missing("the library lib${name}" ${package} ${ARGN})
+  endif()
+  add_library(${target} UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(${target} PROPERTIES IMPORTED_LOCATION ${${prefix}_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${${prefix}_INCLUDE_DIR})
+endfunction()
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig QUIET)
 if(NOT PKG_CONFIG_FOUND)

@@ -13,10 +13,10 @@ function(weft_example_code target)
 endfunction()
 
 add_library(example_common STATIC
-  common/cells.c common/csv.c common/example.c common/options.c common/picture.c common/run.c
-  common/spheres.c common/stage.c common/table.c)
+  common/csv.c common/example.c common/options.c common/picture.c common/run.c common/spheres.c
+  common/stage.c)
 weft_example_code(example_common)
-target_link_libraries(example_common PRIVATE PkgConfig::WEFT_PNG)
+target_link_libraries(example_common PUBLIC weft::data PRIVATE PkgConfig::WEFT_PNG)
 
 # The program <name>, and the library <name>_model, which the tests and the benchmark link too.
 function(weft_example name)

@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/io/scene/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/io/(command|data|scene)/[^/]*$")
 
 weft_library(weft weft ${sources})
 set_target_properties(weft PROPERTIES C_VISIBILITY_PRESET hidden)
@@ -9,4 +9,8 @@ target_link_libraries(weft
 
 if(WEFT_BUILD_JSON)
   add_subdirectory(io/scene)
+endif()
+if(WEFT_BUILD_DATA OR WEFT_BUILD_EXAMPLES)
+  add_subdirectory(io/data)
+  add_subdirectory(io/command)
 endif()

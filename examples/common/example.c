@@ -70,6 +70,9 @@ static bool options_agree(const run_plan *plan, bool scaling) {
               "--checkpoint");
     else if (plan->watch && !isatty(STDOUT_FILENO))
         warnx("--watch needs a terminal: use --picture to draw into a file");
+    else if (plan->export && !is_series(plan->export) && !ends_with(plan->export, ".npy") &&
+             !ends_with(plan->export, ".csv") && !ends_with(plan->export, ".vtp"))
+        warnx("--export needs a FILE that ends with .npy, .csv, .vtp or .pvd");
     else
         return true;
     return false;
@@ -90,7 +93,7 @@ static bool is_input(const example *program, const char *path) {
 
 /* Only a checkpoint may replace a file that the run uses: the one that it resumes. */
 static bool files_differ(const example *program, const run_plan *plan) {
-    const char *const outputs[] = {plan->checkpoint, plan->csv, plan->picture};
+    const char *const outputs[] = {plan->checkpoint, plan->csv, plan->picture, plan->export};
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
         bool taken =
             is_input(program, outputs[i]) || (i > 0 && same_file(outputs[i], plan->resume));
@@ -117,7 +120,8 @@ int example_main(const example *program, int argc, char **argv) {
         {"picture", "FILE.png", "draw the last frame", .text = &plan.picture},
         {"pixels", "N", "the picture's width", .count = &plan.pixels, .least = 2, .most = 16384},
         {"csv", "FILE", "write the readings as it runs", .text = &plan.csv},
-        {"sample", "N", "frames between those rows", .count = &plan.sample, .least = 1, .most = 1e18},
+        {"export", "FILE", "write the last frame's units as .npy, .csv or .vtp, or a .pvd series", .text = &plan.export},
+        {"sample", "N", "frames between the rows of --csv, and the files of a series", .count = &plan.sample, .least = 1, .most = 1e18},
         {"checkpoint", "FILE", "save periodically, on Ctrl-C, and at the end", .text = &plan.checkpoint},
         {"save-every", "SECONDS", "between checkpoints", .number = &plan.save_every, .most = 1e9},
         {"resume", "FILE", "continue from a checkpoint, with the same model options", .text = &plan.resume},

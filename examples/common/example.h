@@ -24,6 +24,9 @@ typedef struct example {
     const char *readings[MOST_READINGS];
     weft_status (*measure)(weft_world *world, double readings[MOST_READINGS]);
 
+    /* What --export writes. NULL: every unit, and every field. */
+    const weft_node *exported;
+
     /* Aims the camera, and then adds shapes. NULL: the world's own units are drawn, in the terminal
      * unless there is a --picture. */
     void (*draw)(weft_world *world, stage *on);

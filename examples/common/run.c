@@ -3,6 +3,8 @@
 #include "common/csv.h"
 #include "common/picture.h"
 
+#include <weft/data.h>
+
 #include <err.h>
 #include <inttypes.h>
 #include <libgen.h>
@@ -28,7 +30,7 @@ typedef struct run {
     FILE *csv;
     bool shows_progress, failed;
     atomic_bool told_of_failure;
-    double frame_began, last_shown, last_saved;
+    double began, frame_began, last_shown, last_saved;
 } run;
 
 /* For the signal handler, which has no other way to them. */
@@ -61,12 +63,22 @@ static void log_message(weft_status status, const char *message, void *context) 
     if (status != WEFT_FAILED || !atomic_exchange(&r->told_of_failure, true)) warnx("%s", message);
 }
 
+/* By the pace so far, with the time that files and drawing took. */
+static void print_time_left(const run *r, uint64_t frames, FILE *to) {
+    const double seconds = (now() - r->began) / (double)r->result->frames_run * (double)frames;
+    const uint64_t left = seconds < 1e15 ? (uint64_t)(seconds + 0.5) : (uint64_t)1e15;
+    fprintf(to, ", %" PRIu64 ":%02" PRIu64 ":%02" PRIu64 " left", left / 3600, left / 60 % 60,
+            left % 60);
+}
+
 static void print_progress(const run *r, FILE *to) {
     const uint64_t frame = weft_world_stats(r->world).frames;
+    const bool has_end = r->plan->frames != ENDLESS;
     fprintf(to, CLEAR_LINE "frame %" PRIu64, frame);
-    if (r->plan->frames != ENDLESS) fprintf(to, " of %" PRIu64, r->plan->frames);
-    fprintf(to, ", %.1f a second. Ctrl-C stops.",
-            (double)r->result->frames_run / r->result->seconds);
+    if (has_end) fprintf(to, " of %" PRIu64, r->plan->frames);
+    fprintf(to, ", %.1f a second", (double)r->result->frames_run / r->result->seconds);
+    if (has_end) print_time_left(r, r->plan->frames - frame, to);
+    fputs(". Ctrl-C stops.", to);
     fflush(to);
 }
 
@@ -88,7 +100,17 @@ static void measure(run *r) {
 }
 
 static bool is_sampled(const run *r) {
-    return r->csv && weft_world_stats(r->world).frames % r->plan->sample == 0;
+    return weft_world_stats(r->world).frames % r->plan->sample == 0;
+}
+
+static bool export_units(const run *r) {
+    return weft_export(r->world, r->program->exported, r->plan->export) == WEFT_OK;
+}
+
+static void take_sample(run *r) {
+    if (!is_sampled(r)) return;
+    if (r->csv) measure(r);
+    if (is_series(r->plan->export)) r->failed |= !export_units(r);
 }
 
 /* The rows go first, so that the file never lags behind a checkpoint. */
@@ -104,7 +126,7 @@ static void after_frame(weft_world *world, void *context) {
     const double time = now();
     r->result->seconds += time - r->frame_began;
     r->result->frames_run++;
-    if (is_sampled(r)) measure(r);
+    take_sample(r);
     /* A checkpoint that fails is logged, and is no reason to lose the run. */
     if (r->plan->checkpoint && time - r->last_saved >= r->plan->save_every) save(r);
     if (time - r->last_shown >= (r->plan->watch ? 0.03 : 0.2)) show(r);
@@ -123,7 +145,7 @@ static void play(run *r) {
     playing = r->world;
     on_interrupt(interrupt);
     if (r->plan->watch) fputs(ENTER_SCREEN, stdout);
-    r->frame_began = r->last_shown = r->last_saved = now();
+    r->began = r->frame_began = r->last_shown = r->last_saved = now();
     const bool played = weft_play(r->world, &desc) == WEFT_OK;
     on_interrupt(SIG_DFL);
     r->result->interrupted = interrupted;
@@ -174,24 +196,27 @@ static bool can_write(const char *path) {
 
 static bool prepare(run *r) {
     const run_plan *plan = r->plan;
-    if (!can_write(plan->picture) || !can_write(plan->checkpoint)) return false;
+    if (!can_write(plan->picture) || !can_write(plan->checkpoint) || !can_write(plan->export)) return false;
     r->world = r->program->create(&(weft_world_desc){.name = r->program->name,
                                                      .seed = plan->seed,
                                                      .threads = (unsigned)plan->threads,
                                                      .log = log_message,
                                                      .log_context = r});
     if (!r->world || (plan->resume && !resume(r))) return false;
-    if (!plan->csv) return true;
-    r->csv = csv_open(r->program, plan->csv, weft_world_stats(r->world).frames);
-    if (!r->csv) warn("cannot write %s", plan->csv);
-    if (is_sampled(r)) measure(r);
-    return r->csv && !r->failed;
+    if (plan->csv) r->csv = csv_open(r->program, plan->csv, weft_world_stats(r->world).frames);
+    if (plan->csv && !r->csv) {
+        warn("cannot write %s", plan->csv);
+        return false;
+    }
+    take_sample(r);
+    return !r->failed;
 }
 
 static bool finish(run *r) {
     const run_plan *plan = r->plan;
     bool written = !plan->checkpoint || save(r);
-    if (!is_sampled(r)) measure(r);
+    if (!r->csv || !is_sampled(r)) measure(r);
+    if (plan->export && !(is_series(plan->export) && is_sampled(r))) written &= export_units(r);
     r->result->hash = weft_world_hash(r->world);
     r->result->threads = weft_pool_threads(weft_world_pool(r->world));
     if (plan->picture) written &= picture_save(r->program, r->world, plan->pixels, plan->picture);

@@ -4,6 +4,9 @@
 
 #include "common/example.h"
 
+#include <string.h>
+#include <strings.h>
+
 #define ENDLESS UINT64_MAX
 
 typedef struct run_plan {
@@ -12,7 +15,7 @@ typedef struct run_plan {
     double seconds;  /* not 0: stop sooner, after stepping for this long */
     bool realtime, watch;
     bool prints_picture; /* of the last frame, in the terminal */
-    const char *picture, *csv, *checkpoint, *resume;
+    const char *picture, *csv, *export, *checkpoint, *resume;
     uint64_t pixels, sample;
     double save_every;
 } run_plan;
@@ -25,6 +28,15 @@ typedef struct run_result {
     unsigned threads;
     bool interrupted;
 } run_result;
+
+static inline bool ends_with(const char *path, const char *ending) {
+    const char *point = strrchr(path, '.');
+    return point && strcasecmp(point, ending) == 0;
+}
+
+static inline bool is_series(const char *path) {
+    return path && ends_with(path, ".pvd");
+}
 
 /* Tells the user why if it fails. */
 bool run_example(const example *program, const run_plan *plan, run_result *result);

@@ -1,6 +1,7 @@
 #include "common/example.h"
-#include "common/table.h"
 #include "nbody/nbody.h"
+
+#include <weft/data.h>
 
 #include <err.h>
 #include <math.h>
@@ -14,31 +15,45 @@ static struct {
     double dt;
 } chosen = {.count = 4096, .dt = 0.01};
 
+#define COLUMN(member, names) \
+    { names, WEFT_KIND_F64, offsetof(Body, member), sizeof(double) }
+
+/* The last name of each is the one that --export gives it. */
+static const weft_field columns[] = {
+    COLUMN(mass, "mass|m|gm|Body.mass"),
+    COLUMN(position[0], "x|px|rx|pos x|x pos|position x|x position|Body.position.0"),
+    COLUMN(position[1], "y|py|ry|pos y|y pos|position y|y position|Body.position.1"),
+    COLUMN(position[2], "z|pz|rz|pos z|z pos|position z|z position|Body.position.2"),
+    COLUMN(velocity[0], "vx|vel x|x vel|velocity x|x velocity|Body.velocity.0"),
+    COLUMN(velocity[1], "vy|vel y|y vel|velocity y|y velocity|Body.velocity.1"),
+    COLUMN(velocity[2], "vz|vel z|z vel|velocity z|z velocity|Body.velocity.2"),
+    COLUMN(radius, "radius|Body.radius"),
+    {0},
+};
+
+static double largest_number(const Body *body) {
+    double largest = fmax(body->mass, body->radius);
+    for (size_t k = 0; k < 3; k++)
+        largest = fmax(largest, fmax(fabs(body->position[k]), fabs(body->velocity[k])));
+    return largest;
+}
+
 static bool add_from_file(weft_world *world, const char *path) {
-    static const table_layout layout = {
-        {"mass|m|gm", "x|px|rx|posx|xpos|positionx", "y|py|ry|posy|ypos|positiony",
-         "z|pz|rz|posz|zpos|positionz", "vx|velx|xvel|velocityx", "vy|vely|yvel|velocityy",
-         "vz|velz|zvel|velocityz", "radius"},
-        .required = 7};
-    table *file = table_open(path);
-    if (!file) return false;
+    static const weft_rows_desc row = {columns, .optional = 1, .finite = true};
+    weft_rows *file = weft_rows_open(world, path);
     size_t count = 0;
-    for (double v[MOST_COLUMNS]; table_next(file, &layout, v); count++) {
-        const Body body = {
-            v[0], isnan(v[7]) ? nbody_radius(v[0]) : v[7], {v[1], v[2], v[3]}, {v[4], v[5], v[6]}};
-        bool huge = false;
-        for (size_t k = 0; k < MOST_COLUMNS; k++) huge |= fabs(v[k]) > 1e60;
+    for (Body body = {.radius = NAN}; weft_rows_next(file, &row, &body); body.radius = NAN) {
         if (body.mass < 0 || body.radius < 0)
-            table_reject(file, "the %s is negative", body.mass < 0 ? "mass" : "radius");
-        else if (huge)
-            table_reject(file, "a number is beyond 1e60, and would overflow: use larger units");
-        else if (count == MOST_BODIES)
-            table_reject(file, "there are more than %d bodies", MOST_BODIES);
-        else if (!nbody_add(world, body))
-            table_reject(file, "the body could not be added");
+            weft_rows_reject(file, "the %s is negative", body.mass < 0 ? "mass" : "radius");
+        else if (largest_number(&body) > 1e60)
+            weft_rows_reject(file, "a number is beyond 1e60, and would overflow: use larger units");
+        else if (++count > MOST_BODIES)
+            weft_rows_reject(file, "there are more than %d bodies", MOST_BODIES);
+        if (isnan(body.radius)) body.radius = nbody_radius(body.mass);
+        if (!nbody_add(world, body)) weft_rows_reject(file, "the body could not be added");
     }
-    if (count == 0) table_reject(file, "no bodies: each line needs mass x y z vx vy vz");
-    return table_close(file);
+    if (count == 0) weft_rows_reject(file, "no bodies: each line needs mass x y z vx vy vz");
+    return weft_rows_close(file) == WEFT_OK;
 }
 
 static weft_world *create(const weft_world_desc *desc) {
@@ -129,6 +144,7 @@ int main(int argc, char **argv) {
         {0},
     };
     /* clang-format on */
+    static const weft_node bodies = WEFT_NODE(WEFT_READS(Body));
     static const example nbody = {
         .name = "nbody",
         .summary = "Gravity between all pairs, with G = 1. Bodies that touch merge.",
@@ -137,6 +153,7 @@ int main(int argc, char **argv) {
         .create = create,
         .readings = {"bodies", "mass", "momentum_x", "momentum_y", "momentum_z", "energy"},
         .measure = measure,
+        .exported = &bodies,
         .draw = draw};
     return example_main(&nbody, argc, argv);
 }

@@ -51,6 +51,7 @@ int main(int argc, char **argv) {
         {0},
     };
     /* clang-format on */
+    static const weft_node animals = WEFT_NODE(WEFT_READS(Animal), WEFT_MAY_READ(Wolf));
     static const example wolves = {.name = "wolves",
                                    .summary = "Wolves, sheep and grass.",
                                    .options = options,
@@ -58,6 +59,7 @@ int main(int argc, char **argv) {
                                    .create = create,
                                    .readings = {"animals", "sheep", "wolves", "grass"},
                                    .measure = measure,
+.exported = &animals,
                                    .draw = draw};
     return example_main(&wolves, argc, argv);
 }

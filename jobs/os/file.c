@@ -11,6 +11,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -154,4 +155,30 @@ FILE *weft__file_open(const char *path, size_t *size) {
     const bool regular = file && fstat(fileno(file), &facts) == 0 && S_ISREG(facts.st_mode);
     *size = regular ? (size_t)facts.st_size : SIZE_MAX;
     return file;
+}
+
+static const char *map_descriptor(int file, size_t *size) {
+    struct stat facts;
+    if (fstat(file, &facts) != 0) return NULL;
+    if (!S_ISREG(facts.st_mode)) {
+        errno = S_ISDIR(facts.st_mode) ? EISDIR : ESPIPE;
+        return NULL;
+    }
+    *size = (size_t)facts.st_size;
+    const char *bytes = *size ? mmap(NULL, *size, PROT_READ, MAP_PRIVATE, file, 0) : "";
+    return bytes == MAP_FAILED ? NULL : bytes;
+}
+
+const char *weft__file_map(const char *path, size_t *size) {
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) return NULL;
+    const char *bytes = map_descriptor(file, size);
+    const int cause = errno;
+    close(file);
+    errno = cause;
+    return bytes;
+}
+
+void weft__file_unmap(const char *bytes, size_t size) {
+    if (bytes && size) munmap((void *)(uintptr_t)bytes, size);
 }

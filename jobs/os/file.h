@@ -1,4 +1,4 @@
-/* Writing a file so that it is never seen half written. */
+/* Reading a file, and writing one so that it is never seen half written. */
 #ifndef WEFT_JOBS_OS_FILE_H
 #define WEFT_JOBS_OS_FILE_H
 
@@ -18,6 +18,10 @@ weft_status weft__file_replace(const char *path, weft_status (*write)(FILE *file
 /* Opens a file to read, or gives NULL with errno set. `*size` is SIZE_MAX unless it is a regular
  * file. */
 FILE *weft__file_open(const char *path, size_t *size);
+
+/* All of a regular file, to read. NULL, with errno set, on failure. */
+const char *weft__file_map(const char *path, size_t *size);
+void weft__file_unmap(const char *bytes, size_t size);
 
 WEFT_END_
 

@@ -11,6 +11,10 @@ WEFT_BEGIN_ /* exported, since those libraries may be shared objects of their ow
 
 /* Logs the calling thread's last error, to stderr if `world` is NULL, and gives its status. */
 weft_status weft__world_report(const weft_world *world);
+/* Tells the log of something that is no failure. `world` may be NULL. */
+void weft__world_notice(const weft_world *world, const char *message);
+/* Logs and gives the refusal of an immediate call that is not allowed now. */
+weft_status weft__world_admit(const weft_world *world, const char *call);
 struct heap *weft__world_heap(const weft_world *world);
 /* Sets and gives WEFT_INVALID for NULL, or WEFT_BUSY in a callback or a run. Logs nothing. */
 weft_status weft__world_check_between_frames(const weft_world *world, const char *call);
