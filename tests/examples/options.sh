@@ -11,10 +11,12 @@ for example in "nbody --disc 200" "lj --cells 4" "flock --birds 500" "wolves --a
     "polymer --chains 4 --stiffness 1 --pressure 4"; do
     read -ra run <<<"$example --frames 5 --pixels 64"
     says "--checkpoint FILE" "${run[0]}" --help
-    hash=$(reading hash "${run[@]}" --threads 1 --picture 1.png --csv 1.csv --sample 2)
-    same "$(reading hash "${run[@]}" --threads 8 --picture 8.png)" "$hash" "$example"
+    hash=$(reading hash "${run[@]}" --threads 1 --picture 1.png --csv 1.csv --sample 2 --export 1.pvd)
+    same "$(reading hash "${run[@]}" --threads 8 --picture 8.png --export 8.vtp)" "$hash" "$example"
     same "$(head -c 4 1.png | tail -c 3)" PNG
     cmp 1.png 8.png
+    cmp 1_000005.vtp 8.vtp
+    same "$(grep -o '1_[0-9]*' 1.pvd | xargs)" "1_000000 1_000002 1_000004 1_000005"
     same "$(cut -d, -f1 1.csv | xargs)" "frame 0 2 4 5"
 done
 
@@ -32,6 +34,8 @@ refuses 2 '--colour' nbody --colour
 refuses 2 '--picture' nbody --picture
 refuses 2 '--csv needs a FILE' nbody --csv --solar
 refuses 2 '"planets.txt" is not an option' nbody planets.txt
+refuses 2 '--export needs a FILE that ends with' nbody --export bodies.xlsx
+refuses 1 'cannot write no/such.npy' nbody --solar --frames 1e15 --export no/such.npy
 refuses 2 '--watch needs a terminal' flock --watch
 refuses 2 'leave out --realtime' nbody --scaling --realtime
 refuses 1 'choose one of' nbody --solar --disc 9
@@ -47,6 +51,7 @@ echo '1 0 0 0 0 0 0' >mine.csv
 refuses 2 'mine.csv is given twice' nbody --bodies mine.csv --csv ./mine.csv
 refuses 2 'mine.csv is given twice' lj --config mine.csv --checkpoint mine.csv
 refuses 2 'mine.csv is given twice' nbody --solar --resume mine.csv --picture mine.csv
+refuses 2 'mine.csv is given twice' nbody --bodies mine.csv --export mine.csv
 refuses 2 'new is given twice' nbody --solar --csv new --checkpoint new
 same "$(cat mine.csv)" '1 0 0 0 0 0 0'
 says hash nbody --solar --pixels 2 --csv /dev/null --picture /dev/null
@@ -57,4 +62,4 @@ same "$(wc -l <output)" 1 "a failure is told once"
 
 # script gives them a terminal.
 says "▀" script -qec "flock --birds 200 --watch --frames 2" /dev/null </dev/null
-says "Ctrl-C stops" script -qec "nbody --solar --realtime --frames 30" /dev/null </dev/null
+says " left. Ctrl-C stops" script -qec "nbody --solar --realtime --frames 30" /dev/null </dev/null

@@ -18,12 +18,6 @@ static bool is_label(struct span cell) {
     return kind == NUMERAL_WORD || kind == NUMERAL_EMPTY;
 }
 
-static bool binds_text(const weft_rows *rows) {
-    for (size_t i = 0; i < rows->bound.count; i++)
-        if (rows->bound.items[i].target->kind == WEFT_KIND_TEXT) return true;
-    return false;
-}
-
 /* Words before and after the numbers are a label, unless a target could have taken them. */
 static struct fit place_in_order(const weft_rows *rows) {
     const struct cells *cells = &rows->text.cells;
@@ -36,22 +30,27 @@ static struct fit place_in_order(const weft_rows *rows) {
                         .first = first};
 }
 
+/* R gives no heading to the names of its rows, which it quotes, as it does no number. */
+static bool has_row_name(const weft_rows *rows) {
+    const struct span line = rows->text.lines.line;
+    return rows->text.cells.count == rows->text.table.header.count + 1 && *line.bytes == '"' &&
+           line.bytes[line.size - 1] != '"';
+}
+
 static struct fit place(const weft_rows *rows) {
     const struct text_table *table = &rows->text.table;
     const struct cells *cells = &rows->text.cells;
     const struct header *header = &table->header;
+    const struct fit wrong = {.misfit.kind = WRONG_WIDTH};
     if (!header->line || (table->decided && !table->aligned)) return place_in_order(rows);
-    if (cells->count == header->count || cells->all.count == header->written)
-        return (struct fit){.aligned = true};
-    /* R gives no heading to the names of its rows, which it quotes. */
-    if (cells->count == header->count + 1 && *rows->text.lines.line.bytes == '"')
-        return (struct fit){.aligned = true, .first = 1};
+
+    const size_t first = table->decided ? table->first : 0;
+    if (cells->count == first + header->count || cells->all.count == first + header->written)
+        return (struct fit){.aligned = true, .first = first};
+    if (table->decided) return wrong;
     const struct fit in_order = place_in_order(rows);
-    const bool tabs_or_blanks = cells->separator == ' ' || cells->separator == '\t';
-    const bool may_have_shifted = !tabs_or_blanks && cells->count < header->count && binds_text(rows);
-    return table->decided || in_order.misfit.kind != FITS || may_have_shifted
-               ? (struct fit){.misfit.kind = WRONG_WIDTH}
-               : in_order;
+    if (in_order.misfit.kind == FITS && !binds_text(rows)) return in_order;
+    return has_row_name(rows) ? (struct fit){.aligned = true, .first = 1} : wrong;
 }
 
 static const char *store(weft_rows *rows, const struct target *target, struct span cell,
@@ -83,7 +82,7 @@ static bool refuse(weft_rows *rows, const struct misfit *misfit) {
     if (misfit->kind == WRONG_VALUE)
         return weft__rows_refuse_value(rows, misfit->column, misfit->target,
                                        cell_at(cells, misfit->column), misfit->problem);
-    if (rows->text.table.header.line)
+    if (misfit->kind == WRONG_WIDTH)
         return weft__rows_check(rows, error_set(WEFT_INVALID, "%zu cells, where the header has %zu",
                                                 cells->count, rows->text.table.header.count));
     const bool has_text = binds_text(rows), has_more = misfit->column > rows->bound.count;
@@ -148,6 +147,7 @@ static void begin_rows(weft_rows *rows, const struct fit *fit) {
     if (!fit->aligned && cells->count < table->header.count && !table->header.is_comment)
         weft__rows_doubt(rows, DOUBT_SHORT_ROWS);
     table->aligned = fit->aligned;
+    table->first = fit->first;
     table->decided = true;
 }
 

@@ -77,4 +77,10 @@ void weft__rows_note_bindings(weft_rows *rows, const struct span *headings, size
 
 void weft__name_list_add(struct name_list *list, struct span name);
 
+static inline bool binds_text(const weft_rows *rows) {
+    for (size_t i = 0; i < rows->bound.count; i++)
+        if (rows->bound.items[i].target->kind == WEFT_KIND_TEXT) return true;
+    return false;
+}
+
 #endif

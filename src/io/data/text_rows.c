@@ -83,10 +83,12 @@ static enum verdict judge(weft_rows *rows, struct span line, const void *default
     if (!split(rows, unremarked)->count || is_rule(line)) return NO_ROW;
     const bool expects_header = !table->rows && (!table->header.line || table->header.is_comment);
     if (expects_header && weft__take_header(rows, false)) return NO_ROW;
-    split(rows, line);
-    if (fits(rows, defaults, fit) && !weft__cells_are_wordy(rows)) return ROW;
-    split(rows, unremarked);
-    if (fits(rows, defaults, fit) && !weft__cells_are_wordy(rows)) return ROW;
+    /* What seems a remark may be the end of a name, as in "Flat #2". */
+    const struct span readings[] = {binds_text(rows) ? line : unremarked, line, unremarked};
+    for (size_t i = 0; i < sizeof readings / sizeof *readings; i++) {
+        split(rows, readings[i]);
+        if (fits(rows, defaults, fit) && !weft__cells_are_wordy(rows)) return ROW;
+    }
     if (weft__take_header(rows, false) || (!table->rows && weft__take_title(rows, false)))
         return NO_ROW;
     return ROW;

@@ -13,3 +13,7 @@ find_package(weft 1.0 REQUIRED COMPONENTS json)
 add_executable(scene ../scene.cpp)
 target_compile_features(scene PRIVATE cxx_std_20)
 target_link_libraries(scene PRIVATE weft::json)
+
+find_package(weft 1.1 REQUIRED COMPONENTS data)
+add_executable(table ../table.c)
+target_link_libraries(table PRIVATE weft::data)

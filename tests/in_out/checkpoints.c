@@ -1,0 +1,169 @@
+/* The parts of the weft command. tests/examples/command.sh runs the program itself. */
+#include "fixture.h"
+
+#include "io/command/command.h"
+#include "support/xxh3.h"
+
+#include <stdlib.h>
+
+/* Only its load hook could say what its bytes mean. */
+typedef struct Secret {
+    int32_t shown, hidden;
+} Secret;
+
+static void save_secret(const void *value, weft_sink *sink) {
+    sink->write(sink, &((const Secret *)value)->hidden, sizeof(int32_t));
+}
+
+static bool load_secret(void *value, const void *bytes, size_t size) {
+    return size == sizeof(int32_t) && memcpy(&((Secret *)value)->hidden, bytes, size);
+}
+
+WEFT_STATIC_MODULE(Secret, .fields = WEFT_FIELDS(WEFT_FIELD(Secret, shown)), .save = save_secret,
+                   .load = load_secret);
+
+struct file {
+    char *bytes;
+    size_t size;
+};
+
+enum { OUTPUT = 1 << 14 };
+
+static struct file saved(const struct scene *scene) {
+    struct file file;
+    CHECK_OK(weft_save(scene->world, "saved.weft"));
+    file.bytes = read_file("saved.weft", &file.size);
+    return file;
+}
+
+static void begin_sample(struct scene *scene) {
+    scene_begin(scene, 1);
+    scene_fill(scene, 4);
+    CHECK_OK(weft_step(scene->world));
+    CHECK_OK(weft_world_set_dt(scene->world, 2));
+    CHECK_OK(weft_step(scene->world));
+    CHECK_OK(weft_add(scene->world, 2, WEFT_VALUE(Secret, {1, 2})));
+    CHECK_OK(weft_resource_set(scene->world, WEFT_VALUE(Secret, {3, 4})));
+    CHECK_OK(weft_rename(scene->world, 1, "first"));
+}
+
+/* Prints b's info and its differences from a, and exports it, whether or not it is whole. */
+static weft_status look_into(struct file a, struct file b, struct ledger *ledger, char *output,
+                             const char *export) {
+    struct heap heap;
+    struct outline first = {.heap = &heap}, second = {.heap = &heap};
+    bool differ = false;
+    weft__heap_init(&heap, (weft_allocator[]){ledger_allocator(ledger)});
+    FILE *out = fmemopen(output, OUTPUT, "w");
+    weft_status status = weft__outline_read(&first, &heap, (struct span){a.bytes, a.size});
+    if (status == WEFT_OK) status = weft__outline_read(&second, &heap, (struct span){b.bytes, b.size});
+    if (status == WEFT_OK) weft__command_info(&second, out);
+    if (status == WEFT_OK && !second.fault) status = weft__command_diff(&first, &second, out, &differ);
+    if (status == WEFT_OK && export) status = weft__command_export(&second, export, NULL, 0);
+    if (status == WEFT_OK) status = weft__outline_check_whole(&second);
+    fputs(differ ? "They differ." : "They agree.", out);
+    fclose(out);
+    weft__outline_free(&first);
+    weft__outline_free(&second);
+    ledger_check_empty(ledger);
+    return status;
+}
+
+/* Gives what the diff must say. NULL after the last. */
+static const char *change(weft_world *world, size_t which) {
+    switch (which) {
+    case 0: return "They agree.";
+    case 1: weft_get(world, 3, Place)->at[1] = 1.5; return "unit 3, Place.at.1: 1.0 against 1.5\n";
+    case 2: weft_get(world, 1, Every)->name[2] = '\033'; return "\"=1+1\" against \"=1?1\"\n";
+    case 3: weft_get(world, 2, Secret)->hidden++; return "unit 2, Secret, in what its save hook";
+    case 4: weft_destroy(world, 6); return "unit 6 is only in the first\n";
+    case 5: weft_add(world, 1, WEFT_DEFAULT(Marked)); return "unit 1 has Marked only in the second";
+    case 6: weft_rename(world, 1, "other"); return "unit 1: name \"first\" against \"other\"\n";
+    case 7: weft_resource(world, Secret)->shown = 5; return "resource Secret.shown: 3 against 5\n";
+    case 8: weft_mesh(world, Wind)[7].speed = 0; return "node 7, Wind.speed: 1.0 against 0.0\n";
+    case 9: weft_step(world); return "frame: 2 against 3\n";
+    default: return NULL;
+    }
+}
+
+static void each_difference_is_named(struct file original, char *output) {
+    const char *expected = "";
+    for (size_t which = 0; expected; which++) {
+        struct scene scene;
+        begin_sample(&scene);
+        expected = change(scene.world, which);
+        const struct file changed = saved(&scene);
+        CHECK_OK(look_into(original, changed, &(struct ledger){0}, output, NULL));
+        if (expected) CHECK_SAYS(output, expected);
+        if (expected && which) CHECK_SAYS(output, "They differ.");
+        free(changed.bytes);
+        scene_end(&scene);
+    }
+    CHECK_SAYS(output, "frame    2\ntime     2.25\ndt       2.0\n");
+    CHECK_SAYS(output, "Secret: shown i32 (and bytes that only the program can read)");
+}
+
+static void an_unknown_section_is_listed_and_compared(struct file original, char *output) {
+    static const char section[] = "\5\0\0\0\0\0\0\0later\3\0\0\0\0\0\0\0abc";
+    const size_t end = original.size - 2 * sizeof(uint64_t);
+    struct file later = {checked_calloc(original.size + sizeof section, 1),
+                         original.size + sizeof section - 1};
+    memcpy(later.bytes, original.bytes, end);
+    memcpy(later.bytes + end, section, sizeof section);
+    const uint64_t checksum = XXH3_64bits(later.bytes, later.size - sizeof checksum);
+    memcpy(later.bytes + later.size - sizeof checksum, &checksum, sizeof checksum);
+    CHECK_OK(look_into(original, later, &(struct ledger){0}, output, "later.csv"));
+    CHECK_SAYS(output, "3  later\n");
+    CHECK_SAYS(output, "section \"later\" is only in the second");
+    free(later.bytes);
+}
+
+static void damage_is_survived_and_found(struct file sound, char *output) {
+    struct file damaged = {checked_calloc(sound.size, 1), sound.size};
+    for (size_t at = 0; at < sound.size; at++) {
+        check_context("with byte %zu damaged", at);
+        memcpy(damaged.bytes, sound.bytes, sound.size);
+        damaged.bytes[at] = (char)(at % 3 ? sound.bytes[at] ^ 1 : ~sound.bytes[at]);
+        struct ledger ledger = {.cap = 1 << 20};
+        CHECK_FAILS(look_into(sound, damaged, &ledger, output, NULL), WEFT_CORRUPT, "it");
+        CHECK_FAILS(look_into(sound, (struct file){sound.bytes, at}, &ledger, output, NULL),
+                    WEFT_CORRUPT, "cut short");
+    }
+    free(damaged.bytes);
+}
+
+void test_checkpoints(void) {
+    static const char *const paths[][2] = {{"a.csv", "b.csv"}, {"a.vtp", "b.vtp"}, {"a.npy", "b.npy"}};
+    static char output[OUTPUT];
+    struct scene scene;
+    begin_sample(&scene);
+    const struct file original = saved(&scene);
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        CHECK_OK(weft_export(scene.world, NULL, paths[i][0]));
+        CHECK_OK(look_into(original, original, &(struct ledger){0}, output, paths[i][1]));
+        CHECK(same_files(paths[i][0], paths[i][1]), "the command's %s is not the world's", paths[i][1]);
+    }
+    scene_end(&scene);
+    each_difference_is_named(original, output);
+    an_unknown_section_is_listed_and_compared(original, output);
+    for (size_t spared = 0, refusals = 1; refusals; spared++) {
+        struct ledger ledger = {0};
+        ledger_fail(&ledger, spared, SIZE_MAX / 2);
+        const weft_status status = look_into(original, original, &ledger, output, "b.npy");
+        refusals = count_of(&ledger.refusals);
+        CHECK(status == (refusals ? WEFT_NO_MEMORY : WEFT_OK), "%s", weft_last_error());
+    }
+
+    struct file first, second;
+    first.bytes = read_file(DATA_FOLDER "/version-1.checkpoint", &first.size);
+    second.bytes = read_file(DATA_FOLDER "/version-2.checkpoint", &second.size);
+    CHECK_OK(look_into(second, first, &(struct ledger){0}, output, "first.csv"));
+    CHECK_SAYS(output, "whole    yes\nversion  1\n");
+    CHECK_OK(look_into(first, second, &(struct ledger){0}, output, "second.csv"));
+    CHECK_SAYS(output, "whole    yes\nversion  2\n");
+    damage_is_survived_and_found(original, output);
+    damage_is_survived_and_found(first, output);
+    free(original.bytes);
+    free(first.bytes);
+    free(second.bytes);
+}
