@@ -67,7 +67,8 @@ static void time_exports(weft_world *world, const char *title, size_t formats) {
         for (size_t i = 0; i < formats; i++) {
             remove(paths[i]);
             const double began = now();
-            require(i == CHECKPOINT ? weft_save(world, paths[i]) : weft_export(world, &mover, paths[i]));
+            require(i == CHECKPOINT ? weft_save(world, paths[i])
+                                    : weft_export(world, &mover, paths[i]));
             seconds[i][run] = now() - began;
             ratios[i][run] = seconds[i][run] / seconds[CHECKPOINT][run];
         }

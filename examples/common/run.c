@@ -196,7 +196,8 @@ static bool can_write(const char *path) {
 
 static bool prepare(run *r) {
     const run_plan *plan = r->plan;
-    if (!can_write(plan->picture) || !can_write(plan->checkpoint) || !can_write(plan->export)) return false;
+    if (!can_write(plan->picture) || !can_write(plan->checkpoint) || !can_write(plan->export))
+        return false;
     r->world = r->program->create(&(weft_world_desc){.name = r->program->name,
                                                      .seed = plan->seed,
                                                      .threads = (unsigned)plan->threads,

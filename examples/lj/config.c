@@ -27,9 +27,11 @@ static void read_preamble(weft_rows *file, lj_desc *desc) {
                                  "an edge of the box is %g: it must be above 0, and at most 1e9",
                                  desc->box[k]);
     if (!weft_rows_next(file, &count_row, &count))
-        weft_rows_reject(file, "it must begin with the box's three edges, and then the count of atoms");
+        weft_rows_reject(file,
+                         "it must begin with the box's three edges, and then the count of atoms");
     else if (count < 1 || count > MOST_ATOMS || count != floor(count))
-        weft_rows_reject(file, "the count of atoms must be a whole number from 1 to %d", MOST_ATOMS);
+        weft_rows_reject(file, "the count of atoms must be a whole number from 1 to %d",
+                         MOST_ATOMS);
     else
         desc->count = (size_t)count;
 }
@@ -40,7 +42,8 @@ static int compare_places(const void *a, const void *b) {
 
 /* The force between two atoms in one place has no direction. Most often a line is there twice,
  * or an atom is on both of two opposite faces. */
-static void reject_twins(weft_rows *file, const double *positions, size_t count, const double box[3]) {
+static void reject_twins(weft_rows *file, const double *positions, size_t count,
+                         const double box[3]) {
     Atom *sorted = malloc(count * sizeof *sorted);
     if (!sorted) {
         weft_rows_reject(file, "out of memory");
@@ -55,8 +58,8 @@ static void reject_twins(weft_rows *file, const double *positions, size_t count,
     for (size_t i = 1; i < count; i++)
         if (compare_places(&sorted[i - 1], &sorted[i]) == 0)
             weft_rows_reject(file,
-                         "two atoms are at (%g, %g, %g), or at its images in the periodic box",
-                         sorted[i].at[0], sorted[i].at[1], sorted[i].at[2]);
+                             "two atoms are at (%g, %g, %g), or at its images in the periodic box",
+                             sorted[i].at[0], sorted[i].at[1], sorted[i].at[2]);
     free(sorted);
 }
 
@@ -76,8 +79,8 @@ double *config_read(const char *path, lj_desc *desc) {
             memcpy(&positions[3 * count], &values[1], sizeof(Atom));
     }
     if (count != desc->count)
-        weft_rows_reject(file, "the count of atoms is %zu, but the file ends after %zu", desc->count,
-                     count);
+        weft_rows_reject(file, "the count of atoms is %zu, but the file ends after %zu",
+                         desc->count, count);
     else if (count > 0)
         reject_twins(file, positions, count, desc->box);
     if (weft_rows_close(file) == WEFT_OK) return positions;

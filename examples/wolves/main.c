@@ -59,7 +59,7 @@ int main(int argc, char **argv) {
                                    .create = create,
                                    .readings = {"animals", "sheep", "wolves", "grass"},
                                    .measure = measure,
-.exported = &animals,
+                                   .exported = &animals,
                                    .draw = draw};
     return example_main(&wolves, argc, argv);
 }

@@ -149,6 +149,14 @@ weft_status weft__file_replace(const char *path, weft_status (*write)(FILE *file
     return in_place ? write_in_place(&saving) : write_and_rename(&saving);
 }
 
+void weft__file_push(FILE *file) {
+#ifdef __linux__
+    sync_file_range(fileno(file), 0, 0, SYNC_FILE_RANGE_WRITE);
+#else
+    (void)file;
+#endif
+}
+
 FILE *weft__file_open(const char *path, size_t *size) {
     FILE *file = fopen(path, "rbe");
     struct stat facts;

@@ -15,6 +15,10 @@ WEFT_BEGIN_ /* exported for optional libraries, such as weft::json */
 weft_status weft__file_replace(const char *path, weft_status (*write)(FILE *file, void *context),
                                void *context);
 
+/* Has the disk begin on what is written so far, and does not wait. A writer that computes much for
+ * each byte then does so while the disk works, and not before. */
+void weft__file_push(FILE *file);
+
 /* Opens a file to read, or gives NULL with errno set. `*size` is SIZE_MAX unless it is a regular
  * file. */
 FILE *weft__file_open(const char *path, size_t *size);

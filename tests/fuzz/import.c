@@ -1,5 +1,6 @@
-/* Imports any bytes, as a .npy file if they begin like one, and else as text. A file that is refused
- * must change nothing. One that is read must come back from an export with the same values. */
+/* Imports any bytes, as a .npy file if they begin like one, and else as text. A file that is
+ * refused must change nothing. One that is read must come back from an export with the same values.
+ */
 #include "in_out/fixture.h"
 
 #include <stdio.h>
@@ -47,7 +48,8 @@ static void check_round_trip(const struct scene *first, const weft_node *node) {
     scene_begin(&second, 1);
     CHECK_OK(weft_import(second.world, node, paths[2], NULL, NULL));
     char *after = export_text(&second, node, &sizes[1]);
-    CHECK(sizes[0] == sizes[1] && memcmp(before, after, sizes[0]) == 0, "%s became %s", before, after);
+    CHECK(sizes[0] == sizes[1] && memcmp(before, after, sizes[0]) == 0, "%s became %s", before,
+          after);
     free(before);
     free(after);
     scene_end(&second);

@@ -56,9 +56,11 @@ static weft_status look_into(struct file a, struct file b, struct ledger *ledger
     weft__heap_init(&heap, (weft_allocator[]){ledger_allocator(ledger)});
     FILE *out = fmemopen(output, OUTPUT, "w");
     weft_status status = weft__outline_read(&first, &heap, (struct span){a.bytes, a.size});
-    if (status == WEFT_OK) status = weft__outline_read(&second, &heap, (struct span){b.bytes, b.size});
+    if (status == WEFT_OK)
+        status = weft__outline_read(&second, &heap, (struct span){b.bytes, b.size});
     if (status == WEFT_OK) weft__command_info(&second, out);
-    if (status == WEFT_OK && !second.fault) status = weft__command_diff(&first, &second, out, &differ);
+    if (status == WEFT_OK && !second.fault)
+        status = weft__command_diff(&first, &second, out, &differ);
     if (status == WEFT_OK && export) status = weft__command_export(&second, export, NULL, 0);
     if (status == WEFT_OK) status = weft__outline_check_whole(&second);
     fputs(differ ? "They differ." : "They agree.", out);
@@ -133,7 +135,8 @@ static void damage_is_survived_and_found(struct file sound, char *output) {
 }
 
 void test_checkpoints(void) {
-    static const char *const paths[][2] = {{"a.csv", "b.csv"}, {"a.vtp", "b.vtp"}, {"a.npy", "b.npy"}};
+    static const char *const paths[][2] = {
+        {"a.csv", "b.csv"}, {"a.vtp", "b.vtp"}, {"a.npy", "b.npy"}};
     static char output[OUTPUT];
     struct scene scene;
     begin_sample(&scene);
@@ -141,7 +144,8 @@ void test_checkpoints(void) {
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         CHECK_OK(weft_export(scene.world, NULL, paths[i][0]));
         CHECK_OK(look_into(original, original, &(struct ledger){0}, output, paths[i][1]));
-        CHECK(same_files(paths[i][0], paths[i][1]), "the command's %s is not the world's", paths[i][1]);
+        CHECK(same_files(paths[i][0], paths[i][1]), "the command's %s is not the world's",
+              paths[i][1]);
     }
     scene_end(&scene);
     each_difference_is_named(original, output);

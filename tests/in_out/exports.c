@@ -18,9 +18,11 @@ static const struct sample {
     const weft_node *node;
     bool is_mesh;
 } samples[] = {
-    {"units.npy", &optional, false}, {"units.csv", &optional, false}, {"units.vtp", &optional, false},
-    {"bonds.vtp", &bonds, false},    {"all.vtp", NULL, false},        {"series & co.pvd", &both, false},
-    {"wind.npy", NULL, true},        {"wind.vti", NULL, true},        {"wind.pvd", NULL, true},
+    {"units.npy", &optional, false}, {"units.csv", &optional, false},
+    {"units.vtp", &optional, false}, {"bonds.vtp", &bonds, false},
+    {"all.vtp", NULL, false},        {"series & co.pvd", &both, false},
+    {"wind.npy", NULL, true},        {"wind.vti", NULL, true},
+    {"wind.pvd", NULL, true},
 };
 
 static weft_status export_sample(weft_world *world, const struct sample *sample, const char *path) {
@@ -41,7 +43,8 @@ static void export_what_python_wrote(void) {
     if (glob("from-*", 0, NULL, &found) != 0) return;
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const char *path = found.gl_pathv[i];
-        const weft_node *node = strstr(path, "plain") ? &(weft_node)WEFT_NODE(WEFT_READS(Place)) : &both;
+        const weft_node *node =
+            strstr(path, "plain") ? &(weft_node)WEFT_NODE(WEFT_READS(Place)) : &both;
         struct scene scene;
         char again[64];
         snprintf(again, sizeof again, "again-%s.npy", path);
@@ -62,7 +65,8 @@ void write_samples(void) {
         for (const struct sample *sample = samples; sample < samples + COUNT_OF(samples); sample++)
             CHECK_OK(export_sample(scene.world, sample, sample->path));
     }
-    CHECK_OK(weft_export(scene.world, &(weft_node)WEFT_NODE(WEFT_READS(Place), WEFT_WITH(Wind)), "none.vtp"));
+    CHECK_OK(weft_export(scene.world, &(weft_node)WEFT_NODE(WEFT_READS(Place), WEFT_WITH(Wind)),
+                         "none.vtp"));
     CHECK_OK(weft_save(scene.world, "sample.weft"));
     scene_end(&scene);
     export_what_python_wrote();
@@ -70,7 +74,8 @@ void write_samples(void) {
 
 /* There are enough rows for an import to share them out. */
 void test_threads(void) {
-    static const char *const paths[][3] = {{"1.npy", "1.csv", "1.vtp"}, {"3.npy", "3.csv", "3.vtp"}};
+    static const char *const paths[][3] = {{"1.npy", "1.csv", "1.vtp"},
+                                           {"3.npy", "3.csv", "3.vtp"}};
     struct scene scenes[2];
     scene_begin(&scenes[0], 1);
     scene_begin(&scenes[1], 3);
@@ -78,7 +83,8 @@ void test_threads(void) {
     CHECK_OK(weft_space_set(scenes[1].world, (weft_space[]){weft_world_space(scenes[0].world)}));
     for (size_t from = 0; from < 2; from++) {
         const uint64_t hash = weft_world_hash(scenes[from].world);
-        for (size_t i = 0; i < 3; i++) CHECK_OK(weft_export(scenes[from].world, &both, paths[from][i]));
+        for (size_t i = 0; i < 3; i++)
+            CHECK_OK(weft_export(scenes[from].world, &both, paths[from][i]));
         CHECK(weft_world_hash(scenes[from].world) == hash, "an export changed the world");
         if (from == 0) CHECK_OK(weft_import(scenes[1].world, &both, "1.csv", NULL, NULL));
     }
@@ -92,6 +98,8 @@ static Every random_every(struct dice *dice) {
     Every every;
     for (size_t i = 0; i < sizeof every; i++) ((uint8_t *)&every)[i] = (uint8_t)roll(dice);
     memset(&every.flag, one_in(dice, 2), 1);
+    if (one_in(dice, 2)) every.f64 = ldexp((double)(every.i64 >> every.u8 % 64), -(every.u16 % 99));
+    if (one_in(dice, 8)) every.f64 = nextafter(pow(10, every.i8 % 20), every.i32);
     if (isnan(every.f32)) every.f32 = NAN;
     if (isnan(every.f64) || one_in(dice, 20)) every.f64 = one_in(dice, 2) ? -0.0 : -INFINITY;
     for (size_t i = 0; i < sizeof every.name; i++)
@@ -161,7 +169,8 @@ static void a_resumed_run_continues_its_series(void) {
         if (frame == 2) halfway = weft_snapshot_take(scene.world);
         CHECK_OK(weft_step(scene.world));
     }
-    check_file_has("run.pvd", "<DataSet timestep=\"0.75\" part=\"0\" file=\"run_000003.vtp\"/>", true);
+    check_file_has("run.pvd", "<DataSet timestep=\"0.75\" part=\"0\" file=\"run_000003.vtp\"/>",
+                   true);
     CHECK_OK(weft_snapshot_restore(scene.world, halfway));
     CHECK_OK(weft_export(scene.world, &both, "run.pvd"));
     check_file_has("run.pvd",

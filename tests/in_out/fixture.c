@@ -13,7 +13,8 @@ WEFT_MODULE(Every, .initial = &(const Every){.i32 = 7},
                                   WEFT_FIELD(Every, f64), WEFT_FIELD_AS(Every, id, WEFT_KIND_UNIT),
                                   WEFT_FIELD(Every, name)));
 WEFT_MODULE(Bond, .ends = 2,
-            .fields = WEFT_FIELDS(WEFT_FIELD_AS(Bond, ends, WEFT_KIND_UNIT), WEFT_FIELD(Bond, rest)));
+            .fields = WEFT_FIELDS(WEFT_FIELD_AS(Bond, ends, WEFT_KIND_UNIT),
+                                  WEFT_FIELD(Bond, rest)));
 WEFT_MODULE(Wind, .fields = WEFT_FIELDS(WEFT_FIELD(Wind, speed), WEFT_FIELD(Wind, along)));
 WEFT_TAG(Marked);
 const weft_module Odd_module = {"=<Odd> & \"co\"", sizeof(float), sizeof(float),
@@ -28,11 +29,12 @@ static void listen(weft_status status, const char *message, void *context) {
 
 void scene_begin(struct scene *scene, unsigned threads) {
     memset(scene, 0, sizeof *scene);
-    scene->world = weft_world_create(&(weft_world_desc){.dt = 0.25,
-                                                        .threads = threads,
-                                                        .allocator = ledger_allocator(&scene->ledger),
-                                                        .log = listen,
-                                                        .log_context = scene});
+    scene->world =
+        weft_world_create(&(weft_world_desc){.dt = 0.25,
+                                             .threads = threads,
+                                             .allocator = ledger_allocator(&scene->ledger),
+                                             .log = listen,
+                                             .log_context = scene});
     CHECK(scene->world, "%s", weft_last_error());
 }
 
@@ -43,7 +45,7 @@ void scene_end(struct scene *scene) {
 }
 
 static Every every_for(uint64_t id) {
-    static const char *const names[] = {"Sun", "=1+1",  "'@a",    "a,\"b\"\nc", "",
+    static const char *const names[] = {"Sun", "=1+1", "'@a",   "a,\"b\"\nc",   "",
                                         "#1",  " -x ", "Total", "\u2013\u00e9", "Flat #2"};
     Every every = {id % 2,
                    (int8_t)(-128 + (int)(id % 256)),
@@ -91,7 +93,8 @@ void scene_fill(struct scene *scene, size_t count) {
 
 void write_file(const char *path, const void *bytes, size_t size) {
     FILE *file = fopen(path, "wb");
-    CHECK(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0, "cannot write %s", path);
+    CHECK(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0, "cannot write %s",
+          path);
 }
 
 char *read_file(const char *path, size_t *size) {

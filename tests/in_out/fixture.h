@@ -67,7 +67,7 @@ char *read_file(const char *path, size_t *size);
 bool same_files(const char *a, const char *b);
 
 #define CHECK_SAYS(text, part) CHECK(strstr(text, part), "no \"%s\" in: %s", part, text)
-#define CHECK_FAILS(call, status, part)                                   \
+#define CHECK_FAILS(call, status, part)                             \
     (CHECK((call) == (status), "%s: %s", #call, weft_last_error()), \
      CHECK_SAYS(weft_last_error(), part))
 

@@ -19,7 +19,8 @@ typedef struct Cloud {
 } Cloud;
 WEFT_STATIC_MODULE(Cloud, .fields = WEFT_FIELDS(WEFT_FIELD(Cloud, mass)));
 
-static const weft_node stars = WEFT_NODE(WEFT_WRITES(Star)), everies = WEFT_NODE(WEFT_WRITES(Every));
+static const weft_node stars = WEFT_NODE(WEFT_WRITES(Star)),
+                       everies = WEFT_NODE(WEFT_WRITES(Every));
 
 static weft_status import_text(struct scene *scene, const weft_node *node, const char *text) {
     check_context("importing: %.300s", text);
@@ -28,7 +29,8 @@ static weft_status import_text(struct scene *scene, const weft_node *node, const
 }
 
 static void check_notice(const struct scene *scene, const char *notice) {
-    CHECK(*notice ? strstr(scene->log, notice) != NULL : !*scene->log, "the log has: %s", scene->log);
+    CHECK(*notice ? strstr(scene->log, notice) != NULL : !*scene->log, "the log has: %s",
+          scene->log);
 }
 
 static void tables_as_people_save_them(void) {
@@ -73,7 +75,8 @@ static void faults_are_named_and_change_nothing(void) {
         weft_status status;
         const char *message;
     } cases[] = {
-        {&stars, "1,2,3\n4,five,6\n", WEFT_INVALID, "line 2, column 2: Star.position.0 is \"five\""},
+        {&stars, "1,2,3\n4,five,6\n", WEFT_INVALID,
+         "line 2, column 2: Star.position.0 is \"five\""},
         {&stars, "n,mass\n\"a\nb\",1\nc,\n", WEFT_INVALID, "line 4, column 2: Star.mass is empty"},
         {&stars, "1,2,3\n4,5\n", WEFT_INVALID, "line 2: expected 3 numbers"},
         {&stars, "Sun,NA,NA,NA\nB,1,2,3\n", WEFT_INVALID, "line 1, column 2"},
@@ -167,7 +170,8 @@ static void units_get_what_the_node_names(void) {
 }
 
 static void write_numeral(struct dice *dice, char text[64]) {
-    const double real = ldexp((double)(roll(dice) >> roll_below(dice, 64)), -(int)roll_below(dice, 99));
+    const double real =
+        ldexp((double)(roll(dice) >> roll_below(dice, 64)), -(int)roll_below(dice, 99));
     const unsigned long long halfway = ((roll(dice) >> 10 | 1ULL << 53) >> 29 * one_in(dice, 2) | 1)
                                        << roll_below(dice, 11);
     switch (roll_below(dice, 4)) {
@@ -207,9 +211,10 @@ static void numbers_round_as_strtod_does(void) {
 }
 
 static void rows_need_no_world_and_may_be_several_tables(void) {
-    const weft_rows_desc count_row = {WEFT_FIELDS({"count|n", WEFT_KIND_I32, 0, 4}), 0, false, true};
-    const weft_rows_desc star_row = {WEFT_FIELDS(WEFT_FIELD(Star, position), WEFT_FIELD(Star, mass)),
-                                     .optional = 1};
+    const weft_rows_desc count_row = {WEFT_FIELDS({"count|n", WEFT_KIND_I32, 0, 4}), 0, false,
+                                      true};
+    const weft_rows_desc star_row = {
+        WEFT_FIELDS(WEFT_FIELD(Star, position), WEFT_FIELD(Star, mass)), .optional = 1};
     const char text[] = "N\n2\nmass,position x,position y\n,1,2\n-inf,3,4\n";
     write_file("table.txt", text, strlen(text));
     weft_rows *rows = weft_rows_open(NULL, "table.txt");

@@ -35,11 +35,11 @@ static struct table *reserve(struct store *store, const struct packed_rows *rows
     weft_value values[WEFT_MAX_TERMS] = {{0}};
     for (size_t m = 0; m < rows->module_count; m++) values[m].module = rows->modules[m];
     struct table *table = weft__store_table(store, values, rows->module_count);
-    const bool reserved = table &&
-                          weft__store_reserve_ids(store, store->next_unit,
-                                                  store->next_unit + rows->count,
-                                                  rows->count) == WEFT_OK &&
-                          store_reserve_rows(store, table, table->count + rows->count) == WEFT_OK;
+    const bool reserved =
+        table &&
+        weft__store_reserve_ids(store, store->next_unit, store->next_unit + rows->count,
+                                rows->count) == WEFT_OK &&
+        store_reserve_rows(store, table, table->count + rows->count) == WEFT_OK;
     return reserved ? table : NULL;
 }
 

@@ -9,8 +9,8 @@
 struct side {
     const struct outline *outline;
     saved_units units;
-    ARRAY(const char *) extras;  /* for each row of each column that has extras */
-    ARRAY(size_t) first_extra;   /* of each column */
+    ARRAY(const char *) extras; /* for each row of each column that has extras */
+    ARRAY(size_t) first_extra;  /* of each column */
 };
 
 /* A value on each side, and what to call it. */
@@ -159,9 +159,9 @@ static bool units_differ(FILE *out, const struct side sides[2]) {
     }
     for (size_t i = 0; i < a->count; i++)
         if (a->items[i].row != b->items[i].row)
-            return weft__say(out,
-                             "unit %" PRIu64 ": row %" PRIu32 " of its table against row %" PRIu32 "\n",
-                             a->items[i].id, a->items[i].row, b->items[i].row);
+            return weft__say(
+                out, "unit %" PRIu64 ": row %" PRIu32 " of its table against row %" PRIu32 "\n",
+                a->items[i].id, a->items[i].row, b->items[i].row);
     return false;
 }
 
@@ -171,7 +171,8 @@ static bool names_differ(FILE *out, struct span a, struct span b) {
         const weft_unit ours = a.size ? number_at(a.bytes) : UINT64_MAX,
                         theirs = b.size ? number_at(b.bytes) : UINT64_MAX;
         if (!a.size || !b.size || ours != theirs)
-            return weft__say(out, "unit %" PRIu64 ": it is named in only one, or in another order\n",
+            return weft__say(out,
+                             "unit %" PRIu64 ": it is named in only one, or in another order\n",
                              ours < theirs ? ours : theirs);
         a = span_from(a, sizeof ours);
         b = span_from(b, sizeof ours);
@@ -268,7 +269,8 @@ static bool any_differs(FILE *out, const struct side sides[2]) {
     const struct outline *const outlines[] = {a, b};
     bool differ = times_differ(out, a, b);
     if (!spans_equal(a->state, b->state))
-        differ = weft__say(out, "state: \"%.*s\" against \"%.*s\"\n", WHOLE(a->state), WHOLE(b->state));
+        differ =
+            weft__say(out, "state: \"%.*s\" against \"%.*s\"\n", WHOLE(a->state), WHOLE(b->state));
     differ |= units_differ(out, sides) || names_differ(out, a->names, b->names);
     differ |= resources_differ(out, a, b);
     differ |= meshes_differ(out, a, b);

@@ -68,7 +68,9 @@ static weft_status select_by(struct file_source *from, const char *name) {
     const struct described *type = weft__outline_module(outline, span_of(name));
     if (!type || !type->units)
         return error_set(WEFT_NOT_FOUND,
-                         "no unit has a module " NAME ": `weft info` lists them. A mesh is exported alone", name);
+                         "no unit has a module " NAME
+                         ": `weft info` lists them. A mesh is exported alone",
+                         name);
     add_module(from, type, false);
     if (!from->source.link && has_two_ends(&type->module)) from->source.link = &type->module;
     for (size_t t = 0; t < outline->tables.count; t++)
@@ -124,7 +126,8 @@ weft_status weft__command_export(const struct outline *outline, const char *path
         return weft__export_mesh(&source, path);
     }
     if (path_ends_with(path, ".vti"))
-        return error_set(WEFT_NOT_FOUND, "a .vti file is of one mesh: name one that `weft info` lists");
+        return error_set(WEFT_NOT_FOUND,
+                         "a .vti file is of one mesh: name one that `weft info` lists");
 
     struct file_source from = {.source = {.heap = outline->heap,
                                           .space = outline->space,

@@ -47,7 +47,7 @@ static void print_table(const struct outline *outline, const struct saved_table 
 }
 
 static void print_module(const struct described *type, FILE *out) {
-    static const char *const kinds[] = {"",   "bool", "i8",  "i16", "i32", "i64",  "u8",
+    static const char *const kinds[] = {"",    "bool", "i8",  "i16", "i32", "i64",  "u8",
                                         "u16", "u32",  "u64", "f32", "f64", "unit", "text"};
     const weft_module *module = &type->module;
     weft__say(out, "%12zu %12zu  %s", type->units, module->size, module->name);
@@ -69,7 +69,8 @@ void weft__command_info(const struct outline *outline, FILE *out) {
         print_table(outline, &outline->tables.items[i], out);
 
     if (outline->modules.count) fprintf(out, "\nModules\n%12s %12s\n", "units", "bytes each");
-    for (size_t i = 0; i < outline->modules.count; i++) print_module(outline->modules.items[i], out);
+    for (size_t i = 0; i < outline->modules.count; i++)
+        print_module(outline->modules.items[i], out);
 
     if (outline->resources.count) fputs("\nResources\n", out);
     for (size_t i = 0; i < outline->resources.count; i++)

@@ -21,15 +21,18 @@ static bool need(struct cursor *at, bool had) {
     return expect(at, had, "out of memory") && had;
 }
 
-#define append(at, array, ...) \
-    (need(at, array_make_room((at)->outline->heap, array)) ? (void)array_push(array, (__VA_ARGS__)) : (void)0)
+#define append(at, array, ...)                             \
+    (need(at, array_make_room((at)->outline->heap, array)) \
+         ? (void)array_push(array, (__VA_ARGS__))          \
+         : (void)0)
 
 static bool has_more(const struct cursor *at) {
     return at->rest.size && !at->outline->fault;
 }
 
 static struct span take(struct cursor *at, size_t count, size_t size) {
-    const bool fits = expect(at, !size || count <= at->rest.size / size, "a part runs past its end");
+    const bool fits =
+        expect(at, !size || count <= at->rest.size / size, "a part runs past its end");
     const struct span taken = {at->rest.bytes, fits ? count * size : 0};
     at->rest = span_from(at->rest, taken.size);
     return taken;
@@ -130,9 +133,8 @@ static struct described *take_new_module(struct cursor *at) {
     struct described *type = weft__heap_allocate(outline->heap, described_size(field_count));
     if (!need(at, type)) return NULL;
     weft_field *fields = (void *)(type + 1);
-    *type = (struct described){{copy_name(at, name), size, 1, .fields = fields},
-                               has_extras,
-                               .field_count = field_count};
+    *type = (struct described){
+        {copy_name(at, name), size, 1, .fields = fields}, has_extras, .field_count = field_count};
     if (!type->module.name) {
         weft__heap_release(outline->heap, type, described_size(field_count));
         return NULL;
@@ -167,7 +169,8 @@ static void take_table(struct cursor *at) {
     struct outline *outline = at->outline;
     struct saved_table table = {take_text(at), .first_column = outline->columns.count};
     table.column_count = take_count(at);
-    for (const char *before = ""; outline->columns.count < table.first_column + table.column_count;) {
+    for (const char *before = "";
+         outline->columns.count < table.first_column + table.column_count;) {
         struct described *type = take_module(at);
         if (!type || !expect(at, strcmp(before, type->module.name) < 0, "modules are out of order"))
             return;

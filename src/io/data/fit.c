@@ -22,7 +22,8 @@ static bool is_label(struct span cell) {
 static struct fit place_in_order(const weft_rows *rows) {
     const struct cells *cells = &rows->text.cells;
     const size_t wanted = rows->bound.count;
-    size_t first = 0, end = cells->count < wanted && cells->all.count == wanted ? wanted : cells->count;
+    size_t first = 0,
+           end = cells->count < wanted && cells->all.count == wanted ? wanted : cells->count;
     const bool may_trim = end > wanted && !binds_text(rows);
     while (may_trim && end - first > wanted && is_label(cells->all.items[first])) first++;
     while (may_trim && end - first > wanted && is_label(cells->all.items[end - 1])) end--;

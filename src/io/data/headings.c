@@ -23,7 +23,8 @@ static struct match match_cells(weft_rows *rows) {
 static bool names_enough(const weft_rows *rows, const struct match *match, bool is_comment) {
     const struct cells *cells = &rows->text.cells;
     const size_t required = rows->targets.required;
-    if (required) return 2 * match->required > required && (!is_comment || cells->count == required);
+    if (required)
+        return 2 * match->required > required && (!is_comment || cells->count == required);
     if (rows->text.table.header.line && match->named < rows->bound.count) return false;
     return is_comment ? 2 * match->named > cells->count : !is_prose(cells);
 }
@@ -85,7 +86,8 @@ static bool are_units(const struct cells *cells) {
 static bool could_be_header(weft_rows *rows, bool is_comment) {
     const struct cells *cells = &rows->text.cells;
     const size_t wanted = rows->targets.positional, named = match_cells(rows).named;
-    if (is_prose(cells) || are_units(cells) || 2 * cells_of_kind(cells, NUMERAL_FINITE) > cells->count)
+    if (is_prose(cells) || are_units(cells) ||
+        2 * cells_of_kind(cells, NUMERAL_FINITE) > cells->count)
         return false;
     if (rows->targets.fixed_order && !named) return false;
     if (cells->count < wanted) return named && cells->separator != ' ' && !is_comment;

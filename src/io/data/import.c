@@ -75,8 +75,8 @@ static weft_status read_rows(struct import *import, const weft_node *node) {
         weft__rows_aim(rows);
     while (weft__rows_read(rows, import->defaults.items))
         weft__rows_check(rows, keep_row(&import->packed, rows->heap, rows->row.items));
-    if (rows->status == WEFT_OK && !rows->is_npy && !rows->count &&
-        !rows->text.table.header.line && weft__check_headings(rows))
+    if (rows->status == WEFT_OK && !rows->is_npy && !rows->count && !rows->text.table.header.line &&
+        weft__check_headings(rows))
         weft__rows_check(rows, error_set(WEFT_INVALID, "it has neither a header nor a row"));
     return weft__rows_finish(rows);
 }
@@ -142,7 +142,8 @@ weft_status weft_import(weft_world *world, const weft_node *node, const char *pa
     weft_status status = weft__world_admit(world, __func__);
     if (status != WEFT_OK) return status;
     if (!node || !path) {
-        weft__error_format(WEFT_INVALID, "weft_import: the %s is NULL", node ? "path" : "node type");
+        weft__error_format(WEFT_INVALID, "weft_import: the %s is NULL",
+                           node ? "path" : "node type");
         return weft__world_report(world);
     }
     if (!weft_family_get(world, node)) return weft_last_status();

@@ -231,7 +231,8 @@ weft_status weft__npy_header_read(struct npy_header *header, struct heap *heap, 
     char *text = weft__heap_allocate(heap, size + 2);
     if (!text) return WEFT_NO_MEMORY;
     struct parser parser = {text, .is_latin_1 = version < 3, .heap = heap, .header = header};
-    const weft_status status = fread(text, 1, size, file) == size ? parse(&parser) : refuse_file(file);
+    const weft_status status =
+        fread(text, 1, size, file) == size ? parse(&parser) : refuse_file(file);
     weft__heap_release(heap, text, size + 2);
     return status;
 }

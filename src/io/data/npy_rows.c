@@ -54,7 +54,8 @@ static weft_status bind_columns(weft_rows *rows) {
 weft_status weft__npy_rows_aim(weft_rows *rows) {
     const weft_status status = bind_columns(rows);
     if (status != WEFT_OK) return status;
-    for (const struct binding *bound = rows->bound.items; bound < array_end(&rows->bound); bound++) {
+    for (const struct binding *bound = rows->bound.items; bound < array_end(&rows->bound);
+         bound++) {
         const struct npy_type type = rows->npy.header.columns.items[bound->column].type;
         struct target_name name;
         if (!type.kind || (type.kind == WEFT_KIND_TEXT) != (bound->target->kind == WEFT_KIND_TEXT))
@@ -147,13 +148,15 @@ bool weft__npy_rows_read(weft_rows *rows, const void *defaults) {
         return false;
     const size_t row = npy->number++ - npy->batch_first;
     memcpy(rows->row.items, defaults, rows->row.count);
-    for (const struct binding *bound = rows->bound.items; bound < array_end(&rows->bound); bound++) {
+    for (const struct binding *bound = rows->bound.items; bound < array_end(&rows->bound);
+         bound++) {
         const struct npy_column *column = &header->columns.items[bound->column];
         const size_t at = header->by_columns
                               ? column->offset * npy->batch_count + row * column->type.size
                               : row * header->row_size + column->offset;
         const bool is_text = column->type.kind == WEFT_KIND_TEXT;
-        if (!(is_text ? store_text : store_number)(rows, bound, npy->batch.items + at, column->type))
+        if (!(is_text ? store_text : store_number)(rows, bound, npy->batch.items + at,
+                                                   column->type))
             return false;
     }
     return true;

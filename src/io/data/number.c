@@ -1,10 +1,6 @@
 #include "io/data/number.h"
 
-#include "io/data/numeral.h"
-
-#include <float.h>
 #include <math.h>
-#include <stdio.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the files are little-endian");
 
@@ -62,32 +58,4 @@ static const char *store_whole(struct number number, weft_kind kind, void *to) {
 
 const char *weft__number_store(struct number number, weft_kind kind, void *to) {
     return kind_is_real(kind) ? store_real(number.real, kind, to) : store_whole(number, kind, to);
-}
-
-static bool reads_back(const char *text, const void *from, weft_kind kind) {
-    const struct numeral numeral = weft__numeral_scan(span_of(text));
-    char again[sizeof(double)];
-    return !weft__numeral_store(&numeral, kind, again) &&
-           memcmp(again, from, weft_kind_size(kind)) == 0;
-}
-
-/* A whole real keeps its point, so that pandas gives its column a real type. */
-static size_t print_real(const void *from, weft_kind kind, char text[NUMBER_TEXT]) {
-    const double real = real_load(from, kind);
-    if (isnan(real)) return (size_t)snprintf(text, NUMBER_TEXT, "nan");
-    const bool wide = kind == WEFT_KIND_F64;
-    int length = snprintf(text, NUMBER_TEXT, "%.*g", wide ? DBL_DIG : FLT_DIG, real);
-    if (!reads_back(text, from, kind))
-        length = snprintf(text, NUMBER_TEXT, "%.*g", wide ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG, real);
-    if (!strpbrk(text, ".ei")) length += snprintf(text + length, sizeof ".0", ".0");
-    return (size_t)length;
-}
-
-size_t weft__number_print(const void *from, weft_kind kind, char text[NUMBER_TEXT]) {
-    if (kind_is_real(kind)) return print_real(from, kind, text);
-    const struct number number = weft__number_load(from, kind);
-    if (kind == WEFT_KIND_BOOL)
-        return (size_t)snprintf(text, NUMBER_TEXT, "%s", number.magnitude ? "true" : "false");
-    return (size_t)snprintf(text, NUMBER_TEXT, "%s%llu", number.negative ? "-" : "",
-                            (unsigned long long)number.magnitude);
 }

@@ -5,20 +5,36 @@
 #include <math.h>
 #include <stdlib.h>
 
-__extension__ typedef unsigned __int128 uint128;
+enum { LONGEST_NUMERAL = 1100 };
 
-enum { LONGEST_NUMERAL = 1100, MOST_FIVES = 27 };
+/* Word processors write a minus sign or a dash. */
+static ALWAYS_INLINE struct span take_sign(struct span text, bool *negative) {
+    const char first = *(text.size ? text.bytes : "");
+    const bool is_dash = UNLIKELY(first == '\xe2') &&
+                         (span_begins(text, "\xe2\x88\x92") || span_begins(text, "\xe2\x80\x93"));
+    *negative = is_dash | (first == '-');
+    return span_from(text, is_dash ? 3 : (size_t)(first == '-') + (first == '+'));
+}
 
-static struct span take_sign(struct span text, bool *negative) {
-    const bool is_dash = span_begins(text, "\xe2\x88\x92") || span_begins(text, "\xe2\x80\x93");
-    *negative = is_dash || span_begins(text, "-");
-    return span_from(text, is_dash ? 3 : *negative || span_begins(text, "+"));
+/* Adds them as a tree: pairs, fours, and then all. False if they are not all digits. */
+static ALWAYS_INLINE bool take_eight_digits(const char *at, uint64_t *digits) {
+    const uint64_t each = 0x0101010101010101;
+    uint64_t lanes;
+    memcpy(&lanes, at, sizeof lanes);
+    lanes ^= '0' * each;
+    if ((lanes | (lanes + 6 * each)) & 0xf0 * each) return false;
+    lanes = (10 * lanes + (lanes >> 8)) & 0x00ff00ff00ff00ff;
+    lanes = (100 * lanes + (lanes >> 16)) & 0x0000ffff0000ffff;
+    *digits = 100000000 * *digits + (uint32_t)(10000 * lanes + (lanes >> 32));
+    return true;
 }
 
 static ALWAYS_INLINE const char *take_digits(struct numeral *numeral, const char *at,
                                              const char *end, bool is_fraction) {
     const char *const first = at;
     uint64_t digits = numeral->digits;
+    while (is_fraction && end - at >= 8 && digits < 100000000000 && take_eight_digits(at, &digits))
+        at += 8;
     for (; at < end && is_digit(*at); at++) {
         const unsigned digit = (unsigned)(*at - '0');
         if (UNLIKELY(digits >= UINT64_MAX / 10) && digits > (UINT64_MAX - digit) / 10) break;
@@ -82,12 +98,6 @@ struct numeral weft__numeral_scan(struct span text) {
     return numeral.kind == NUMERAL_FINITE ? numeral : scan_bare(weft__text_bare(text));
 }
 
-static uint64_t power_of_five(unsigned exponent) {
-    static const uint32_t small[] = {1, 5, 25, 125, 625, 3125, 15625, 78125};
-    static const uint64_t eighths[] = {1, 390625, 152587890625, 59604644775390625};
-    return small[exponent % 8] * eighths[exponent / 8];
-}
-
 static double power_of_two(int exponent) {
     const uint64_t bits = (uint64_t)(1023 + exponent) << 52;
     return real_load(&bits, WEFT_KIND_F64);
@@ -136,7 +146,7 @@ static const char *store_real(const struct numeral *numeral, weft_kind kind, voi
         real = round_exactly(numeral->digits, numeral->exponent, to_float);
     if (isinf(real) && numeral->kind == NUMERAL_FINITE)
         return to_float ? "is too large for a float" : "is too large for a double";
-    real = numeral->negative ? -real : real;
+    real = copysign(real, 0.5 - numeral->negative); /* with no branch to guess */
     if (to_float) return weft__number_store((struct number){true, .real = real}, kind, to);
     memcpy(to, &real, sizeof real);
     return NULL;

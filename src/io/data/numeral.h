@@ -35,6 +35,17 @@ struct numeral {
     bool cut; /* it has more digits than `digits` holds */
 };
 
+__extension__ typedef unsigned __int128 uint128;
+
+enum { MOST_FIVES = 27 }; /* whose product fits in 63 bits */
+
+static inline uint64_t power_of_five(unsigned exponent) {
+    static const uint32_t small[] = {1, 5, 25, 125, 625, 3125, 15625, 78125};
+    static const uint64_t eighths[] = {1, 390625, 152587890625, 59604644775390625};
+    ASSERT(exponent <= MOST_FIVES);
+    return small[exponent % 8] * eighths[exponent / 8];
+}
+
 struct numeral weft__numeral_scan(struct span text);
 /* Gives NULL, or else why it does not fit, in words that follow "which". A real kind takes the
  * nearest value. */

@@ -17,7 +17,8 @@ static const weft_field *find_numbers(const weft_module *module, const char *nam
 static struct position vector_position(const weft_module *module, weft_kind kind, size_t offset,
                                        size_t dimensions) {
     const size_t size = weft_kind_size(kind);
-    return (struct position){module, kind, dimensions, .offsets = {offset, offset + size, offset + 2 * size}};
+    return (struct position){module, kind, dimensions,
+                             .offsets = {offset, offset + size, offset + 2 * size}};
 }
 
 static bool find_in_fields(const weft_module *module, struct position *position) {

@@ -35,12 +35,14 @@ static weft_status copy_entries(const struct series *series, FILE *to) {
         char *line = buffer + strspn(buffer, " \t"), *end = line;
         line[strcspn(line, "\r\n")] = '\0';
         if (is_framing(line)) continue;
-        const double time = span_begins(span_of(line), ENTRY) ? strtod(line + strlen(ENTRY), &end) : 0;
+        const double time =
+            span_begins(span_of(line), ENTRY) ? strtod(line + strlen(ENTRY), &end) : 0;
         if (*end != '"' || !path_ends_with(line, ending))
-            return error_set(WEFT_CORRUPT,
-                             "line %zu of \"%.500s\" is no entry of a series of %s files, and would "
-                             "be lost: remove the file, or choose another name",
-                             number, series->path, series->step->ending);
+            return error_set(
+                WEFT_CORRUPT,
+                "line %zu of \"%.500s\" is no entry of a series of %s files, and would "
+                "be lost: remove the file, or choose another name",
+                number, series->path, series->step->ending);
         if (to && time < series->step->time) fprintf(to, "%s\n", line);
     }
     if (!ferror(series->old)) return WEFT_OK;

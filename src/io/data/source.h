@@ -12,7 +12,7 @@ struct unit_source {
     size_t count;
     size_t module_count;
     const weft_module *const *modules;
-    const bool *optional; /* for each module: a unit may lack it */
+    const bool *optional;    /* for each module: a unit may lack it */
     const weft_module *link; /* one of them, with two ends, which makes the units lines. Or NULL */
     weft_space space;        /* zeros: none. Its position may be one of the modules or not */
     uint64_t frame;

@@ -142,8 +142,8 @@ static enum closeness look_up(struct targets *targets, struct span heading,
 }
 
 /* A heading in full beats one that is not, so the `id` of an export leaves a field `id` alone. */
-static void claim(struct targets *targets, struct span heading, size_t column,
-                  struct match *match, bindings *bound) {
+static void claim(struct targets *targets, struct span heading, size_t column, struct match *match,
+                  bindings *bound) {
     struct target *found[2];
     const enum closeness closeness = look_up(targets, heading, found);
     if (!closeness) return;
@@ -226,9 +226,9 @@ const char *weft__targets_list(const struct targets *targets, struct target_name
     *list->text = '\0';
     for (size_t i = 0; i < targets->all.count && size < LONGEST; i++)
         if (targets->all.items[i].positional)
-            size += (size_t)snprintf(list->text + size, sizeof list->text - size, "%s%.200s",
-                                     size ? " " : "",
-                                     weft__target_name(&targets->all.items[i], &name));
+            size +=
+                (size_t)snprintf(list->text + size, sizeof list->text - size, "%s%.200s",
+                                 size ? " " : "", weft__target_name(&targets->all.items[i], &name));
     if (size >= LONGEST) memcpy(list->text + LONGEST - 3, "...", sizeof "...");
     return list->text;
 }

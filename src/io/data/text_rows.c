@@ -96,8 +96,8 @@ static enum verdict judge(weft_rows *rows, struct span line, const void *default
 
 static bool check_width(weft_rows *rows) {
     return rows->text.cells.all.count <= WEFT_MAX_DATA_COLUMNS ||
-           weft__rows_check(rows, error_set(WEFT_LIMIT, "a line has at most %d cells",
-                                            WEFT_MAX_DATA_COLUMNS));
+           weft__rows_check(
+               rows, error_set(WEFT_LIMIT, "a line has at most %d cells", WEFT_MAX_DATA_COLUMNS));
 }
 
 bool weft__text_rows_read(weft_rows *rows, const void *defaults) {

@@ -28,8 +28,8 @@ struct header {
 struct text_table {
     struct header header;
     size_t rows;
-    bool decided, aligned; /* the first row under a header decides whether rows line up with it */
-    size_t first; /* if they do, the column under its first heading */
+    bool decided, aligned;   /* the first row under a header decides whether rows line up with it */
+    size_t first;            /* if they do, the column under its first heading */
     bool begins_with_number; /* the last row did */
     char separator;          /* of the last row */
     struct {

@@ -2,8 +2,6 @@
 #include "io/data/number.h"
 #include "io/data/writers.h"
 
-#include <inttypes.h>
-
 /* An export_column, without its long name. */
 struct csv_column {
     size_t module, offset, size, items;
@@ -14,13 +12,13 @@ struct csv_column {
 typedef ARRAY(struct csv_column) csv_columns;
 
 static void put_text(FILE *file, struct span text, bool quoted) {
-    if (quoted) putc('"', file);
-    if (weft__text_needs_guard(text)) putc('\'', file);
+    if (quoted) putc_unlocked('"', file);
+    if (weft__text_needs_guard(text)) putc_unlocked('\'', file);
     for (size_t i = 0; i < text.size; i++) {
-        if (text.bytes[i] == '"') putc('"', file);
-        putc(text.bytes[i], file);
+        if (text.bytes[i] == '"') putc_unlocked('"', file);
+        putc_unlocked(text.bytes[i], file);
     }
-    if (quoted) putc('"', file);
+    if (quoted) putc_unlocked('"', file);
 }
 
 static void put_headings(FILE *file, const struct export_column *column) {
@@ -30,8 +28,9 @@ static void put_headings(FILE *file, const struct export_column *column) {
         is_plain &= is_letter(*c) || is_digit(*c) || is_among(*c, "._");
     for (size_t i = 0; i < column->items; i++) {
         const int size = snprintf(heading, sizeof heading, "%s.%zu", column->name, i);
-        putc(',', file);
-        put_text(file, (struct span){heading, column->items > 1 ? (size_t)size : strlen(column->name)},
+        putc_unlocked(',', file);
+        put_text(file,
+                 (struct span){heading, column->items > 1 ? (size_t)size : strlen(column->name)},
                  !is_plain);
     }
 }
@@ -42,24 +41,26 @@ static void put_cells(FILE *file, const struct csv_column *column, const char *v
     if (column->is_tag) {
         fputs(value ? ",true" : ",false", file);
     } else if (column->kind == WEFT_KIND_TEXT && value) {
-        putc(',', file);
+        putc_unlocked(',', file);
         value += column->offset;
         put_text(file, (struct span){value, strnlen(value, column->size)}, true);
     } else {
         for (size_t i = 0; i < column->items; i++) {
             const size_t at = column->offset + i * weft_kind_size(column->kind);
             const size_t size = value ? weft__number_print(value + at, column->kind, text + 1) : 0;
-            fwrite(text, 1, 1 + size, file);
+            fwrite_unlocked(text, 1, 1 + size, file);
         }
     }
 }
 
 static void put_rows(FILE *file, const csv_columns *columns, const struct unit_batch *rows) {
     for (size_t i = 0; i < rows->count; i++) {
-        fprintf(file, "%" PRIu64, rows->units[i]);
-        for (const struct csv_column *column = columns->items; column < array_end(columns); column++)
+        char id[NUMBER_TEXT];
+        fwrite_unlocked(id, 1, weft__number_print(&rows->units[i], WEFT_KIND_UNIT, id), file);
+        for (const struct csv_column *column = columns->items; column < array_end(columns);
+             column++)
             put_cells(file, column, rows->values[column->module * rows->capacity + i]);
-        putc('\n', file);
+        putc_unlocked('\n', file);
     }
 }
 
@@ -71,7 +72,7 @@ static bool put_header(FILE *file, const struct unit_source *source, csv_columns
                                                  column.items, column.kind, !column.field}));
         put_headings(file, &column);
     }
-    putc('\n', file);
+    putc_unlocked('\n', file);
     return true;
 }
 

@@ -21,8 +21,8 @@ static void put_geometry(FILE *file, const struct mesh_source *mesh) {
     }
     fputs("<ImageData Whole", file);
     put_extent(file, mesh);
-    fprintf(file, " Origin=\"%.17g %.17g %.17g\" Spacing=\"%.17g %.17g %.17g\">\n<Piece ", origin[0],
-            origin[1], origin[2], spacing[0], spacing[1], spacing[2]);
+    fprintf(file, " Origin=\"%.17g %.17g %.17g\" Spacing=\"%.17g %.17g %.17g\">\n<Piece ",
+            origin[0], origin[1], origin[2], spacing[0], spacing[1], spacing[2]);
     put_extent(file, mesh);
     fputs(">\n", file);
 }
@@ -31,7 +31,8 @@ static void put_field(struct vti *vti, const struct mesh_source *mesh,
                       const struct export_column *column) {
     const size_t count = mesh_node_count(mesh), stride = mesh->module->size;
     const size_t at_once = column->size == stride ? count : sizeof vti->gathered / column->size;
-    weft__array_begin(&vti->out, (struct array_desc){column->name, column->kind, column->items, count});
+    weft__array_begin(&vti->out,
+                      (struct array_desc){column->name, column->kind, column->items, count});
     for (size_t done = 0; done < count; done += max_size(at_once, 1)) {
         const size_t piece = min_size(count - done, max_size(at_once, 1));
         const char *from = mesh->values + done * stride + column->offset;

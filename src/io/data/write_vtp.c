@@ -74,7 +74,8 @@ static weft_status count_placed(struct vtp *vtp) {
     vtp->all_placed = !source->link && requires_module(source, vtp->position.module);
     vtp->count = vtp->all_placed ? source->count : 0;
     if (vtp->all_placed) return WEFT_OK;
-    for (const struct unit_batch *rows = first_placed(vtp, NULL); rows; rows = next_placed(vtp, NULL))
+    for (const struct unit_batch *rows = first_placed(vtp, NULL); rows;
+         rows = next_placed(vtp, NULL))
         vtp->count += rows->count;
     vtp->all_placed = vtp->count == source->count;
     if (vtp->count || !source->count || source->link) return WEFT_OK;
@@ -86,7 +87,8 @@ static weft_status count_placed(struct vtp *vtp) {
 
 static void write_ids(struct vtp *vtp) {
     weft__array_begin(&vtp->out, (struct array_desc){"id", WEFT_KIND_I64, 1, vtp->count});
-    for (const struct unit_batch *rows = first_placed(vtp, NULL); rows; rows = next_placed(vtp, NULL))
+    for (const struct unit_batch *rows = first_placed(vtp, NULL); rows;
+         rows = next_placed(vtp, NULL))
         weft__array_put(&vtp->out, rows->units, rows->count * sizeof(weft_unit));
     weft__array_end(&vtp->out);
 }
@@ -94,7 +96,8 @@ static void write_ids(struct vtp *vtp) {
 static void write_ids_of_ends(struct vtp *vtp) {
     const weft_module *link = vtp->source->link;
     weft__array_begin(&vtp->out, (struct array_desc){"id", WEFT_KIND_I64, 1, ENDS * vtp->count});
-    for (const struct unit_batch *rows = first_placed(vtp, link); rows; rows = next_placed(vtp, link)) {
+    for (const struct unit_batch *rows = first_placed(vtp, link); rows;
+         rows = next_placed(vtp, link)) {
         const size_t size = ENDS * sizeof(weft_unit);
         for (size_t i = 0; i < rows->count; i++)
             memcpy(vtp->batch.bytes + i * size, rows->values[i], size);
@@ -119,7 +122,8 @@ static void widen(char *numbers, size_t count, weft_kind kind) {
 static void write_column(struct vtp *vtp, const struct export_column *column) {
     const weft_module *module = vtp->source->modules[column->module];
     const weft_kind kind = written_kind(column->kind);
-    weft__array_begin(&vtp->out, (struct array_desc){column->name, kind, column->items, vtp->count});
+    weft__array_begin(&vtp->out,
+                      (struct array_desc){column->name, kind, column->items, vtp->count});
     for (const struct unit_batch *rows = first_placed(vtp, module); rows;
          rows = next_placed(vtp, module)) {
         const size_t numbers = rows->count * column->items;

@@ -25,7 +25,7 @@ weft_status weft__series_add(const char *path, const struct series_step *step);
 
 /* What an export shows of a module: a field, or for a tag that only some units have, which do. */
 struct export_column {
-    size_t module; /* an index into the source's */
+    size_t module;           /* an index into the source's */
     const weft_field *field; /* NULL: a tag */
     weft_kind kind;
     size_t offset, size, items;

@@ -1,6 +1,9 @@
 #include "io/data/xml.h"
 
 #include "io/data/number.h"
+#include "jobs/os/file.h"
+
+enum { PUSH_BYTES = 1 << 22 };
 
 static bool is_xml_character(uint32_t c) {
     return c < ' ' ? is_among((char)c, "\t\n\r") : c != NO_CHARACTER && c != 0xfffe && c != 0xffff;
@@ -35,7 +38,7 @@ void weft__vtk_begin(FILE *file, const char *type) {
 void weft__array_writer_init(struct array_writer *out, FILE *file) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     out->file = file;
-    out->waiting_count = 0;
+    out->waiting_count = out->unpushed = 0;
     for (size_t i = 0; i < sizeof out->pairs / sizeof *out->pairs; i++) {
         out->pairs[i][0] = digits[i / 64];
         out->pairs[i][1] = digits[i % 64];
@@ -74,11 +77,17 @@ void weft__array_put(struct array_writer *out, const void *bytes, size_t size) {
         }
         fwrite(out->text, 4, triples, out->file);
     }
+    out->unpushed += size;
+    if (out->unpushed < PUSH_BYTES) return;
+    weft__file_push(out->file);
+    out->unpushed = 0;
 }
 
 void weft__array_begin(struct array_writer *out, struct array_desc desc) {
     const size_t item = weft_kind_size(desc.kind);
-    const char *type = kind_is_real(desc.kind) ? "Float" : kind_is_signed(desc.kind) ? "Int" : "UInt";
+    const char *type = kind_is_real(desc.kind)     ? "Float"
+                       : kind_is_signed(desc.kind) ? "Int"
+                                                   : "UInt";
     fprintf(out->file, "<DataArray type=\"%s%zu\" Name=\"", type, 8 * item);
     weft__xml_put_text(out->file, span_of(desc.name));
     fprintf(out->file, "\" NumberOfComponents=\"%zu\" format=\"binary\">\n", desc.components);

@@ -15,6 +15,7 @@ struct array_writer {
     FILE *file;
     uint8_t waiting[3]; /* bytes that are not yet a triple */
     size_t waiting_count;
+    size_t unpushed;     /* bytes since weft__file_push */
     char pairs[4096][2]; /* the two digits for each 12 bits */
     char text[4 * BASE64_TRIPLES];
 };
