@@ -35,6 +35,14 @@ stop_and_resume INT 0 plasma --electrons 512 --nodes 8
 stop_and_resume INT 0 polymer --chains 4 --stiffness 1 --pressure 4
 stop_and_resume INT 0 flock --birds 500
 
+series=(nbody --solar --sample 2 --export run.pvd)
+says hash "${series[@]}" --frames 6
+mv run.pvd unbroken.pvd
+says hash "${series[@]}" --frames 2 --checkpoint early
+says hash "${series[@]}" --frames 4 --resume early
+says hash "${series[@]}" --frames 6 --resume early
+cmp run.pvd unbroken.pvd
+
 refuses 1 saved flock --birds 600 --resume saved
 refuses 1 "saved seems to be another program's" nbody --solar --resume saved
 refuses 1 missing flock --birds 500 --resume missing

@@ -8,6 +8,8 @@ says "38;2;255;225;130m" scene "$orrery" # the sun's colour
 same "$(reading units scene "$orrery" --pixels 64 --picture before.png --frames 0)" 6
 says hash scene "$orrery" --pixels 64 --picture after.png
 ! cmp -s before.png after.png || fail "nothing moved"
+says hash scene "$orrery" --export orrery.vtp
+says 'NumberOfPoints="6"' cat orrery.vtp
 says "units left" scene --scaling --frames 10
 
 echo '{"units": [{"modules": {"weft_transform": {"size": 2}}}]}' >bad.json
