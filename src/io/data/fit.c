@@ -27,8 +27,9 @@ static struct fit place_in_order(const weft_rows *rows) {
     const bool may_trim = end > wanted && !binds_text(rows);
     while (may_trim && end - first > wanted && is_label(cells->all.items[first])) first++;
     while (may_trim && end - first > wanted && is_label(cells->all.items[end - 1])) end--;
-    return (struct fit){.misfit = {end - first == wanted ? FITS : WRONG_COUNT, end - first},
-                        .first = first};
+    return (struct fit){
+        .misfit = {end - first == wanted ? FITS : WRONG_COUNT, .column = end - first},
+        .first = first};
 }
 
 /* R gives no heading to the names of its rows, which it quotes, as it does no number. */

@@ -44,7 +44,7 @@ static weft_status lay_out(struct import *import, const weft_node *node) {
         const weft_status status = add_module(import, import->named[i]);
         if (status != WEFT_OK) return status;
     }
-    if (!rows->targets.all.count)
+    if (!rows->targets.all.count || !packed->size)
         return error_set(WEFT_INVALID, "the node type reads no module that has fields: name one "
                                        "with WEFT_WRITES, and give it .fields");
     rows->targets.row_size = packed->size;

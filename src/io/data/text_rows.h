@@ -49,7 +49,7 @@ struct text_rows {
 /* Why the cells are no row. */
 struct misfit {
     enum { FITS, WRONG_WIDTH, WRONG_COUNT, WRONG_VALUE } kind;
-    size_t column;
+    size_t column; /* of a wrong value. For a wrong count, the cells that are no label */
     const struct target *target;
     const char *problem;
 };
