@@ -40,6 +40,10 @@ void *weft_partial_raw(weft_chunk *chunk, const weft_module *module);
 /** NULL if the unit is gone, not yet born, or lacks T. A tag has no type to cast to, so test it
  * with `weft_look_up_raw(chunk, unit, WEFT_TYPE(Tag))`. */
 #define weft_look_up(chunk, unit, T) ((const T *)weft_look_up_raw(chunk, unit, WEFT_TYPE(T)))
+/** weft_look_up for each of `count` units, and faster, since their cache misses overlap. A few
+ * hundred at a time are best: the values are then still in cache when they are read. */
+void weft_look_up_many(const weft_chunk *chunk, const weft_unit *units, size_t count,
+                       const weft_module *module, const void **out);
 #define weft_read_resource(chunk, T) ((const T *)weft_read_resource_raw(chunk, WEFT_TYPE(T)))
 /** With WEFT_WRITES_RESOURCE or WEFT_FILLS_RESOURCE. */
 #define weft_write_resource(chunk, T) ((T *)weft_write_resource_raw(chunk, WEFT_TYPE(T)))

@@ -17,6 +17,10 @@ WEFT_BEGIN_
  * commands at it. */
 weft_unit weft_cmd_spawn_values(weft_chunk *chunk, const weft_value *values, size_t count);
 #define weft_cmd_spawn(chunk, ...) weft_cmd_spawn_values(chunk, WEFT_VALUES(__VA_ARGS__))
+/** The same as `copies` spawns, and much faster. Each of the `count` columns has as its `data` an
+ * array of `copies` values, or NULL for the default. `units` takes the ids, and may be NULL. */
+void weft_cmd_spawn_rows(weft_chunk *chunk, size_t copies, const weft_value *columns, size_t count,
+                         weft_unit *units);
 /** weft_clone for one copy, of the tree as the earlier commands leave it. It needs `spawns`. The
  * unit returned is final, and its descendants get their ids at the sync point. */
 weft_unit weft_cmd_clone(weft_chunk *chunk, weft_unit original);

@@ -143,6 +143,22 @@ const void *weft_look_up_raw(const weft_chunk *chunk, weft_unit unit, const weft
                : found_or_noticed(context, module, value);
 }
 
+void weft_look_up_many(const weft_chunk *chunk, const weft_unit *units, size_t count,
+                       const weft_module *module, const void **out) {
+    const struct chunk_context *context = chunk_context(chunk, __func__);
+    if (context && count && (!units || !out)) {
+        (void)error_null(__func__, units ? "the array of results" : "the array of units");
+        weft__chunk_fail(context);
+    } else if (context && !chunk_may(context, module, ACCESS(LOOK_UP))) {
+        weft__chunk_refuse(context, "looks up", module, WEFT_ACCESS_LOOK_UP);
+    } else if (context) {
+        const bool all = weft__store_values(context->contexts->store, units, count, module, out);
+        if (!all && context->callback->role != ROLE_SYSTEM) found_or_noticed(context, module, NULL);
+        return;
+    }
+    for (size_t i = 0; out && i < count; i++) out[i] = NULL;
+}
+
 static void *resource_of(const struct chunk_context *context, const weft_module *module,
                          unsigned accesses, const char *verb, weft_access cure) {
     if (!context) return NULL;

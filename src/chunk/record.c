@@ -7,6 +7,7 @@
 #include <weft/messages.h>
 #include <weft/states.h>
 
+enum { FEW_ROWS = 16 }; /* so few are not worth a segment of their own */
 /* A command on its way into a journal. */
 struct draft {
     struct recorder recorder;
@@ -37,29 +38,40 @@ static ALWAYS_INLINE bool has_journal(const struct chunk_context *context) {
            (*context->journal)->position >> 32 == context->callback->order;
 }
 
-static ALWAYS_INLINE bool draft_begin(struct draft *draft, const struct chunk_context *context,
-                                      const weft_module *message_type, enum command_kind kind,
-                                      weft_unit unit, size_t extra) {
+static ALWAYS_INLINE bool draft_open(struct draft *draft, const struct chunk_context *context) {
     if (UNLIKELY(!has_journal(context)) && !open_journal(context)) return false;
     draft->recorder = (struct recorder){*context->journal, &context->thread->records,
                                         &context->contexts->pages, &context->contexts->store->lists,
                                         (size_t)(context->thread - context->contexts->items)};
+    return true;
+}
+
+static ALWAYS_INLINE bool draft_begin(struct draft *draft, const struct chunk_context *context,
+                                      const weft_module *message_type, enum command_kind kind,
+                                      weft_unit unit, size_t extra) {
+    if (!draft_open(draft, context)) return false;
     draft->segment = journal_segment(&draft->recorder, message_type);
-    draft->command = draft->segment ? command_create(&draft->recorder, kind, unit, extra) : NULL;
+    if (!draft->segment) return false;
+    if (!message_type && kind != COMMAND_SPAWN)
+        draft->segment->last_named = max_size(draft->segment->last_named, unit);
+    draft->command = command_create(&draft->recorder, kind, unit, extra);
     return draft->command != NULL;
 }
 
-/* The segment that took the command, or NULL. */
+/* It takes one row of the values, if they are arrays. Gives the segment that took the command, or
+ * NULL. */
 static ALWAYS_INLINE struct segment *record_values(const struct chunk_context *context,
                                                    enum command_kind kind, weft_unit unit,
-                                                   const weft_value *values, size_t count) {
+                                                   const weft_value *values, size_t count,
+                                                   size_t row) {
     struct draft draft;
     if (!draft_begin(&draft, context, NULL, kind, unit, count * sizeof *values)) return NULL;
     for (size_t i = 0; i < count; i++) {
         if (UNLIKELY(!module_is_sound(values[i].module)) &&
             weft__module_check(values[i].module) != WEFT_OK)
             return NULL;
-        if (!command_add_value(&draft.recorder, draft.segment, draft.command, values[i]))
+        if (!command_add_value(&draft.recorder, draft.segment, draft.command,
+                               value_in_row(values[i], row)))
             return NULL;
     }
     segment_append(draft.segment, draft.command);
@@ -68,17 +80,24 @@ static ALWAYS_INLINE struct segment *record_values(const struct chunk_context *c
 
 /* A command takes its values even if it fails. Each is put in a dummy command, so that the stepping
  * thread destroys it with the failed frame's others. Failing that, it is destroyed here. */
+static COLD void drop_values(const struct chunk_context *context, const weft_value *values,
+                             size_t count, size_t first_row, size_t end_row) {
+    for (const weft_value *value = values; value && value < values + count; value++) {
+        if (!module_is_sound(value->module) || !value->module->destroy || !value->data) continue;
+        for (size_t row = first_row; row < end_row; row++) {
+            if (context->thread && record_values(context, COMMAND_ADD, WEFT_NO_UNIT, value, 1, row))
+                continue;
+            os_mutex_lock(&context->contexts->lock);
+            value->module->destroy(owned(value_in_row(*value, row).data));
+            os_mutex_unlock(&context->contexts->lock);
+        }
+    }
+}
+
 static COLD void fail_with_values(const struct chunk_context *context, const weft_value *values,
                                   size_t count) {
     weft__chunk_fail(context);
-    for (const weft_value *value = values; value && value < values + count; value++) {
-        if (!module_is_sound(value->module) || !value->module->destroy || !value->data) continue;
-        if (context->thread && record_values(context, COMMAND_ADD, WEFT_NO_UNIT, value, 1))
-            continue;
-        os_mutex_lock(&context->contexts->lock);
-        value->module->destroy(owned(value->data));
-        os_mutex_unlock(&context->contexts->lock);
-    }
+    drop_values(context, values, count, 0, 1);
 }
 
 static weft_status check_spawn(const struct chunk_context *context, const char *call,
@@ -87,7 +106,7 @@ static weft_status check_spawn(const struct chunk_context *context, const char *
         return error_set(
             WEFT_UNDECLARED,
             "it calls %s but does not declare it: set .spawns = true in its description", call);
-    if (count && !values) return error_null("weft_cmd_spawn", "the array of values");
+    if (count && !values) return error_null(call, "the array of values");
     return WEFT_OK;
 }
 
@@ -121,7 +140,7 @@ weft_unit weft_cmd_spawn_values(weft_chunk *chunk, const weft_value *values, siz
     }
     const weft_unit unit = next_id(context);
     struct segment *segment = check_spawn(context, "weft_cmd_spawn", values, count) == WEFT_OK
-                                  ? record_values(context, COMMAND_SPAWN, unit, values, count)
+                                  ? record_values(context, COMMAND_SPAWN, unit, values, count, 0)
                                   : NULL;
     if (!segment) {
         fail_with_values(context, values, count);
@@ -130,10 +149,93 @@ weft_unit weft_cmd_spawn_values(weft_chunk *chunk, const weft_value *values, siz
     return count_spawn(context, segment, unit);
 }
 
+/* Whether the values are no more than their bytes, and mean nothing to the sync point. */
+static bool are_plain(const weft_value *columns, size_t count) {
+    for (const weft_value *column = columns; column < columns + count; column++)
+        if (!module_is_sound(column->module) || module_owns(column->module) ||
+            column->module->copy || column->module->ends)
+            return false;
+    return true;
+}
+
+static bool copy_columns(const struct draft *draft, const weft_value *columns, size_t count,
+                         size_t first, size_t rows) {
+    for (size_t i = 0; i < count; i++) {
+        const weft_value column = value_in_row(columns[i], first);
+        const size_t bytes = column.data ? rows * column.module->size : 0;
+        void *copy = bytes ? recorder_take(&draft->recorder, bytes, 8) : NULL;
+        if (bytes && !copy) return false;
+        draft->command->values[draft->command->count++] =
+            (weft_value){column.module, copy ? memcpy(copy, column.data, bytes) : NULL};
+    }
+    return true;
+}
+
+/* Records a segment of rows, and gives their ids. NULL: no memory. */
+static const weft_unit *record_rows(struct chunk_context *context, const weft_value *columns,
+                                    size_t count, size_t first, size_t rows) {
+    struct draft draft;
+    if (!draft_open(&draft, context)) return NULL;
+    weft_unit *units = recorder_take(&draft.recorder, rows * sizeof *units, alignof(weft_unit));
+    draft.command =
+        command_create(&draft.recorder, COMMAND_SPAWN, next_id(context), count * sizeof *columns);
+    if (!units || !draft.command || !copy_columns(&draft, columns, count, first, rows)) return NULL;
+    draft.segment = weft__journal_add_closed(&draft.recorder);
+    if (!draft.segment) return NULL;
+    segment_append(draft.segment, draft.command);
+    for (size_t i = 0; i < rows; i++)
+        units[i] = count_spawn(context, draft.segment, next_id(context));
+    draft.segment->rows = units;
+    return units;
+}
+
+/* Gives how many it recorded, which is fewer only after a failure. */
+static size_t spawn_rows(struct chunk_context *context, size_t copies, const weft_value *columns,
+                         size_t count, weft_unit *units) {
+    size_t row = 0;
+    while (copies - row > FEW_ROWS && are_plain(columns, count)) {
+        const size_t rows = min_size(copies - row, SEGMENT_COMMANDS);
+        const weft_unit *ids = record_rows(context, columns, count, row, rows);
+        if (!ids) return row;
+        if (units) memcpy(units + row, ids, rows * sizeof *ids);
+        row += rows;
+    }
+    for (; row < copies; row++) {
+        const weft_unit unit = next_id(context);
+        struct segment *segment = record_values(context, COMMAND_SPAWN, unit, columns, count, row);
+        if (!segment) break;
+        count_spawn(context, segment, unit);
+        if (units) units[row] = unit;
+    }
+    return row;
+}
+
+static weft_status check_copies(size_t copies) {
+    if (copies <= WEFT_MAX_UNITS) return WEFT_OK;
+    return error_set(WEFT_LIMIT, "it spawns %zu units, which is too many: the limit is %u", copies,
+                     WEFT_MAX_UNITS);
+}
+
+void weft_cmd_spawn_rows(weft_chunk *chunk, size_t copies, const weft_value *columns, size_t count,
+                         weft_unit *units) {
+    struct chunk_context *context = chunk_context(chunk, __func__);
+    if (!context) return;
+    if (check_copies(copies) != WEFT_OK || check_module_count(count) != WEFT_OK) {
+        weft__chunk_fail(context);
+        return;
+    }
+    const bool allowed = check_spawn(context, __func__, columns, count) == WEFT_OK;
+    const size_t recorded = allowed ? spawn_rows(context, copies, columns, count, units) : 0;
+    if (allowed && recorded == copies) return;
+    weft__chunk_fail(context);
+    drop_values(context, columns, count, recorded, copies);
+    for (size_t row = recorded; units && row < copies; row++) units[row] = WEFT_NO_UNIT;
+}
+
 void weft_cmd_destroy(weft_chunk *chunk, weft_unit unit) {
     const struct chunk_context *context = chunk_context(chunk, __func__);
     if (!context) return;
-    struct segment *segment = record_values(context, COMMAND_DESTROY, unit, NULL, 0);
+    struct segment *segment = record_values(context, COMMAND_DESTROY, unit, NULL, 0, 0);
     if (segment)
         segment->destroys = true;
     else
@@ -142,13 +244,13 @@ void weft_cmd_destroy(weft_chunk *chunk, weft_unit unit) {
 
 void weft_cmd_add(weft_chunk *chunk, weft_unit unit, weft_value value) {
     const struct chunk_context *context = chunk_context(chunk, __func__);
-    if (context && !record_values(context, COMMAND_ADD, unit, &value, 1))
+    if (context && !record_values(context, COMMAND_ADD, unit, &value, 1, 0))
         fail_with_values(context, &value, 1);
 }
 
 void weft_cmd_set(weft_chunk *chunk, weft_unit unit, weft_value value) {
     const struct chunk_context *context = chunk_context(chunk, __func__);
-    if (context && !record_values(context, COMMAND_SET, unit, &value, 1))
+    if (context && !record_values(context, COMMAND_SET, unit, &value, 1, 0))
         fail_with_values(context, &value, 1);
 }
 

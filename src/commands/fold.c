@@ -206,6 +206,12 @@ static bool use_cached(struct fold_state *state, struct entry *head) {
     return true;
 }
 
+/* The other units of a segment of rows go where its first does. */
+static void fold_rows(struct part *part) {
+    ASSERT(part->delta_count == 1);
+    part->applied = part->deltas[0].arrivals = part->segment->spawns;
+}
+
 static void fold(struct sync *sync, struct part *part, bool may_make_tables) {
     const size_t count = part->segment->count;
     struct fold_state state; /* only the slots in use are cleared */
@@ -223,6 +229,7 @@ static void fold(struct sync *sync, struct part *part, bool may_make_tables) {
         if (entry->to != FOLLOWS && !use_cached(&state, entry)) fold_unit(&state, entry);
     }
     part->folded = !state.stuck;
+    if (part->folded && part->segment->rows) fold_rows(part);
 }
 
 static void fold_part(void *context, size_t job, unsigned thread) {

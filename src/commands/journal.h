@@ -45,13 +45,19 @@ enum {
 };
 
 /* A run of commands, of messages of one type, or of messages for later frames. A sync point makes a
- * job of it. */
+ * job of it.
+ *
+ * A segment of rows has one spawn, which stands for `spawns` of them: each of its values is the
+ * first of an array, of plain bytes. Only folding and moving know of the others, so a sync point
+ * that does more with new units first calls weft__journal_split_rows. */
 struct segment {
     struct segment *next, *next_open;
     const weft_module *message_type; /* NULL: commands */
     struct command *first, **end;
     uint32_t count, spawns;
     weft_unit least_spawned;
+    weft_unit last_named;  /* the highest id that a command other than a spawn is aimed at */
+    const weft_unit *rows; /* their ids, if it is a segment of rows */
     bool renames, destroys;
     bool links;     /* some value is a link */
     bool reparents; /* some unit is given a parent after its birth */
@@ -79,12 +85,23 @@ struct recorder {
 /* The segment that has room for one more of this type. NULL: no memory. */
 struct segment *weft__journal_find_segment(const struct recorder *recorder,
                                            const weft_module *message_type);
+/* A new segment at the end, which no later command will join. NULL: no memory. */
+struct segment *weft__journal_add_closed(const struct recorder *recorder);
+/* Whether it has segments of rows, and other commands that may concern their units. */
+bool weft__journal_names_rows(const struct journal *journal);
+/* Gives each unit in a segment of rows a command of its own. False: no memory. */
+bool weft__journal_split_rows(const struct recorder *recorder);
 /* Moves all of `later` to the end of `journal`. */
 void weft__journal_join(struct journal *journal, struct journal *later);
 /* Destroys the values that the commands hold, and leaves it empty. */
 void weft__journal_discard(struct journal *journal);
 void weft__command_destroy_values(const struct command *command);
 
+/* One value of an array, which may be NULL for the default. */
+static ALWAYS_INLINE weft_value value_in_row(weft_value column, size_t row) {
+    if (row && column.data) column.data = (const char *)column.data + row * column.module->size;
+    return column;
+}
 static inline const void *command_argument(const struct command *command) {
     return command->values[command->count].data;
 }

@@ -96,6 +96,19 @@ static void move_unit(const struct sync *sync, const struct part *part, struct e
         head->slot->place = place; /* a row in the tail gets its place from the refill */
 }
 
+/* The units of a segment of rows, after the first. */
+static void append_rows(const struct sync *sync, const struct part *part) {
+    const struct segment *segment = part->segment;
+    const struct command *spawn = segment->first;
+    const struct place first = {part->deltas[0].table, part->deltas[0].next_row};
+    const struct table *table = store_table_at(sync->store, first);
+    const struct id_run run = {segment->rows + 1, segment->spawns - 1, first};
+    weft__rows_begin(table, first.row, run.units, run.count);
+    for (size_t i = 0; i < spawn->count; i++)
+        weft__rows_write(table, first.row, value_in_row(spawn->values[i], 1), run.count);
+    weft__directory_insert_run(&sync->store->directory, run);
+}
+
 static void prefetch_entry(const struct entry *entry) {
     __builtin_prefetch(entry->command);
     if (entry->to == ENDS_DEAD) __builtin_prefetch(entry->slot, 1);
@@ -117,6 +130,7 @@ static void move_part(void *context, size_t job, unsigned thread) {
     }
     flush_batch(sync, &batch);
     flush_block(&vacated);
+    if (part->segment->rows) append_rows(sync, part);
 }
 
 void weft__sync_move(struct sync *sync) {

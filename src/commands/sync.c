@@ -25,13 +25,13 @@ void weft__sync_free(struct sync *sync) {
 
 void weft__sync_run_parts(struct sync *sync, const char *name, job_function *run) {
     const struct loop loop = {.jobs = sync->parts.count, .run = run, .context = sync};
-    weft__workers_run(sync->store->workers, name, &loop, sync->entries.count >= WORTH_SHARING);
+    weft__workers_run(sync->store->workers, name, &loop, sync->command_count >= WORTH_SHARING);
 }
 
 static weft_status lay_out_parts(struct sync *sync, const struct journal *journal) {
     struct heap *heap = sync->store->heap;
     size_t count = 0;
-    sync->parts.count = sync->tables.count = sync->spawns = 0;
+    sync->parts.count = sync->tables.count = sync->spawns = sync->command_count = 0;
     sync->least_spawned = UINT64_MAX;
     sync->renames = sync->owning = sync->destroys = sync->links = false;
     for (struct segment *segment = journal->first; segment; segment = segment->next) {
@@ -40,6 +40,7 @@ static weft_status lay_out_parts(struct sync *sync, const struct journal *journa
         array_push(&sync->parts, ((struct part){.segment = segment}));
         segment->base = count;
         count += segment->count;
+        sync->command_count += segment->rows ? segment->spawns : segment->count;
         sync->spawns += segment->spawns;
         if (segment->spawns)
             sync->least_spawned = min_size(sync->least_spawned, segment->least_spawned);
@@ -140,7 +141,7 @@ static void count_commands(struct sync *sync) {
     size_t applied = 0;
     for (size_t i = 0; i < sync->parts.count; i++) applied += sync->parts.items[i].applied;
     sync->applied += applied;
-    sync->skipped += sync->entries.count - applied;
+    sync->skipped += sync->command_count - applied;
 }
 
 void weft__sync_commit(struct sync *sync) {

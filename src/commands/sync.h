@@ -84,6 +84,7 @@ struct sync {
     size_t dying_child_count;
     ARRAY(const char *) new_names; /* a copy for each rename that gives one, in order */
     size_t spawns;
+    size_t command_count;                  /* with one for each unit of a segment of rows */
     weft_unit least_spawned;               /* above every id if there is none */
     bool renames, owning, destroys, links; /* of any segment */
     bool linked;                           /* the directory's slots hold entries */

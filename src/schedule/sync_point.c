@@ -3,11 +3,21 @@
 #include "jobs/os/clock.h"
 #include "links/hierarchy.h"
 
+/* Observers, links and commands that are aimed at new units all deal with one unit at a time. */
+static bool split_rows(const struct sync_point *point, struct journal *journal) {
+    struct thread_contexts *contexts = point->contexts;
+    if (!point->observers->all.count && !point->links->types.count &&
+        !weft__journal_names_rows(journal))
+        return true;
+    return weft__journal_split_rows(&(struct recorder){
+        journal, &contexts->items->records, &contexts->pages, &contexts->store->lists, 0});
+}
+
 /* Plans the journal, with all that follows from it for links. `*added` counts those commands. */
 static weft_status plan(const struct sync_point *point, struct journal *journal, size_t *added) {
     struct sync *sync = point->sync;
     struct links *links = point->links;
-    if (!weft__links_notice(links)) return WEFT_NO_MEMORY;
+    if (!weft__links_notice(links) || !split_rows(point, journal)) return WEFT_NO_MEMORY;
     weft_status status = weft__hierarchy_replay(links, journal, added);
     if (status == WEFT_OK) status = weft__sync_plan(sync, journal);
     if (status != WEFT_OK || !links->types.count) return status;

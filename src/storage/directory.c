@@ -214,6 +214,17 @@ static size_t insert_sequence(struct slot *slot, const weft_unit *units, size_t 
     return i;
 }
 
+void weft__directory_insert_run(const struct directory *directory, struct id_run run) {
+    for (size_t i = 0; i < run.count;) {
+        const struct slot filled = {.place = {run.first.table, run.first.row + (uint32_t)i}};
+        struct slot *slot = directory_paged(directory, run.units[i]);
+        if (slot)
+            i += insert_sequence(slot, run.units + i, run.count - i, filled);
+        else
+            directory_insert(directory, run.units[i++], filled.place);
+    }
+}
+
 static void insert_runs(void *context, size_t begin, size_t end) {
     struct directory_build *build = context;
     const struct directory directory = *build->directory;

@@ -88,6 +88,8 @@ bool weft__directory_reserve(struct heap *heap, const struct workers *workers,
 /* Fills an empty directory, in parallel. Of an id that stands twice, it keeps either place. */
 bool weft__directory_build(struct heap *heap, const struct workers *workers,
                            struct directory *directory, const struct id_run *runs, size_t count);
+/* directory_insert for each of the rows. */
+void weft__directory_insert_run(const struct directory *directory, struct id_run run);
 /* It keeps its memory. */
 void weft__directory_clear(struct directory *directory);
 void weft__directory_free(struct heap *heap, struct directory *directory);

@@ -1,5 +1,28 @@
 #include "storage/row.h"
 
+static void write_column(const struct table *table, const struct column *column, size_t first,
+                         const char *values, size_t count) {
+    for (size_t row = first, run; column->size && row < first + count; row += run) {
+        char *cells = table_cell(table, column, row);
+        run = table_run(table, row, first + count);
+        if (values)
+            memcpy(cells, values + (row - first) * column->size, run * column->size);
+        else
+            for (size_t i = 0; i < run; i++) value_reset(cells + i * column->size, column->module);
+    }
+}
+
+void weft__rows_begin(const struct table *table, size_t first, const weft_unit *units,
+                      size_t count) {
+    write_column(table, table_ids(table), first, (const char *)units, count);
+    for (size_t i = table->column_count + 1; i < table->all_columns; i++)
+        write_column(table, &table->columns[i], first, NULL, count);
+}
+
+void weft__rows_write(const struct table *table, size_t first, weft_value values, size_t count) {
+    write_column(table, table_column(table, values.module), first, values.data, count);
+}
+
 void weft__rows_clear_hidden(const struct table *table) {
     for (size_t i = table->column_count + 1; i < table->all_columns; i++) {
         const struct sequence column = weft__table_sequence(table, &table->columns[i]);

@@ -12,6 +12,9 @@ static ALWAYS_INLINE void row_begin(const struct table *table, struct row row, w
         memset(row_cell(row, &table->columns[i]), 0, table->columns[i].size);
 }
 
+/* The same for `count` rows, from `first` on. */
+void weft__rows_begin(const struct table *table, size_t first, const weft_unit *units,
+                      size_t count);
 /* The same for rows whose ids are written a column at a time: all of the table's. */
 void weft__rows_clear_hidden(const struct table *table);
 
@@ -33,5 +36,8 @@ static ALWAYS_INLINE void row_write(const struct table *table, struct row row,
         if (column) value_write(row_cell(row, column), values[i]);
     }
 }
+
+/* Gives `count` rows an array of values, or the default. The table must have the module. */
+void weft__rows_write(const struct table *table, size_t first, weft_value values, size_t count);
 
 #endif

@@ -93,6 +93,9 @@ weft_status weft__store_prepare_name(struct store *store, weft_unit unit, const 
                                      const char **copy);
 /* Fills the row with the table's last one. It destroys no value, and changes one slot. */
 void weft__store_remove_row(struct store *store, struct table *table, size_t row);
+/* store_value for each unit, with the values on their way into the cache. False: some are NULL. */
+bool weft__store_values(const struct store *store, const weft_unit *units, size_t count,
+                        const weft_module *module, const void **values);
 /* Destroys all units and their values. */
 void weft__store_clear(struct store *store);
 weft_status weft__store_trim(struct store *store);

@@ -126,6 +126,9 @@ static void churn(weft_chunk *chunk) {
             weft_cmd_rename(chunk, unit, (const char *[]){"ann", "bo", "cy", NULL}[unit % 4]);
             break;
         case 6: weft_cmd_state(chunk, unit, unit % 2 ? "resting" : "working"); break;
+        case 7:
+            if (i < 12) weft_cmd_spawn_rows(chunk, 20, &WEFT_DEFAULT(Badge), 1, NULL);
+            break;
         default: break;
         }
     }

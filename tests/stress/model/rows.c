@@ -106,8 +106,11 @@ static void affect(const struct visit *visit, struct term term, uint64_t number)
 
 static weft_unit command(const struct visit *visit, const struct action *action, unsigned slot) {
     struct action kept = *action;
-    if (action->verb == SPAWN) kept.unit = visit->record->spawned[slot];
-    list_push(&row_of(visit)->model->commands, kept);
+    for (size_t i = 0; i < action->count; i++) {
+        if (action->verb == SPAWN)
+            kept.unit = action->count > 1 ? visit->record->litter[i] : visit->record->spawned[slot];
+        list_push(&row_of(visit)->model->commands, kept);
+    }
     return action->verb == SPAWN ? kept.unit : WEFT_NO_UNIT;
 }
 

@@ -58,9 +58,10 @@ static void record_commands(const struct visit *visit, struct dice *dice) {
     const unsigned count = actor->habit ? 1 : 1 + roll_below(dice, MAX_COMMANDS);
     weft_unit child = WEFT_NO_UNIT;
     for (unsigned slot = 0; slot < count; slot++) {
-        const struct action action =
+        struct action action =
             choose_command(visit->scene, actor, dice, visit->record->unit, child);
         if (action.verb == SPAWN && !may_spawn) continue;
+        if (action.verb == SPAWN && slot == 0 && action.number % 16 == 0) action.count = LITTER;
         const weft_unit spawned = visit->side->command(visit, &action, slot);
         if (spawned) child = spawned;
     }

@@ -9,7 +9,7 @@
 
 #include <stdatomic.h>
 
-enum { MAX_COMMANDS = 3 };
+enum { MAX_COMMANDS = 3, LITTER = 20 /* units of one weft_cmd_spawn_rows */ };
 
 enum event { EVENT_ROW, EVENT_ENTERED, EVENT_LEFT, EVENT_CALL };
 
@@ -22,6 +22,7 @@ struct record {
     uint64_t seen;   /* a digest of all that the row read, or a call's status */
     uint64_t detail; /* what the model cannot check, but every run must agree on */
     weft_unit spawned[MAX_COMMANDS];
+    weft_unit litter[LITTER]; /* only a row's first command may spawn one */
 };
 
 /* A parallel system's records are read by actor. All that happens on the stepping thread shares

@@ -85,6 +85,13 @@ static uint64_t sense_neighbours(const struct row *row, const struct probe *prob
     return sum;
 }
 
+static uint64_t sense_other(const weft_chunk *chunk, weft_unit unit, const struct type *type) {
+    const void *values[2];
+    weft_look_up_many(chunk, (const weft_unit[]){unit + 1, unit}, 2, &type->module, values);
+    CHECK(values[1] == weft_look_up_raw(chunk, unit, &type->module), "the look-ups disagree");
+    return read_item(type, values[1], 0);
+}
+
 static uint64_t sense(const struct visit *visit, struct term term, const struct probe *probe) {
     const struct row *row = row_of(visit);
     const struct type *type = type_of(visit, term.type);
@@ -93,8 +100,7 @@ static uint64_t sense(const struct visit *visit, struct term term, const struct 
     case WEFT_ACCESS_WRITE:
     case WEFT_ACCESS_MAY_READ:
     case WEFT_ACCESS_MAY_WRITE: return sense_column(row, type);
-    case WEFT_ACCESS_LOOK_UP:
-        return read_item(type, weft_look_up_raw(row->chunk, probe->other, &type->module), 0);
+    case WEFT_ACCESS_LOOK_UP: return sense_other(row->chunk, probe->other, type);
     case WEFT_ACCESS_READ_RESOURCE:
     case WEFT_ACCESS_WRITE_RESOURCE:
         return read_item(type, weft_read_resource_raw(row->chunk, &type->module), 0);
@@ -123,7 +129,27 @@ static void affect(const struct visit *visit, struct term term, uint64_t number)
     }
 }
 
+/* Gives the last of them. */
+static weft_unit spawn_litter(const struct visit *visit, const struct action *action) {
+    struct value columns[UNIT_TYPES][LITTER];
+    struct arguments given;
+    for (size_t row = 0; row < LITTER; row++) {
+        arguments_make(&given, visit->scene->plan, action);
+        for (size_t i = 0; i < given.count; i++) {
+            weft_value *value = &given.values[i];
+            if (!value->data) continue;
+            memcpy((char *)columns[i] + row * value->module->size, value->data,
+                   value->module->size);
+            value->data = columns[i];
+        }
+    }
+    weft_unit *units = visit->record->litter;
+    weft_cmd_spawn_rows(row_of(visit)->chunk, LITTER, given.values, given.count, units);
+    return units[LITTER - 1];
+}
+
 static weft_unit command(const struct visit *visit, const struct action *action, unsigned slot) {
+    if (action->count == LITTER) return spawn_litter(visit, action);
     weft_chunk *chunk = row_of(visit)->chunk;
     struct arguments given;
     arguments_make(&given, visit->scene->plan, action);
