@@ -21,9 +21,6 @@ set_target_properties(weft_reproducible PROPERTIES EXPORT_NAME reproducible)
 weft_exact_arithmetic(weft_reproducible INTERFACE)
 target_compile_options(weft_reproducible INTERFACE
   "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:-fno-math-errno>")
-if(WEFT_INSTALL)
-  install(TARGETS weft_reproducible EXPORT weft-targets)
-endif()
 
 # The flags for all of the project's own code. None of them reaches a user's targets.
 function(weft_own_code target)

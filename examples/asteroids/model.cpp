@@ -34,12 +34,12 @@ struct Expired {};
 
 /* The point that far ahead, and that far to the left. */
 Point beside(const Pose &from, double ahead, double aside) {
-    const double c = std::cos(from.angle), s = std::sin(from.angle);
+    const double c = weft_cos(from.angle), s = weft_sin(from.angle);
     return {from.x + ahead * c - aside * s, from.y + ahead * s + aside * c};
 }
 
 Motion heading(double angle, double speed) {
-    return {speed * std::cos(angle), speed * std::sin(angle), 0};
+    return {speed * weft_cos(angle), speed * weft_sin(angle), 0};
 }
 
 Pose anywhere(const Field &field, weft_rng &rng) {
@@ -69,7 +69,7 @@ bool in_range(const weft_neighbours &nearest) {
 }
 
 double bearing(const weft_neighbours &nearest) {
-    return std::atan2(*static_cast<const double *>(nearest.offset[1]),
+    return weft_atan2(*static_cast<const double *>(nearest.offset[1]),
                       *static_cast<const double *>(nearest.offset[0]));
 }
 

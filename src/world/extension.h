@@ -28,6 +28,9 @@ void weft__world_destroy_value(const weft_world *world, const weft_module *modul
  * none. NULL: it would lack the module. */
 const void *weft__world_value_in_state(const weft_world *world, weft_unit unit, const char *state,
                                        const weft_module *module);
+/* On the stepping thread: gives a list the world's copy of its items, which must be in a row or a
+ * resource before the next structural change or run. False: no memory. */
+bool weft__world_own_list(weft_world *world, const weft_module *module, void *list);
 /* Writes the default value. */
 void weft__world_reset_value(void *value, const weft_module *module);
 /* The hidden tag that marks the units in a state, which must exist. */

@@ -1,5 +1,4 @@
 /* Which calls are allowed when, and reporting those that fail. */
-#include "world/lists/own.h"
 #include "world/world.h"
 
 weft_status weft__world_report(const weft_world *world) {

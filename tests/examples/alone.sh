@@ -27,6 +27,7 @@ PROGRAM
 done <<'MODELS'
 lj .cells = 3
 dam .drops = 200
+epidemic .people = 400
 grains .grains = 200
 plasma .electrons = 512, .nodes = 8
 polymer .melt = {.chains = 4, .length = 100}

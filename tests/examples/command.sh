@@ -21,6 +21,14 @@ same "$(head -n 1 stream.csv)" id,Stream.velocity.0,Stream.velocity.1
 "$weft" export a field.pvd Field
 says 'WholeExtent="0 7 0 7 0 0"' cat field_000003.vti
 
+says hash epidemic --people 400 --frames 5 --checkpoint town --export people.csv
+says 'Contacts: a list of Contacts_item' "$weft" info town
+"$weft" export town town.csv
+cmp town.csv people.csv
+says hash asteroids --frames 20 --checkpoint game
+says 'weft_parent: unit unit' "$weft" info game
+"$weft" diff game game || fail "a game differs from itself"
+
 says 'version  1' "$weft" info "$released"
 "$weft" export "$released" released.csv
 same "$(wc -l <released.csv)" 109

@@ -8,7 +8,7 @@ says "-0.169087605" nbody --solar --frames 1e3
 
 for example in "nbody --disc 200" "lj --cells 4" "flock --birds 500" "wolves --animals 500" \
     "dam --drops 200" "grains --grains 200" "plasma --electrons 512 --nodes 8" \
-    "polymer --chains 4 --stiffness 1 --pressure 4"; do
+    "epidemic --people 400 --spread 4" "polymer --chains 4 --stiffness 1 --pressure 4"; do
     read -ra run <<<"$example --frames 5 --pixels 64"
     says "--checkpoint FILE" "${run[0]}" --help
     hash=$(reading hash "${run[@]}" --threads 1 --picture 1.png --csv 1.csv --sample 2 --export 1.pvd)

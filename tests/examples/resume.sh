@@ -33,6 +33,7 @@ stop_and_resume INT 0 dam --drops 200
 stop_and_resume INT 0 grains --grains 200
 stop_and_resume INT 0 plasma --electrons 512 --nodes 8
 stop_and_resume INT 0 polymer --chains 4 --stiffness 1 --pressure 4
+stop_and_resume INT 0 epidemic --people 400 --spread 4
 stop_and_resume INT 0 flock --birds 500
 
 series=(nbody --solar --sample 2 --export run.pvd)
@@ -42,6 +43,13 @@ says hash "${series[@]}" --frames 2 --checkpoint early
 says hash "${series[@]}" --frames 4 --resume early
 says hash "${series[@]}" --frames 6 --resume early
 cmp run.pvd unbroken.pvd
+
+# Replicas share a checkpoint's past. With its seed, one has its future too.
+town=(epidemic --people 2500 --spread 2 --frames 120)
+says hash "${town[@]}" --frames 20 --checkpoint outbreak
+hash=$(reading hash "${town[@]}")
+same "$(reading hash "${town[@]}" --from outbreak)" "$hash" "a replica with the same seed"
+[[ $(reading hash "${town[@]}" --from outbreak --seed 2) != "$hash" ]] || fail "a replica's seed does nothing"
 
 refuses 1 saved flock --birds 600 --resume saved
 refuses 1 "saved seems to be another program's" nbody --solar --resume saved

@@ -22,6 +22,12 @@ static bool load_secret(void *value, const void *bytes, size_t size) {
 WEFT_STATIC_MODULE(Secret, .fields = WEFT_FIELDS(WEFT_FIELD(Secret, shown)), .save = save_secret,
                    .load = load_secret);
 
+typedef struct Stop {
+    int32_t minute;
+} Stop;
+WEFT_LIST(Route, Stop, .fields = WEFT_FIELDS(WEFT_FIELD(Stop, minute)));
+WEFT_STATIC_TAG(Alarm);
+
 struct file {
     char *bytes;
     size_t size;
@@ -45,6 +51,15 @@ static void begin_sample(struct scene *scene) {
     CHECK_OK(weft_add(scene->world, 2, WEFT_VALUE(Secret, {1, 2})));
     CHECK_OK(weft_resource_set(scene->world, WEFT_VALUE(Secret, {3, 4})));
     CHECK_OK(weft_rename(scene->world, 1, "first"));
+    Stop stops[] = {{10}, {20}};
+    for (size_t count = 0; count < 3; count++)
+        CHECK_OK(weft_spawn(scene->world, WEFT_VALUE(Route, {stops, 2 - count}),
+                            WEFT_VALUE(weft_parent, {1}), WEFT_DEFAULT(weft_disabled))
+                     ? WEFT_OK
+                     : weft_last_status());
+    CHECK_OK(weft_add(scene->world, 3, WEFT_VALUE(Route, {stops, 2})));
+    CHECK_OK(weft_resource_set(scene->world, WEFT_VALUE(Route, {stops, 1})));
+    CHECK_OK(weft_post_at(scene->world, 9, 1, WEFT_DEFAULT(Alarm)));
 }
 
 /* Prints b's info and its differences from a, and exports it, whether or not it is whole. */
@@ -84,6 +99,16 @@ static const char *change(weft_world *world, size_t which) {
     case 7: weft_resource(world, Secret)->shown = 5; return "resource Secret.shown: 3 against 5\n";
     case 8: weft_mesh(world, Wind)[7].speed = 0; return "node 7, Wind.speed: 1.0 against 0.0\n";
     case 9: weft_step(world); return "frame: 2 against 3\n";
+    case 10:
+        weft_get(world, 3, Route)->items[1].minute++;
+        return "unit 3, Route[1].minute: 20 against 21\n";
+    case 11: weft_set(world, 3, WEFT_DEFAULT(Route)); return "unit 3, Route: 2 items against 0\n";
+    case 12:
+        weft_resource(world, Route)->items->minute = 0;
+        return "resource Route[0].minute: 10 against 0\n";
+    case 13:
+        weft_post_at(world, 9, 2, WEFT_DEFAULT(Alarm));
+        return "section \"timed messages\": differs";
     default: return NULL;
     }
 }
@@ -102,6 +127,7 @@ static void each_difference_is_named(struct file original, char *output) {
         scene_end(&scene);
     }
     CHECK_SAYS(output, "frame    2\ntime     2.25\ndt       2.0\n");
+    CHECK_SAYS(output, "Route: a list of Route_item\n");
     CHECK_SAYS(output, "Secret: shown i32 (and bytes that only the program can read)");
 }
 

@@ -16,10 +16,10 @@ add_test(NAME math.tables COMMAND sh -c "\"$0\" | diff - \"$1\""
 
 # The libraries and the examples' models. The benchmark does call libm, and must be found out.
 set(symbols ${CMAKE_CURRENT_SOURCE_DIR}/symbols.sh ${CMAKE_C_COMPILER})
-file(GLOB models RELATIVE ${PROJECT_SOURCE_DIR}/examples ${PROJECT_SOURCE_DIR}/examples/*/model.c)
-list(TRANSFORM models REPLACE /model.c _model)
+file(GLOB models RELATIVE ${PROJECT_SOURCE_DIR}/examples ${PROJECT_SOURCE_DIR}/examples/*/model.c*)
+list(TRANSFORM models REPLACE /model.c.* _model)
 set(files)
-foreach(target weft weft_jobs weft_json ${models})
+foreach(target weft weft_jobs weft_json weft_data ${models})
   if(TARGET ${target})
     list(APPEND files $<TARGET_FILE:${target}>)
   endif()

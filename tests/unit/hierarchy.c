@@ -389,3 +389,17 @@ Test(hierarchy, a_warmed_up_frame_allocates_nothing) {
     check_eq(stats().units, 2404);
     check_eq(ledger.allocations, allocations);
 }
+
+Test(hierarchy, a_world_that_has_met_no_parent_loads_a_prefab) {
+    const weft_unit root = weft_spawn(world, WEFT_DEFAULT(weft_disabled));
+    const weft_unit child = weft_spawn(world, WEFT_DEFAULT(weft_disabled), CHILD_OF(root));
+    const uint64_t hash = weft_world_hash(world);
+    check_ok(weft_save(world, test_path("prefab")));
+
+    open_world(.threads = 1);
+    check_ok(weft_load(world, test_path("prefab"), NULL));
+    check_eq(weft_world_hash(world), hash);
+    check_eq(weft_family_count(family_of(WEFT_WITH(weft_parent))), 0);
+    check_ok(weft_destroy(world, root));
+    check(!weft_alive(world, child));
+}

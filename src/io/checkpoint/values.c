@@ -2,6 +2,8 @@
 #include "io/checkpoint/format.h"
 #include "io/checkpoint/loader.h"
 
+#include <weft/unit.h>
+
 enum { SMALLEST_FIELD = 4 * sizeof(uint64_t), BUFFER_BYTES = 16384 };
 
 const weft_module *weft__loader_find_module(struct reader *reader, const char *name) {
@@ -11,6 +13,14 @@ const weft_module *weft__loader_find_module(struct reader *reader, const char *n
     if (module) return module;
     const struct type *type = weft__types_find_name(&loader->world->store.types, name);
     return type && !type->is_state ? type->module : NULL;
+}
+
+/* No system need mention the hierarchy's two modules, and no load need list them. */
+static const weft_module *find_or_built_in(struct reader *reader, const char *name) {
+    const weft_module *module = weft__loader_find_module(reader, name);
+    if (module) return module;
+    if (strcmp(name, WEFT_TYPE(weft_parent)->name) == 0) return WEFT_TYPE(weft_parent);
+    return strcmp(name, WEFT_TYPE(weft_disabled)->name) == 0 ? WEFT_TYPE(weft_disabled) : NULL;
 }
 
 weft_status weft__loader_list_modules(struct loader *loader, const weft_load_desc *desc) {
@@ -102,9 +112,8 @@ static weft_status check_match(const struct saved_module *saved, const char *nam
 struct saved_module weft__loader_read_module(struct reader *reader) {
     struct loader *loader = loader_of(reader);
     struct text name;
-    struct saved_module saved = {
-        .module = weft__loader_find_module(reader, weft__read_name(reader, &name)),
-        .first_move = loader->moves.count};
+    struct saved_module saved = {.module = find_or_built_in(reader, weft__read_name(reader, &name)),
+                                 .first_move = loader->moves.count};
     saved.size = weft__read_number(reader);
     const uint64_t extras = weft__read_number(reader);
     const size_t field_count = weft__read_count(reader, SMALLEST_FIELD);

@@ -9,8 +9,8 @@
 struct side {
     const struct outline *outline;
     saved_units units;
-    ARRAY(const char *) extras; /* for each row of each column that has extras */
-    ARRAY(size_t) first_extra;  /* of each column */
+    ARRAY(struct span) extras; /* for each row of each column that has extras */
+    ARRAY(size_t) first_extra; /* of each column */
 };
 
 /* A value on each side, and what to call it. */
@@ -20,6 +20,8 @@ struct pair {
     struct span extras[2];
     const char *noun; /* with `number`, as in "unit 7". NULL: it is a resource */
     uint64_t number;
+    const struct described *list; /* if they are items of one, at `index` */
+    size_t index;
 };
 
 static const char *ordinal(size_t side) {
@@ -27,9 +29,13 @@ static const char *ordinal(size_t side) {
 }
 
 static bool say_pair(FILE *out, const struct pair *pair) {
-    const char *module = pair->types[0]->module.name;
-    if (!pair->noun) return weft__say(out, "resource %s", module);
-    return weft__say(out, "%s %" PRIu64 ", %s", pair->noun, pair->number, module);
+    const char *module = (pair->list ? pair->list : pair->types[0])->module.name;
+    if (pair->noun)
+        weft__say(out, "%s %" PRIu64 ", %s", pair->noun, pair->number, module);
+    else
+        weft__say(out, "resource %s", module);
+    if (pair->list) fprintf(out, "[%zu]", pair->index);
+    return true;
 }
 
 static const weft_field *find_field(const weft_module *module, const weft_field *like, size_t guess,
@@ -90,13 +96,59 @@ static bool bytes_differ(FILE *out, const struct pair *pair, const char *what, s
     return weft__say(out, "\n");
 }
 
-static bool values_differ(FILE *out, const struct pair *pair) {
+static bool plain_values_differ(FILE *out, const struct pair *pair) {
     const struct span a = {pair->values[0], pair->types[0]->module.size},
                       b = {pair->values[1], pair->types[1]->module.size};
     const bool is_raw = !pair->types[0]->field_count && !pair->types[0]->has_extras;
     return fields_differ(out, pair) || (is_raw && bytes_differ(out, pair, "", a, b)) ||
            bytes_differ(out, pair, ", in what its save hook wrote", pair->extras[0],
                         pair->extras[1]);
+}
+
+static bool values_differ(FILE *out, const struct pair *pair) {
+    const struct described *a = pair->types[0]->item, *b = pair->types[1]->item;
+    if (!a && !b) return plain_values_differ(out, pair);
+    if (!a || !b)
+        return say_pair(out, pair) && weft__say(out, " is a list only in the %s\n", ordinal(!a));
+    const size_t counts[] = {pair->extras[0].size / a->module.size,
+                             pair->extras[1].size / b->module.size};
+    if (counts[0] != counts[1])
+        return say_pair(out, pair) &&
+               weft__say(out, ": %zu items against %zu\n", counts[0], counts[1]);
+    struct pair items = {
+        {a, b}, .noun = pair->noun, .number = pair->number, .list = pair->types[0]};
+    for (; items.index < counts[0]; items.index++) {
+        items.values[0] = pair->extras[0].bytes + items.index * a->module.size;
+        items.values[1] = pair->extras[1].bytes + items.index * b->module.size;
+        if (plain_values_differ(out, &items)) return true;
+    }
+    return false;
+}
+
+/* Over the extras of some values, which have been checked. Lists come a few at a time: their count,
+ * their lengths, and their items. */
+struct extra_walk {
+    const struct described *item;
+    struct span rest, lengths;
+};
+
+static struct span next_extra(struct extra_walk *walk) {
+    enum { NUMBER = sizeof(uint64_t) };
+    if (!walk->item) return take_counted(&walk->rest);
+    if (!walk->lengths.size) {
+        walk->lengths =
+            (struct span){walk->rest.bytes + NUMBER, number_at(walk->rest.bytes) * NUMBER};
+        walk->rest = span_from(walk->rest, NUMBER + walk->lengths.size);
+    }
+    const struct span items = {walk->rest.bytes,
+                               number_at(walk->lengths.bytes) * walk->item->module.size};
+    walk->lengths = span_from(walk->lengths, NUMBER);
+    walk->rest = span_from(walk->rest, items.size);
+    return items;
+}
+
+static struct extra_walk extras_of(const struct saved_values *values) {
+    return (struct extra_walk){values->type->item, .rest = values->extras};
 }
 
 static bool index_side(struct side *side) {
@@ -106,9 +158,10 @@ static bool index_side(struct side *side) {
         return false;
     for (size_t i = 0; i < outline->columns.count; i++) {
         side->first_extra.items[i] = side->extras.count;
-        for (struct span rest = outline->columns.items[i].extras; rest.size; take_counted(&rest)) {
+        for (struct extra_walk walk = extras_of(&outline->columns.items[i]);
+             walk.rest.size || walk.lengths.size;) {
             if (!array_make_room(outline->heap, &side->extras)) return false;
-            array_push(&side->extras, rest.bytes);
+            array_push(&side->extras, next_extra(&walk));
         }
     }
     return true;
@@ -118,10 +171,9 @@ static void aim(struct pair *pair, size_t which, const struct side *side,
                 const struct saved_values *column, size_t row) {
     pair->types[which] = column->type;
     pair->values[which] = value_at(column, row);
-    if (!column->type->has_extras) return;
+    if (!column->extras.size) return;
     const size_t first = side->first_extra.items[column - side->outline->columns.items];
-    const char *extra = side->extras.items[first + row];
-    pair->extras[which] = (struct span){extra + sizeof(uint64_t), number_at(extra)};
+    pair->extras[which] = side->extras.items[first + row];
 }
 
 static bool unit_differs(FILE *out, const struct side sides[2], const struct saved_unit units[2]) {
@@ -200,9 +252,9 @@ static bool resources_differ(FILE *out, const struct outline *a, const struct ou
                                   *theirs = i < b->resources.count ? &b->resources.items[i] : NULL;
         if (is_on_one_side(out, "resource", ours, theirs) || !ours || !theirs) return true;
         struct pair pair = {{ours->type, theirs->type}, .values = {ours->bytes, theirs->bytes}};
-        struct span extras[] = {ours->extras, theirs->extras};
+        struct extra_walk extras[] = {extras_of(ours), extras_of(theirs)};
         for (size_t side = 0; side < 2; side++)
-            if (extras[side].size) pair.extras[side] = take_counted(&extras[side]);
+            if (extras[side].rest.size) pair.extras[side] = next_extra(&extras[side]);
         if (values_differ(out, &pair)) return true;
     }
     return false;
@@ -254,7 +306,7 @@ static const struct saved_section *find_section(const struct outline *outline, s
 static bool section_differs(FILE *out, const struct outline *const outlines[2], size_t side,
                             const struct saved_section *ours) {
     const bool versions_differ = outlines[0]->version != outlines[1]->version;
-    if (weft__text_is_one_of(ours->tag, "time|world state|units|names|resources|meshes") ||
+    if (weft__text_is_one_of(ours->tag, "time|world state|units|names|resources|meshes|lists") ||
         (versions_differ && weft__text_is_one_of(ours->tag, "systems|grids|grid shapes")))
         return false;
     const struct saved_section *theirs = find_section(outlines[!side], ours->tag);

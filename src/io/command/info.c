@@ -51,6 +51,7 @@ static void print_module(const struct described *type, FILE *out) {
                                         "u16", "u32",  "u64", "f32", "f64", "unit", "text"};
     const weft_module *module = &type->module;
     weft__say(out, "%12zu %12zu  %s", type->units, module->size, module->name);
+    if (type->item) weft__say(out, ": a list of %s", type->item->module.name);
     for (const weft_field *field = module->fields; field->name; field++) {
         const size_t item = weft_kind_size(field->kind);
         if (!item) break;

@@ -122,7 +122,7 @@ static struct described *take_new_module(struct cursor *at) {
     const char *start = at->rest.bytes;
     const struct span name = take_text(at);
     const size_t size = take_number(at);
-    const bool has_extras = take_number(at);
+    const uint64_t extras = take_number(at);
     const size_t field_count = take_count(at);
     if (!expect(at,
                 size <= WEFT_MAX_MODULE_SIZE && field_count <= WEFT_MAX_FIELDS &&
@@ -133,8 +133,10 @@ static struct described *take_new_module(struct cursor *at) {
     struct described *type = weft__heap_allocate(outline->heap, described_size(field_count));
     if (!need(at, type)) return NULL;
     weft_field *fields = (void *)(type + 1);
-    *type = (struct described){
-        {copy_name(at, name), size, 1, .fields = fields}, has_extras, .field_count = field_count};
+    *type = (struct described){{copy_name(at, name), size, 1, .fields = fields},
+                               .is_list = extras == SAVED_LIST,
+                               .has_extras = extras && extras != SAVED_LIST,
+                               .field_count = field_count};
     if (!type->module.name) {
         weft__heap_release(outline->heap, type, described_size(field_count));
         return NULL;
@@ -192,6 +194,43 @@ static void take_table(struct cursor *at) {
 static void take_resource(struct cursor *at) {
     const struct saved_values value = take_values(at, take_module(at), 1);
     append(at, &at->outline->resources, value);
+}
+
+static void take_list_column(struct cursor *at, struct saved_values *column, size_t rows) {
+    if (!column->type->is_list) return;
+    take_number(at);
+    const struct described *type = take_module(at), *item = take_module(at);
+    const bool agrees = type == column->type && item && item->module.size &&
+                        (!type->item || type->item == item) && take_number(at) == rows;
+    if (!expect(at, agrees, "its lists are not those of its units") || !agrees) return;
+    column->type->item = item;
+    const char *start = at->rest.bytes;
+    while (rows && !at->outline->fault) {
+        const size_t count = take_count(at);
+        if (!expect(at, count && count <= rows, "a count of lists is out of range")) return;
+        struct cursor lengths = {at->outline, take(at, count, NUMBER)};
+        while (has_more(&lengths)) take(at, take_number(&lengths), item->module.size);
+        rows -= count;
+    }
+    column->extras = taken_since(at, start);
+}
+
+/* They are in the order of the columns, and then of the resources. */
+static void take_lists(struct cursor *at) {
+    struct outline *outline = at->outline;
+    for (size_t t = 0; t < outline->tables.count && !outline->fault; t++) {
+        const struct saved_table *table = &outline->tables.items[t];
+        for (size_t i = 0; i < table->column_count; i++)
+            take_list_column(at, &outline->columns.items[table->first_column + i], table->rows);
+    }
+    for (size_t i = 0; i < outline->resources.count && !outline->fault; i++)
+        take_list_column(at, &outline->resources.items[i], 1);
+}
+
+static bool lists_have_items(const struct saved_values *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (values[i].type && values[i].type->is_list && !values[i].extras.size) return false;
+    return true;
 }
 
 static void take_mesh(struct cursor *at) {
@@ -315,7 +354,7 @@ static void take_section(struct cursor at, struct span tag) {
         {"time", take_time, false},   {"world state", take_state, false},
         {"units", take_table, true},  {"names", take_names, false},
         {"space", take_space, false}, {"resources", take_resource, true},
-        {"meshes", take_mesh, true}};
+        {"meshes", take_mesh, true},  {"lists", take_lists, false}};
     for (const struct part *part = parts; part < parts + sizeof parts / sizeof *parts; part++) {
         if (!spans_equal(tag, span_of(part->tag))) continue;
         do part->take(&at);
@@ -354,6 +393,10 @@ weft_status weft__outline_read(struct outline *outline, struct heap *heap, struc
     (outline->version == 1 ? take_version_1 : take_version_2)(&at);
     expect(&at, !at.rest.size, "bytes follow its last part");
     expect(&at, outline->has_time, "it has no time");
+    expect(&at,
+           lists_have_items(outline->columns.items, outline->columns.count) &&
+               lists_have_items(outline->resources.items, outline->resources.count),
+           "its lists have no items");
     return outline->out_of_memory ? WEFT_NO_MEMORY : WEFT_OK;
 }
 

@@ -11,13 +11,15 @@
 /* A module type, as the file describes it. It has no hooks. */
 struct described {
     weft_module module;
+    bool is_list;
+    const struct described *item; /* of a list */
     bool has_extras; /* what its save hook wrote, which only its load hook could decode */
     size_t units;    /* that have it */
     struct span description;
     size_t field_count;
 };
 
-/* Some values of one module, and then their extras. */
+/* Some values of one module, and their extras: what a save hook wrote, or the items of lists. */
 struct saved_values {
     struct described *type;
     const char *bytes;

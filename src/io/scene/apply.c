@@ -3,7 +3,6 @@
 #include "io/scene/plan.h"
 #include "types/value.h"
 #include "world/extension.h"
-#include "world/lists/own.h"
 
 #include <weft/commands.h>
 #include <weft/states.h>

@@ -4,7 +4,7 @@ project(sim C CXX)
 find_package(weft 1.0 REQUIRED)
 add_executable(sim ../sim.c)
 target_link_libraries(sim PRIVATE weft::weft)
-target_compile_options(sim PRIVATE -ffp-contract=off)
+target_link_libraries(sim PRIVATE weft::reproducible)
 
 add_executable(pool ../pool.c)
 target_link_libraries(pool PRIVATE weft::jobs)

@@ -10,7 +10,7 @@ target_include_directories(pinned PRIVATE ../..)
 target_link_libraries(pinned PRIVATE weft::weft weft::reproducible)
 
 set(examples ${weft_SOURCE_DIR}/examples)
-set(models dam flock grains lj nbody polymer wolves)
+set(models dam epidemic flock grains lj nbody polymer wolves)
 list(TRANSFORM models REPLACE .+ ${examples}/\\0/model.c)
 add_executable(models models.c ${models} ${examples}/nbody/setups.c ../../harness/check.c)
 target_include_directories(models PRIVATE ../.. ${examples})

@@ -3,6 +3,7 @@
 #include "harness/check.h"
 
 #include "dam/dam.h"
+#include "epidemic/epidemic.h"
 #include "flock/flock.h"
 #include "grains/grains.h"
 #include "lj/lj.h"
@@ -24,6 +25,7 @@ int main(void) {
     CHECK(disc && nbody_add_disc(disc, 300, 1), "%s", weft_last_error());
     print_hash("nbody", disc);
     print_hash("dam", dam_create(&(dam_desc){.drops = 500}));
+    print_hash("epidemic", epidemic_create(&(epidemic_desc){.people = 2500, .spread = 4}));
     print_hash("flock", flock_create(&(flock_desc){.birds = 500}));
     print_hash("grains", grains_create(&(grains_desc){.grains = 500}));
     print_hash("lj", lj_create(&(lj_desc){.cells = 4}));
