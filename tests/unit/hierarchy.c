@@ -1,4 +1,5 @@
 /* Parents and children, and cloning trees. The stress program's clan mixes these at random. */
+#include "support/files.h"
 #include "support/fixture.h"
 
 #include "harness/dice.h"
