@@ -14,8 +14,9 @@ static struct outcome outcome;
 static void race_against(const char *scene, enter *rival) {
     const struct adapter field[CONTESTANT_COUNT] = {
         [WEFT] = adapters[WEFT], [FLAT] = {"rival", rival, NULL}};
+    /* In a small town, most frames of an epidemic have no work to skip. */
     race_run(&(struct race){.scene = scene_find(scene),
-                            .units = 200,
+                            .units = strcmp(scene, "epidemic") ? 200 : 400000,
                             .adapters = field,
                             .threads = (const unsigned[]){1},
                             .thread_counts = 1,

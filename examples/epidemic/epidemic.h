@@ -19,6 +19,10 @@ typedef struct Person {
     uint8_t stage;
 } Person;
 
+typedef struct Home {
+    float x, y;
+} Home;
+
 /* A resource. */
 typedef struct Town {
     weft_unit first_person;
@@ -27,6 +31,7 @@ typedef struct Town {
 } Town;
 
 WEFT_DECLARE(Person);
+WEFT_DECLARE(Home);
 WEFT_DECLARE(Town);
 
 typedef struct epidemic_report {

@@ -33,16 +33,15 @@ static void draw(weft_world *world, stage *on) {
     static const weft_colour colours[] = {[SUSCEPTIBLE] = {22, 32, 48, 255},
                                           [INFECTIOUS] = {255, 120, 60, 255},
                                           [RECOVERED] = {70, 110, 130, 255}};
-    const Town town = *weft_resource(world, Town);
-    const double side = (double)town.side;
+    const double side = (double)weft_resource(world, Town)->side;
     on->camera = (weft_camera){{side / 2, side / 2}, side, colours[SUSCEPTIBLE]};
-    weft_family *family = weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_READS(Person)));
+    weft_family *family =
+        weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_READS(Person), WEFT_READS(Home)));
     for (weft_chunk chunk = {0}; weft_family_next(family, &chunk);) {
         const Person *people = weft_read(&chunk, Person);
+        const Home *homes = weft_read(&chunk, Home);
         for (size_t i = 0; i < chunk.count; i++) {
-            const uint64_t x = (chunk.units[i] - town.first_person) % town.side,
-                           y = (chunk.units[i] - town.first_person) / town.side;
-            const weft_transform where = {.position = {(double)x + 0.5, (double)y + 0.5},
+            const weft_transform where = {.position = {homes[i].x + 0.5, homes[i].y + 0.5},
                                           .scale = {1.5, 1.5}};
             if (people[i].stage == INFECTIOUS || people[i].stage == RECOVERED)
                 stage_add(on, where, WEFT_SHAPE_SQUARE, colours[people[i].stage],

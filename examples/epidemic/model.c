@@ -17,6 +17,7 @@ typedef struct Cases {
 } Cases;
 
 WEFT_MODULE(Person, .fields = WEFT_FIELDS(WEFT_FIELD(Person, stage)));
+WEFT_MODULE(Home, .fields = WEFT_FIELDS(WEFT_FIELD(Home, x), WEFT_FIELD(Home, y)));
 WEFT_MODULE(Town, .fields = WEFT_FIELDS(WEFT_FIELD_AS(Town, first_person, WEFT_KIND_UNIT),
                                         WEFT_FIELD(Town, side), WEFT_FIELD(Town, household),
                                         WEFT_FIELD(Town, spread)));
@@ -49,6 +50,8 @@ static void meet(weft_chunk *chunk) {
          i < chunk->count && weft_list_resize(chunk, WEFT_TYPE(Contacts), &contacts[i], CONTACTS);
          i++) {
         const uint64_t person = chunk->units[i] - town->first_person;
+        const uint64_t street = person / town->side;
+        weft_write(chunk, Home)[i] = (Home){(float)(person % town->side), (float)street};
         weft_rng rng = luck_of(chunk, person, 0);
         for (size_t k = 0; k < CONTACTS; k++)
             contacts[i].items[k] = town->first_person + choose_contact(town, person, &rng);
@@ -97,8 +100,8 @@ static bool set_up(weft_world *world, const epidemic_desc *desc) {
                  .household = desc->mixed ? 1 : 4,
                  .spread = desc->spread > 0 ? desc->spread : 0.9};
     while (town.side * town.side < desc->people) town.side += 4;
-    town.first_person =
-        weft_spawn_many(world, town.side * town.side, WEFT_DEFAULT(Person), WEFT_DEFAULT(Contacts));
+    town.first_person = weft_spawn_many(world, town.side * town.side, WEFT_DEFAULT(Person),
+                                        WEFT_DEFAULT(Home), WEFT_DEFAULT(Contacts));
     const weft_system_desc falling_ill = {
         .name = "fall ill",
         .node = WEFT_NODE(WEFT_WHEN_RECEIVES(Exposure), WEFT_WRITES(Person), WEFT_READS(Contacts),
@@ -112,7 +115,7 @@ static bool set_up(weft_world *world, const epidemic_desc *desc) {
                                          .run = recover};
     const weft_system_desc meeting = {
         .name = "meet",
-        .node = WEFT_NODE(WEFT_WRITES(Contacts), WEFT_READS_RESOURCE(Town)),
+        .node = WEFT_NODE(WEFT_WRITES(Home), WEFT_WRITES(Contacts), WEFT_READS_RESOURCE(Town)),
         .run = meet,
         .context = world};
     return town.first_person && weft_resource_set(world, WEFT_VALUE(Town, town)) == WEFT_OK &&

@@ -53,10 +53,9 @@ static void begin_sample(struct scene *scene) {
     CHECK_OK(weft_rename(scene->world, 1, "first"));
     Stop stops[] = {{10}, {20}};
     for (size_t count = 0; count < 3; count++)
-        CHECK_OK(weft_spawn(scene->world, WEFT_VALUE(Route, {stops, 2 - count}),
-                            WEFT_VALUE(weft_parent, {1}), WEFT_DEFAULT(weft_disabled))
-                     ? WEFT_OK
-                     : weft_last_status());
+        CHECK(weft_spawn(scene->world, WEFT_VALUE(Route, {stops, 2 - count}),
+                         WEFT_VALUE(weft_parent, {1}), WEFT_DEFAULT(weft_disabled)),
+              "%s", weft_last_error());
     CHECK_OK(weft_add(scene->world, 3, WEFT_VALUE(Route, {stops, 2})));
     CHECK_OK(weft_resource_set(scene->world, WEFT_VALUE(Route, {stops, 1})));
     CHECK_OK(weft_post_at(scene->world, 9, 1, WEFT_DEFAULT(Alarm)));

@@ -6,7 +6,7 @@ export LC_ALL=C
 
 # fmin and fmax may give either of +0 and -0 for the two, so no result may hang on that sign.
 exact='(sqrt|fabs|copysign|floor|ceil|trunc|l?l?round|l?l?rint|nearbyint|fmin|fmax|fmod|remainder'
-exact+='|frexp|ldexp|scalbn|nextafter)f?|fe(get|set|clear|test|raise).*'
+exact+='|frexp|ilogb|ldexp|scalbn|nextafter)f?|fe(get|set|clear|test|raise).*'
 
 names() {
     nm --portability "$@" | sed 's/[@ ].*//' | sort -u

@@ -3,6 +3,7 @@
 #include "io/data/terms.h"
 
 #include <weft/data.h>
+#include <weft/unit.h>
 #include <weft/weft.h>
 
 struct world_source {
@@ -70,7 +71,8 @@ static bool take_all_modules(struct world_source *from, weft_family *everything)
 weft_status weft_export(weft_world *world, const weft_node *node, const char *path) {
     weft_status status = weft__world_admit(world, __func__);
     if (status != WEFT_OK) return status;
-    weft_family *family = weft_family_get(world, node);
+    const weft_node every_unit = WEFT_NODE(WEFT_MAY_READ(weft_disabled));
+    weft_family *family = weft_family_get(world, node ? node : &every_unit);
     if (!family) return weft_last_status();
 
     const weft_stats stats = weft_world_stats(world);

@@ -111,7 +111,14 @@ static void step(struct swarm_model *model, const struct swarm_call *call,
 
 static bool clone_mote(struct swarm_model *model, const struct swarm_call *call, weft_unit first) {
     const struct mote *original = swarm_model_find(model, call->unit);
-    for (size_t i = 0; original && i < call->count; i++) bear(model, *original, first + i);
+    for (size_t i = 0; original && i < call->count; i++) {
+        struct mote copy = *original; /* its links to itself point at the copy */
+        for (size_t end = 0; end < COUNT_OF(copy.tie); end++)
+            if (copy.tie[end] == call->unit) copy.tie[end] = first + i;
+        for (size_t end = 0; end < COUNT_OF(copy.hinge); end++)
+            if (copy.hinge[end] == call->unit) copy.hinge[end] = first + i;
+        bear(model, copy, first + i);
+    }
     return original != NULL;
 }
 
