@@ -11,7 +11,8 @@ add_library(bench_parts STATIC
   $<TARGET_OBJECTS:bench_support>
   scenes/kernels.c scenes/scenes.c scenes/simulations.c
   contestants/contestant.c contestants/flat.c contestants/memcpy.c contestants/team.c
-  contestants/rollback.c contestants/weft.c contestants/weft_trees.c contestants/world.c
+  contestants/many_systems.c contestants/rollback.c contestants/scenery.c
+  contestants/weft.c contestants/weft_trees.c contestants/world.c
   measure/machine.c measure/probe.c measure/race.c measure/results.c measure/runner.c
   measure/targets.c
   report/chart.c report/csv.c report/report.c report/table.c report/verdicts.c)

@@ -93,9 +93,9 @@ static bool run_scenes(const struct options *options, const struct page *screen,
 
 static void report_run(const struct page *page, const struct options *options,
                        const struct run *run) {
-    report_summary(page, run);
+    report_simulations(page, run);
+    report_peers(page, run);
     if (!options->units) report_targets(page, run); /* they are set for the scenes' own sizes */
-    report_projection(page, run);
 }
 
 /* Before the run, so that a bad folder costs no time. */

@@ -12,7 +12,7 @@ struct options {
     bool by_default; /* the thread counts are those for timing this machine */
     size_t units;    /* 0: each scene's own */
     double seconds;
-    size_t runs;     /* of a whole simulation */
+    size_t runs;
     const char *out; /* NULL: write no files */
     bool check;
 };

@@ -63,10 +63,11 @@ Test(readings, may_differ_by_rounding_alone) {
     cr_assert_eq(result_differing_reading(&expected, &other), 1);
 }
 
-Test(samples, an_outlier_moves_neither_median_nor_spread) {
+Test(samples, an_outlier_shows_in_the_range_and_not_in_the_median) {
     const struct samples samples = {{9, 1000, 10, 11, 8}, 5};
     cr_assert_float_eq(samples_median(&samples), 10, 1e-12);
-    cr_assert_float_eq(samples_spread(&samples), 0.2, 1e-12);
+    const struct figure ratio = samples_ratio(&samples, &(struct samples){{3, 4, 5, 5, 8}, 5});
+    cr_assert(ratio.median == 2 && ratio.least == 1 && ratio.most == 250);
     cr_assert(isnan(samples_median(&(struct samples){0})));
 }
 

@@ -28,8 +28,8 @@ struct entry {
 
 typedef struct entry enter(const struct scene *scene);
 enter enter_weft, enter_flat, enter_fused, enter_tbb, enter_flecs, enter_flecs_sparse, enter_entt,
-    enter_memcpy, enter_example, enter_twin, enter_weft_trees;
-struct entry enter_flecs_trees(const struct scene *scene, bool by_component);
+    enter_memcpy, enter_example, enter_twin, enter_weft_trees, enter_flecs_trees, enter_scenery,
+    enter_many_systems;
 struct entry enter_rollback(bool by_memcpy);
 
 extern const char version_of_tbb[], version_of_flecs[], version_of_entt[];
@@ -42,6 +42,7 @@ struct adapter {
 
 extern const struct adapter adapters[CONTESTANT_COUNT];
 
+enum { LOOKED_UP_AT_ONCE = 256 };
 /* What a look-up adds to its frame's sum. */
 static inline uint64_t look_up_term(const Position *position, size_t turn) {
     return (uint64_t)(int32_t)(position->x * 65536) ^ turn;

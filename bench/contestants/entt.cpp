@@ -201,6 +201,23 @@ void emitter_frame(void *state) {
     apply_deaths_and_births(g);
 }
 
+void emitter_rows_frame(void *state) {
+    game &g = game_of(state);
+    pools &world = *g.world;
+    world.each_due(g.frame, [&](entity id) { g.dying.push_back(id); });
+    world.registry.destroy(g.dying.begin(), g.dying.end());
+    g.dying.clear();
+    bodies born;
+    entity ids[EMITTED_AT_ONCE];
+    for (size_t i = 0; i < g.wanted.units / CYCLE; i += born.count) {
+        bodies_emit(&born, i, g.wanted.units / CYCLE, g.frame);
+        world.registry.create(ids, ids + born.count);
+        world.positions.insert(ids, ids + born.count, born.positions);
+        world.velocities.insert(ids, ids + born.count, born.velocities);
+        world.lives.insert(ids, ids + born.count, born.lives);
+    }
+    g.frame++;
+}
 void create_frame(void *state) {
     game &g = game_of(state);
     for (size_t i = 0; i < g.wanted.units; i++) {
@@ -219,6 +236,19 @@ void look_up_frame(void *state) {
     g.looked_up += sum;
 }
 
+// It has no call for this, but finding a batch of values before reading them overlaps more misses.
+void look_up_many_frame(void *state) {
+    game &g = game_of(state);
+    const auto &positions = g.world->positions;
+    const Position *found[LOOKED_UP_AT_ONCE];
+    uint64_t sum = 0;
+    for (size_t first = 0; first < g.ids.size(); first += LOOKED_UP_AT_ONCE) {
+        const size_t count = std::min<size_t>(LOOKED_UP_AT_ONCE, g.ids.size() - first);
+        for (size_t i = 0; i < count; i++) found[i] = &positions.get(entity{g.ids[first + i]});
+        for (size_t i = 0; i < count; i++) sum += look_up_term(found[i], first + i);
+    }
+    g.looked_up += sum;
+}
 void destroy_frame(void *state) {
     game &g = game_of(state);
     for (const uint64_t id : g.ids) g.world->registry.destroy(entity{id});
@@ -234,9 +264,11 @@ entry enter_entt(const scene *played) {
     switch (played->kind) {
     case SCENE_TOGGLE: return entry_with(nullptr, toggle_frame);
     case SCENE_CHURN: return entry_with(nullptr, churn_frame);
-    case SCENE_EMITTER: return entry_with(nullptr, emitter_frame);
+    case SCENE_EMITTER:
+        return entry_with(nullptr, played->batched ? emitter_rows_frame : emitter_frame);
     case SCENE_CREATE: return entry_with(renew_world, create_frame);
-    case SCENE_LOOK_UP: return entry_with(nullptr, look_up_frame);
+    case SCENE_LOOK_UP:
+        return entry_with(nullptr, played->batched ? look_up_many_frame : look_up_frame);
     case SCENE_DESTROY: return entry_with(populate, destroy_frame);
     default: return entry_with(nullptr, systems_frame);
     }

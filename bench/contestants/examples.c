@@ -73,14 +73,6 @@ static void *create(const struct setup *setup) {
     return world;
 }
 
-static void step(void *world) {
-    world_require(weft_step(world) == WEFT_OK);
-}
-
-static uint64_t checksum(void *world) {
-    return weft_world_hash(world);
-}
-
 /* Each report is a struct of doubles. */
 #define DEFINE_MEASURE(model)                                                                 \
     static void measure_##model(void *world, double readings[MOST_READINGS]) {                \
@@ -97,24 +89,12 @@ DEFINE_MEASURE(plasma)
 DEFINE_MEASURE(polymer)
 DEFINE_MEASURE(epidemic)
 
-static void destroy(void *world) {
-    weft_world_destroy(world);
-}
-
-static weft_world *world_of(void *world) {
-    return world;
-}
-
 struct entry enter_example(const struct scene *scene) {
     static void (*const measures[])(void *, double[MOST_READINGS]) = {
         [MODEL_LJ] = measure_lj,           [MODEL_DAM] = measure_dam,
         [MODEL_GRAINS] = measure_grains,   [MODEL_PLASMA] = measure_plasma,
         [MODEL_POLYMER] = measure_polymer, [MODEL_EPIDEMIC] = measure_epidemic};
-    const bool has_twin = scene->kind == SCENE_SIMULATION;
-    return (struct entry){.create = create,
-                          .frame = step,
-                          .checksum = checksum,
-                          .measure = has_twin ? measures[scene->simulation.model] : NULL,
-                          .destroy = destroy,
-                          .world = world_of};
+    struct entry entry = world_entry(create);
+    if (scene->kind == SCENE_SIMULATION) entry.measure = measures[scene->simulation.model];
+    return entry;
 }

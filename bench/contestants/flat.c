@@ -206,9 +206,9 @@ struct entry flat_entry(const struct scene *scene, void *(*create)(const struct 
         [SCENE_TOGGLE] = {.frame = due_frame},
         [SCENE_CHURN] = {.frame = due_frame},
         [SCENE_EMITTER] = {.frame = emitter_frame, .one_thread = true},
-        [SCENE_CREATE] = {.prepare = renew_columns, .frame = create_frame, .one_thread = true},
-        [SCENE_LOOK_UP] = {.frame = look_up_frame, .one_thread = true},
-        [SCENE_DESTROY] = {.prepare = populate, .frame = destroy_frame, .one_thread = true},
+        [SCENE_CREATE] = {.prepare = renew_columns, .frame = create_frame},
+        [SCENE_LOOK_UP] = {.frame = look_up_frame},
+        [SCENE_DESTROY] = {.prepare = populate, .frame = destroy_frame},
         [SCENE_LOOP] = {.frame = systems_frame}};
     struct entry entry = by_kind[scene->kind];
     entry.create = create;

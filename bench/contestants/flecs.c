@@ -115,10 +115,10 @@ static void add_systems(struct game *game) {
         add_system(game, &(ecs_system_desc_t){.query.terms = {life, term(game, POSITION, EcsIn),
                                                               term(game, VELOCITY, EcsIn)},
                                               .callback = churn});
-    if (scene->kind == SCENE_EMITTER) {
+    if (scene->kind == SCENE_EMITTER)
         add_system(game, &(ecs_system_desc_t){.query.terms = {life}, .callback = expire});
+    if (scene->kind == SCENE_EMITTER && !scene->batched)
         add_system(game, &(ecs_system_desc_t){.callback = emit});
-    }
 }
 
 static void renew_world(void *state) {
@@ -209,6 +209,24 @@ static void progress(void *state) {
     game->frame++;
 }
 
+/* It spawns in bulk outside its systems, which may then have threads. */
+static void progress_and_emit(void *state) {
+    struct game *game = state;
+    const size_t births = game->setup.units / CYCLE;
+    ecs_progress(game->world, 0.016F);
+    struct bodies bodies;
+    for (size_t i = 0; i < births; i += bodies.count) {
+        bodies_emit(&bodies, i, births, game->frame);
+        const ecs_entity_t *ids = game->components;
+        ecs_bulk_init(game->world,
+                      &(ecs_bulk_desc_t){
+                          .count = (int32_t)bodies.count,
+                          .ids = {ids[POSITION], ids[VELOCITY], ids[LIFE]},
+                          .data = (void *[]){bodies.positions, bodies.velocities, bodies.lives}});
+    }
+    game->frame++;
+}
+
 static void create_frame(void *state) {
     const struct game *game = state;
     ecs_table_t *table = table_for(game, 0);
@@ -239,11 +257,13 @@ struct entry enter_flecs(const struct scene *scene) {
         [SCENE_TOGGLE] = {.frame = progress},
         [SCENE_CHURN] = {.frame = progress, .one_thread = true},
         [SCENE_EMITTER] = {.frame = progress, .one_thread = true},
-        [SCENE_CREATE] = {.prepare = renew_world, .frame = create_frame, .one_thread = true},
-        [SCENE_LOOK_UP] = {.frame = look_up_frame, .one_thread = true},
-        [SCENE_DESTROY] = {.prepare = populate, .frame = destroy_frame, .one_thread = true}};
-    if (scene_has_trees(scene)) return enter_flecs_trees(scene, false);
+        [SCENE_CREATE] = {.prepare = renew_world, .frame = create_frame},
+        [SCENE_LOOK_UP] = {.frame = look_up_frame},
+        [SCENE_DESTROY] = {.prepare = populate, .frame = destroy_frame}};
+    if (scene_has_trees(scene)) return enter_flecs_trees(scene);
     struct entry entry = by_kind[scene->kind];
+    if (scene->kind == SCENE_EMITTER && scene->batched)
+        entry = (struct entry){.frame = progress_and_emit};
     entry.create = create;
     entry.checksum = checksum;
     entry.destroy = destroy;
@@ -251,7 +271,7 @@ struct entry enter_flecs(const struct scene *scene) {
 }
 
 struct entry enter_flecs_sparse(const struct scene *scene) {
-    if (scene_has_trees(scene)) return enter_flecs_trees(scene, true);
+
     struct entry entry = enter_flecs(scene);
     entry.create = create_sparse;
     return entry;

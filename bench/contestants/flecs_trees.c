@@ -1,6 +1,6 @@
-/* flecs's part in `hierarchy` and `felling`, with each of its two kinds of hierarchy: ChildOf,
- * which has a table for each parent, and the component Parent, which has one for each depth. Its
- * multithreaded systems do not wait between depths, so both have one thread. */
+/* flecs's part in `hierarchy` and `felling`, with the component Parent, which has a table for each
+ * depth. ChildOf has one for each parent, which does not suit so many. Multithreaded systems do not
+ * wait between depths, so it has one thread. */
 #include "contestants/contestant.h"
 #include "scenes/trees.h"
 #include "support.h"
@@ -11,7 +11,6 @@
 
 struct forest {
     size_t units;
-    bool by_component;
     ecs_world_t *world;
     ecs_entity_t local, global, *ids;
     ecs_query_t *query;
@@ -29,10 +28,10 @@ static void place_frame(void *state) {
     for (ecs_iter_t it = ecs_query_iter(forest->world, forest->query); ecs_query_next(&it);) {
         const Pose *local = ecs_field_w_size(&it, sizeof(Pose), 0);
         Pose *restrict global = ecs_field_w_size(&it, sizeof(Pose), 1);
-        const EcsParent *parents = forest->by_component ? ecs_field(&it, EcsParent, 2) : NULL;
-        const Pose *above = parents ? NULL : ecs_field_w_size(&it, sizeof(Pose), 2);
+        const EcsParent *parents = ecs_field(&it, EcsParent, 2);
+        const Pose *above = NULL;
         for (int32_t i = 0; i < it.count; i++) {
-            if (parents && (i == 0 || parents[i].value != parents[i - 1].value))
+            if (i == 0 || parents[i].value != parents[i - 1].value)
                 above = ecs_get_id(forest->world, parents[i].value, forest->global);
             global[i] = pose_within(*above, local[i]);
         }
@@ -47,42 +46,27 @@ static void plant(void *state) {
     forest->global = add_pose(world);
     for (size_t i = 0; i < forest->units; i++) {
         const ecs_entity_t parent = i % TREE_UNITS ? forest->ids[tree_parent(i)] : 0;
-        forest->ids[i] = !parent                ? ecs_new(world)
-                         : forest->by_component ? ecs_new_w_parent(world, parent, NULL)
-                                                : ecs_new_w_pair(world, EcsChildOf, parent);
+        forest->ids[i] = parent ? ecs_new_w_parent(world, parent, NULL) : ecs_new(world);
         const Pose pose = tree_pose(i);
         ecs_set_id(world, forest->ids[i], forest->local, sizeof pose, &pose);
         ecs_set_id(world, forest->ids[i], forest->global, sizeof pose, &pose);
     }
-    ecs_query_desc_t query = {
-        .terms = {{.id = forest->local, .inout = EcsIn},
-                  {.id = forest->global},
-                  {.id = forest->global, .src.id = EcsCascade, .inout = EcsIn}},
-        .cache_kind = EcsQueryCacheAuto};
-    if (forest->by_component) {
-        query.terms[2] = (ecs_term_t){.id = ecs_id(EcsParent), .inout = EcsIn};
-        query.group_by = EcsParentDepth;
-        query.flags = EcsQueryGroupByOrdered;
-    }
+    ecs_query_desc_t query = {.terms = {{.id = forest->local, .inout = EcsIn},
+                                        {.id = forest->global},
+                                        {.id = ecs_id(EcsParent), .inout = EcsIn}},
+                              .cache_kind = EcsQueryCacheAuto,
+                              .flags = EcsQueryGroupByOrdered,
+                              .group_by = EcsParentDepth};
     forest->query = ecs_query_init(world, &query);
     if (!forest->query) fail("flecs refused a query");
     place_frame(forest);
 }
 
-static void *create_forest(const struct setup *setup, bool by_component) {
+static void *create(const struct setup *setup) {
     struct forest *forest = allocate(1, sizeof *forest);
-    *forest = (struct forest){setup->units, by_component,
-                              .ids = allocate(setup->units, sizeof *forest->ids)};
+    *forest = (struct forest){setup->units, .ids = allocate(setup->units, sizeof *forest->ids)};
     plant(forest);
     return forest;
-}
-
-static void *create_by_pair(const struct setup *setup) {
-    return create_forest(setup, false);
-}
-
-static void *create_by_component(const struct setup *setup) {
-    return create_forest(setup, true);
 }
 
 static void fell_frame(void *state) {
@@ -107,12 +91,8 @@ static void destroy(void *state) {
     free(forest);
 }
 
-struct entry enter_flecs_trees(const struct scene *scene, bool by_component) {
+struct entry enter_flecs_trees(const struct scene *scene) {
     const bool fells = scene->kind == SCENE_FELLING;
-    return (struct entry){by_component ? create_by_component : create_by_pair,
-                          fells ? plant : NULL,
-                          fells ? fell_frame : place_frame,
-                          checksum,
-                          .destroy = destroy,
-                          .one_thread = true};
+    return (struct entry){create,   fells ? plant : NULL, fells ? fell_frame : place_frame,
+                          checksum, .destroy = destroy,   .one_thread = true};
 }

@@ -43,6 +43,27 @@ static void look_up_frame(void *state) {
     game->looked_up += sum;
 }
 
+static void look_up_many(weft_chunk *chunk) {
+    struct game *game = chunk->context;
+    const void *found[LOOKED_UP_AT_ONCE];
+    uint64_t sum = 0;
+    for (size_t first = 0; first < game->setup.units; first += LOOKED_UP_AT_ONCE) {
+        const size_t count = smaller(LOOKED_UP_AT_ONCE, game->setup.units - first);
+        weft_look_up_many(chunk, game->ids + first, count, WEFT_TYPE(Position), found);
+        for (size_t i = 0; i < count; i++) sum += look_up_term(found[i], first + i);
+    }
+    game->looked_up += sum;
+}
+
+static void look_up_many_frame(void *state) {
+    struct game *game = state;
+    const weft_system_desc looking = {.name = "look up",
+                                      .node = WEFT_NODE(WEFT_LOOKS_UP(Position)),
+                                      .run = look_up_many,
+                                      .context = game};
+    world_require(weft_run(game->world, &looking) == WEFT_OK);
+}
+
 static void destroy_frame(void *state) {
     const struct game *game = state;
     for (size_t i = 0; i < game->setup.units; i++) weft_destroy(game->world, game->ids[i]);
@@ -134,8 +155,11 @@ struct entry enter_weft(const struct scene *scene) {
 #endif
     if (scene->kind == SCENE_ROLLBACK) return enter_rollback(false);
     if (scene_has_trees(scene)) return enter_weft_trees(scene);
+    if (scene->kind == SCENE_SCENERY) return enter_scenery(scene);
+    if (scene->kind == SCENE_MANY_SYSTEMS) return enter_many_systems(scene);
     if (scene->kind == SCENE_LOOP) return flat_entry(scene, create_with_pool);
     struct entry entry = by_kind[scene->kind];
+    if (scene->kind == SCENE_LOOK_UP && scene->batched) entry.frame = look_up_many_frame;
     entry.create = create;
     entry.checksum = checksum;
     entry.destroy = destroy;

@@ -74,6 +74,18 @@ static void emit(weft_chunk *chunk) {
     }
 }
 
+static void emit_rows(weft_chunk *chunk) {
+    const struct setup *setup = chunk->context;
+    struct bodies bodies;
+    const weft_value columns[] = {{types[POSITION], bodies.positions},
+                                  {types[VELOCITY], bodies.velocities},
+                                  {types[LIFE], bodies.lives}};
+    for (size_t i = 0; i < setup->units / CYCLE; i += bodies.count) {
+        bodies_emit(&bodies, i, setup->units / CYCLE, chunk->frame);
+        weft_cmd_spawn_rows(chunk, bodies.count, columns, COUNT_OF(columns), NULL);
+    }
+}
+
 static void add_stage(weft_world *world, const struct stage *stage, size_t system) {
     char name[64];
     snprintf(name, sizeof name, "%s %zu", stage->name, system + 1);
@@ -96,7 +108,11 @@ static void add_command_systems(weft_world *world, const struct setup *setup) {
           .run = churn,
           .spawns = true}},
         {SCENE_EMITTER, {.name = "expire", .node = WEFT_NODE(WEFT_READS(Life)), .run = expire}},
-        {SCENE_EMITTER, {.name = "emit", .run = emit, .context = (void *)setup, .spawns = true}}};
+        {SCENE_EMITTER,
+         {.name = "emit",
+          .run = setup->scene->batched ? emit_rows : emit,
+          .context = (void *)setup,
+          .spawns = true}}};
     for (size_t i = 0; i < COUNT_OF(systems); i++)
         if (systems[i].kind == setup->scene->kind)
             world_require(weft_system_add(world, &systems[i].desc) == WEFT_OK);
@@ -150,4 +166,24 @@ uint64_t world_checksum(weft_world *world) {
         sum += checksum_rows(columns, chunk.count);
     }
     return sum;
+}
+
+static void step(void *world) {
+    world_require(weft_step(world) == WEFT_OK);
+}
+
+static uint64_t hash(void *world) {
+    return weft_world_hash(world);
+}
+
+static void destroy(void *world) {
+    weft_world_destroy(world);
+}
+
+static weft_world *itself(void *world) {
+    return world;
+}
+
+struct entry world_entry(void *(*create)(const struct setup *setup)) {
+    return (struct entry){create, .frame = step, hash, .destroy = destroy, itself};
 }

@@ -4,8 +4,8 @@
 
 #include "measure/runner.h"
 
-/* Traces turns of `frames`, for about `seconds`. */
-void probe_trace(const struct runner *runner, size_t frames, double seconds);
+/* Traces a turn of `frames`. */
+void probe_trace(const struct runner *runner, size_t frames);
 /* Counts allocations in a second world, since an allocator of ours would change the times. */
 void probe_allocations(const struct runner *runner);
 

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FEWEST_ROUNDS = 3, ROUNDS_WANTED = 20 };
+enum { CHECKED_ROUNDS = 3, ROUNDS_WANTED = 20 };
 enum { FEWEST_UNITS_WEIGHED = 10000 }; /* with fewer, bytes a unit are mostly fixed costs */
 enum { CHECKED_FRAMES = 40 };          /* of a whole simulation that is not timed */
 
@@ -18,6 +18,9 @@ struct field {
     const struct race *race;
     struct outcome *outcome;
     struct runner *runners; /* one for each of the outcome's results */
+    size_t runs, rounds;    /* how many runs there will be, and how many rounds there have been */
+    size_t frames;          /* of a turn. 0: not chosen yet */
+    struct samples (*frame_times)[SCENERY_FRAMES]; /* in `scenery`: each runner's, in each run */
 };
 
 static void tell(const struct race *race, const char *step, double done) {
@@ -48,8 +51,9 @@ static void add_runners(struct field *field) {
         enter *entry_for = race->adapters[contestant].entry_for;
         if (!entry_for || !(entered & BIT(contestant))) continue;
         const struct entry entry = entry_for(scene);
-        for (size_t i = 0; i < (entry.one_thread ? 1 : race->thread_counts); i++)
-            add_runner(field, contestant, entry, entry.one_thread ? 1 : race->threads[i]);
+        const bool alone = entry.one_thread || scene->serial;
+        for (size_t i = 0; i < (alone ? 1 : race->thread_counts); i++)
+            add_runner(field, contestant, entry, alone ? 1 : race->threads[i]);
         if (contestant == WEFT && crowd) add_runner(field, WEFT, entry, CROWDING * race->cpus);
     }
 }
@@ -72,56 +76,50 @@ static void start_runner(struct runner *runner, size_t warm_up) {
 }
 
 /* A different runner goes first in each round. Returns the seconds spent outside of waits. */
-static double play_round(const struct field *field, size_t frames, bool recorded) {
+static double play_round(struct field *field, size_t frames, bool recorded) {
     const size_t count = field->outcome->count;
     double seconds = 0;
     for (size_t i = 0; i < count; i++) {
-        struct runner *runner = &field->runners[(i + field->outcome->rounds) % count];
+        struct runner *runner = &field->runners[(i + field->rounds) % count];
         runner_lead_in(runner, frames);
         const double start = machine_now();
         const double frame_seconds = runner_play(runner, frames);
         seconds += machine_now() - start;
-        if (recorded) samples_add(&runner->samples, frame_seconds);
+        if (recorded) samples_add(&runner->turns, frame_seconds);
     }
-    field->outcome->rounds += recorded;
+    field->rounds += recorded;
     return seconds;
 }
 
-/* Its rounds also finish the warm-up. */
-static size_t choose_frames_a_turn(const struct field *field) {
+static size_t choose_frames_a_turn(struct field *field) {
     if (field->race->seconds == 0) return CYCLE / 2;
+    if (field->race->scene->period) return field->race->scene->period;
     const double wanted = field->race->seconds / ROUNDS_WANTED;
     size_t frames = 1;
     for (double seconds; (seconds = play_round(field, frames, false)) < wanted / 2;)
         frames = (size_t)((double)frames * fmin(wanted / seconds, 30));
-    const size_t period = field->race->scene->period;
-    return period ? (frames + period - 1) / period * period : frames;
+    return frames;
 }
 
-static void play_rounds(const struct field *field, size_t frames) {
-    const double start = machine_now(), seconds = field->race->seconds;
-    for (size_t round = 0; round < MAX_SAMPLES; round++) {
-        const double spent = machine_now() - start;
-        if (round >= FEWEST_ROUNDS && spent >= seconds) break;
-        const double done = fmin(spent / seconds, (double)round / FEWEST_ROUNDS);
-        tell(field->race, "timing", 0.2 + 0.6 * done);
-        play_round(field, frames, true);
-    }
+static void inspect_world(const struct race *race, const struct runner *runner, size_t frames) {
+    const weft_stats stats = weft_world_stats(runner->entry.world(runner->state));
+    /* A twin has no units for its links, so there both count the particles. */
+    const size_t units = race->scene->kind == SCENE_SIMULATION ? race->units : stats.units;
+    runner->result->bytes = (double)stats.bytes / (double)units;
+    const bool steps = scene_steps_kernels(race->scene) || scene_is_example(race->scene);
+    if (steps && race->seconds > 0) probe_trace(runner, frames);
 }
 
-static void finish_runner(const struct race *race, const struct runner *runner, size_t frames) {
+/* Only the last run is checked and traced. */
+static void end_run(const struct field *field, const struct runner *runner, double seconds) {
+    const struct race *race = field->race;
     struct result *result = runner->result;
-    result->seconds = samples_median(&runner->samples);
-    result->spread = samples_spread(&runner->samples);
-    if (runner->entry.checksum) result->checksum = runner->entry.checksum(runner->state);
-    if (runner->entry.measure) runner->entry.measure(runner->state, result->readings);
-    if (runner->entry.world) {
-        const weft_stats stats = weft_world_stats(runner->entry.world(runner->state));
-        /* A twin has no units for its links, so there both count the particles. */
-        const size_t units = race->scene->kind == SCENE_SIMULATION ? race->units : stats.units;
-        result->bytes = (double)stats.bytes / (double)units;
-        const bool steps = scene_steps_kernels(race->scene) || scene_is_example(race->scene);
-        if (steps && race->seconds > 0) probe_trace(runner, frames, race->seconds / 20);
+    samples_add(&result->runs, seconds);
+    result->seconds = samples_median(&result->runs);
+    if (result->runs.count == field->runs) {
+        if (runner->entry.checksum) result->checksum = runner->entry.checksum(runner->state);
+        if (runner->entry.measure) runner->entry.measure(runner->state, result->readings);
+        if (runner->entry.world) inspect_world(race, runner, field->frames);
     }
     if (race->scene->kind == SCENE_DESTROY || race->scene->kind == SCENE_FELLING ||
         race->units < FEWEST_UNITS_WEIGHED)
@@ -129,58 +127,77 @@ static void finish_runner(const struct race *race, const struct runner *runner, 
     runner->entry.destroy(runner->state);
 }
 
-/* One run of a whole simulation, from its start. Only the last is checked and traced. */
-static void run_afresh(const struct race *race, struct runner *runner, bool last) {
-    const struct simulation *simulation = &race->scene->simulation;
-    const bool timed = race->seconds > 0;
-    machine_settle();
-    start_runner(runner, timed ? simulation->warm_up : 0);
-    samples_add(&runner->samples, runner_play(runner, timed ? simulation->frames : CHECKED_FRAMES));
-    runner->result->least = samples_quantile(&runner->samples, 0);
-    runner->result->most = samples_quantile(&runner->samples, 1);
-    if (last)
-        finish_runner(race, runner, simulation->frames / 10);
-    else
-        runner->entry.destroy(runner->state);
-}
-
-static void race_in_runs(const struct field *field) {
-    const size_t runs = field->race->seconds > 0 ? field->race->runs : 1;
-    const size_t count = field->outcome->count;
-    for (size_t run = 0; run < runs; run++)
-        for (size_t i = 0; i < count; i++) {
-            tell(field->race, "timing", (double)(run * count + i) / (double)(runs * count));
-            run_afresh(field->race, &field->runners[(i + run) % count], run + 1 == runs);
-        }
-    field->outcome->rounds = runs;
-}
-
-static void race_in_rounds(const struct field *field) {
+static void run_in_rounds(struct field *field) {
     const struct race *race = field->race;
-    const struct outcome *outcome = field->outcome;
-    tell(race, "warming up", 0);
-    for (size_t i = 0; i < outcome->count; i++)
-        start_runner(&field->runners[i], scene_warm_up(race->scene));
-    const size_t frames = choose_frames_a_turn(field);
-    play_rounds(field, frames);
+    struct runner *const end = field->runners + field->outcome->count;
+    for (struct runner *runner = field->runners; runner < end; runner++) {
+        runner->turns.count = 0;
+        start_runner(runner, scene_warm_up(race->scene));
+    }
+    if (!field->frames) field->frames = choose_frames_a_turn(field);
+    const double deadline = machine_now() + race->seconds / (double)field->runs;
+    const size_t fewest = race->seconds > 0 ? 1 : CHECKED_ROUNDS;
+    for (size_t i = 0; i < fewest || (i < MAX_SAMPLES && machine_now() < deadline); i++)
+        play_round(field, field->frames, true);
+    for (struct runner *runner = field->runners; runner < end; runner++)
+        end_run(field, runner, samples_median(&runner->turns));
+}
 
-    tell(race, "checking", 0.8);
-    for (size_t i = 0; i < outcome->count; i++) finish_runner(race, &field->runners[i], frames);
-    const struct runner *widest =
-        &field->runners[outcome_widest(outcome, race->cpus) - outcome->results];
-    if (race->seconds > 0 && widest->entry.world && scene_steps_kernels(race->scene))
-        probe_allocations(widest);
+/* The frames of a whole simulation differ, so each runner goes through the same ones, alone. */
+static void run_simulation(struct field *field, struct runner *runner) {
+    const struct simulation *simulation = &field->race->scene->simulation;
+    const bool timed = field->race->seconds > 0;
+    field->frames = simulation->frames / 10;
+    start_runner(runner, timed ? simulation->warm_up : 0);
+    end_run(field, runner, runner_play(runner, timed ? simulation->frames : CHECKED_FRAMES));
+}
+
+/* Each frame counts at its median over the runs, so that a slow spell of the machine does not. */
+static void run_scenery(const struct field *field, struct runner *runner) {
+    struct samples *times = field->frame_times[runner - field->runners];
+    double total = 0, fastest = INFINITY, slowest = 0;
+    start_runner(runner, scene_warm_up(field->race->scene));
+    for (size_t frame = 0; frame < SCENERY_FRAMES; frame++) {
+        const double seconds = runner_play(runner, 1);
+        total += seconds;
+        samples_add(&times[frame], seconds);
+        fastest = fmin(fastest, samples_median(&times[frame]));
+        slowest = fmax(slowest, samples_median(&times[frame]));
+    }
+    runner->result->unevenness = slowest / fastest;
+    end_run(field, runner, total / SCENERY_FRAMES);
+}
+
+static void run_once(struct field *field, size_t run) {
+    const enum scene_kind kind = field->race->scene->kind;
+    if (kind != SCENE_SIMULATION && kind != SCENE_SCENERY) {
+        run_in_rounds(field);
+        return;
+    }
+    for (size_t i = 0; i < field->outcome->count; i++) {
+        struct runner *runner = &field->runners[(i + run) % field->outcome->count];
+        machine_settle();
+        if (kind == SCENE_SIMULATION)
+            run_simulation(field, runner);
+        else
+            run_scenery(field, runner);
+    }
 }
 
 void race_run(const struct race *race, struct outcome *outcome) {
     *outcome = (struct outcome){.scene = race->scene, .units = race->units};
     struct field field = {race, outcome,
-                          allocate(COUNT_OF(outcome->results), sizeof *field.runners)};
+                          allocate(COUNT_OF(outcome->results), sizeof *field.runners),
+                          .runs = race->seconds > 0 ? race->runs : 1};
     add_runners(&field);
     check_memory(&field);
-    if (race->scene->kind == SCENE_SIMULATION)
-        race_in_runs(&field);
-    else
-        race_in_rounds(&field);
+    field.frame_times = allocate(outcome->count, sizeof *field.frame_times);
+    for (size_t run = 0; run < field.runs; run++) {
+        tell(race, "timing", (double)run / (double)field.runs);
+        run_once(&field, run);
+    }
+    if (race->seconds > 0 && scene_steps_kernels(race->scene))
+        probe_allocations(&field.runners[outcome_widest(outcome, race->cpus) - outcome->results]);
+    free(field.frame_times);
     free(field.runners);
 }

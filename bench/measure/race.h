@@ -16,8 +16,8 @@ struct race {
     size_t thread_counts;
     bool by_default; /* the user chose none, so Weft also runs with CROWDING threads a CPU */
     unsigned cpus;
-    double seconds; /* to spend on timed rounds. 0: a fixed few frames, for the checksums */
-    size_t runs;    /* of a whole simulation, unless `seconds` is 0 */
+    double seconds; /* of timed rounds, in all the runs. 0: a fixed few frames, for the checksums */
+    size_t runs;    /* unless `seconds` is 0 */
     /* Optional. `done` is the share of the race that is behind. */
     void (*progress)(const char *step, double done, void *context);
     void *context;

@@ -7,8 +7,6 @@
 /* Of a reading. Rounding starts near 1e-16, and these simulations are chaotic. */
 #define TOLERANCE 1e-8
 
-const unsigned projected_threads[PROJECTIONS] = {8, 16, 64};
-
 void samples_add(struct samples *samples, double value) {
     if (samples->count < MAX_SAMPLES && !isnan(value)) samples->values[samples->count++] = value;
 }
@@ -31,24 +29,30 @@ double samples_median(const struct samples *samples) {
     return samples_quantile(samples, 0.5);
 }
 
-double samples_spread(const struct samples *samples) {
-    return (samples_quantile(samples, 0.75) - samples_quantile(samples, 0.25)) /
-           samples_median(samples);
+struct figure samples_figure(const struct samples *samples) {
+    return (struct figure){samples_median(samples), samples_quantile(samples, 0),
+                           samples_quantile(samples, 1)};
+}
+
+struct figure samples_ratio(const struct samples *over, const struct samples *under) {
+    struct samples ratios = {0};
+    for (size_t i = 0; i < over->count && i < under->count; i++)
+        samples_add(&ratios, over->values[i] / under->values[i]);
+    struct figure ratio = samples_figure(&ratios);
+    ratio.median = samples_median(over) / samples_median(under);
+    return ratio;
 }
 
 struct result result_blank(enum contestant contestant, unsigned threads) {
     return (struct result){.contestant = contestant,
                            .threads = threads,
                            .seconds = NAN,
-                           .spread = NAN,
-                           .least = NAN,
-                           .most = NAN,
+
                            .bytes = NAN,
                            .sync_share = NAN,
                            .serial_share = NAN,
-                           .trace_cost = NAN,
-                           .projected = {NAN, NAN, NAN},
-                           .allocations = NAN};
+                           .allocations = NAN,
+                           .unevenness = NAN};
 }
 
 const struct outcome *run_find(const struct run *run, const char *scene) {
@@ -73,12 +77,13 @@ const struct result *outcome_widest(const struct outcome *outcome, unsigned cpus
     return widest;
 }
 
-double outcome_best(const struct outcome *outcome, unsigned contestants, unsigned threads) {
-    double best = NAN;
+struct result outcome_best(const struct outcome *outcome, unsigned contestants, unsigned threads) {
+    struct result best = result_blank(WEFT, threads);
     for (size_t i = 0; i < outcome->count; i++) {
         const struct result *result = &outcome->results[i];
-        if (contestants & BIT(result->contestant) && result->threads <= threads)
-            best = fmin(best, result->seconds);
+        if (contestants & BIT(result->contestant) && result->threads <= threads &&
+            !(result->seconds >= best.seconds))
+            best = *result;
     }
     return best;
 }

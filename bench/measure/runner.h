@@ -9,7 +9,7 @@ struct runner {
     struct setup setup;
     struct entry entry;
     void *state;
-    struct samples samples;
+    struct samples turns; /* of the run in hand */
     struct result *result;
 };
 

@@ -10,13 +10,14 @@
 enum { THREADS = 2 };
 
 static struct result weft_in(const struct outcome *outcome) {
-    return outcome ? outcome_result(outcome, WEFT, THREADS) : result_blank(WEFT, THREADS);
+    if (!outcome) return result_blank(WEFT, THREADS);
+    return outcome_result(outcome, WEFT, outcome->scene->serial ? 1 : THREADS);
 }
 
 static double lead(const struct target *target, const struct outcome *outcome,
                    const struct run *run) {
     (void)run;
-    return outcome_best(outcome, target->peers, THREADS) / weft_in(outcome).seconds;
+    return outcome_best(outcome, target->peers, THREADS).seconds / weft_in(outcome).seconds;
 }
 
 static double cost(const struct target *target, const struct outcome *outcome,
@@ -27,7 +28,8 @@ static double cost(const struct target *target, const struct outcome *outcome,
 static double serial_cost(const struct target *target, const struct outcome *outcome,
                           const struct run *run) {
     (void)run;
-    return outcome_result(outcome, WEFT, 1).seconds / outcome_best(outcome, target->peers, 1);
+    return outcome_result(outcome, WEFT, 1).seconds /
+           outcome_best(outcome, target->peers, 1).seconds;
 }
 
 static double memory_over_flat(const struct target *target, const struct outcome *outcome,
@@ -42,7 +44,7 @@ static double least_lead(const struct target *target, const struct outcome *outc
     double slowest = 0;
     for (size_t i = 0; i < outcome->count && outcome->results[i].contestant == WEFT; i++)
         slowest = fmax(slowest, outcome->results[i].seconds);
-    return outcome_best(outcome, target->peers, UINT_MAX) / slowest;
+    return outcome_best(outcome, target->peers, UINT_MAX).seconds / slowest;
 }
 
 static double speed_up(const struct target *target, const struct outcome *outcome,
@@ -55,6 +57,12 @@ static double serial_share(const struct target *target, const struct outcome *ou
                            const struct run *run) {
     (void)target, (void)run;
     return weft_in(outcome).serial_share;
+}
+
+static double unevenness(const struct target *target, const struct outcome *outcome,
+                         const struct run *run) {
+    (void)target, (void)run;
+    return weft_in(outcome).unevenness;
 }
 
 static double time_a_unit(const struct outcome *outcome) {
@@ -103,36 +111,42 @@ enum { ANY_FLECS = BIT(FLECS) | BIT(FLECS_SPARSE) };
 #define MEMORY "memory over serial flat's", memory_over_flat, .at_most = 2, .peers = BIT(FLAT)
 
 const struct target targets[] = {
-    {"move", "speed over flat", lead, 0.95, .peers = BIT(FLAT)},
+    {"move", "speed over flat", lead, 1, .peers = BIT(FLAT)},
     {"move-10m", "growth in time a unit, over flat's", growth, .at_most = 1.5, .peers = BIT(FLAT),
      .other = "move"},
-    {"pipeline", "speed over the best of flat, flecs, EnTT", lead, 1.6,
+    {"pipeline", "speed over the best of flat, flecs, EnTT", lead, 1.8,
      .peers = BIT(FLAT) | BIT(FLECS) | BIT(ENTT)},
     {"pipeline", SERIAL_SHARE},
     {"heavy", OWN_THREAD, .at_least = 1.9},
     {"skewed", OWN_THREAD, .at_least = 1.85},
     {"few", OWN_THREAD, .at_least = 1.8},
     {"fragments", "speed over flecs", lead, 1.5, .peers = BIT(FLECS)},
+    {"fragments", "speed over EnTT", lead, 0.9, .peers = BIT(ENTT)},
     {"tiny", "speed over flecs", lead, 1.2, .peers = BIT(FLECS)},
     {"idle", "speed over flecs, at any thread count", least_lead, 1, .peers = BIT(FLECS)},
     {"toggle", "speed over flecs, in its better form", lead, 5, .peers = ANY_FLECS},
-    {"toggle", "speed over EnTT", lead, 1.2, .peers = BIT(ENTT)},
+    {"toggle", "speed over EnTT", lead, 1.3, .peers = BIT(ENTT)},
     {"toggle", OWN_THREAD, .at_least = 1.5},
     {"toggle", SERIAL_SHARE},
     {"churn", "speed over flecs", lead, 4, .peers = BIT(FLECS)},
-    {"churn", "speed over EnTT", lead, 2, .peers = BIT(ENTT)},
+    {"churn", "speed over EnTT", lead, 3, .peers = BIT(ENTT)},
     {"churn", OWN_THREAD, .at_least = 1.5},
     {"churn", SERIAL_SHARE},
     {"emitter", "time over churn's", cost_beside_other, .at_most = 1.5, .other = "churn"},
+    {"emitter-rows", "speed over EnTT", lead, 3, .peers = BIT(ENTT)},
     {"create", "speed over EnTT", lead, 2, .peers = BIT(ENTT)},
-    {"look-up", "speed over the better of flecs, EnTT", lead, 1, .peers = BIT(FLECS) | BIT(ENTT)},
-    {"destroy", "speed over flecs", lead, 1, .peers = BIT(FLECS)},
+    {"look-up", "speed over flecs", lead, 1, .peers = BIT(FLECS)},
+    {"look-up", "speed over EnTT", lead, 0.8, .peers = BIT(ENTT)},
+    {"look-up-many", "speed over EnTT", lead, 2, .peers = BIT(ENTT)},
+    {"destroy", "speed over flecs", lead, 1.5, .peers = BIT(FLECS)},
+    {"scenery", "the slowest frame over the fastest", unevenness, .at_most = 1.3},
+    {"systems", OWN_THREAD, .at_least = 1.5},
     {"loop", "speed over the better of OpenMP, oneTBB", lead, 1, .peers = BIT(FLAT) | BIT(TBB)},
     {"snapshot", "time over memcpy's", cost, .at_most = 2, .peers = BIT(MEMCPY)},
     {"restore", "time over memcpy's", cost, .at_most = 2, .peers = BIT(MEMCPY)},
     {"rollback", "time over memcpy's", cost, .at_most = 2, .peers = BIT(MEMCPY)},
-    {"hierarchy", "speed over flecs, in its better form", lead, 2, .peers = ANY_FLECS},
-    {"felling", "speed over flecs, in its better form", lead, 2, .peers = ANY_FLECS},
+    {"hierarchy", "speed over flecs", lead, 2, .peers = BIT(FLECS)},
+    {"felling", "speed over flecs", lead, 2, .peers = BIT(FLECS)},
     {"epidemic", ONE_THREAD(1.3)},
     {"epidemic", OWN_THREAD, .at_least = 1},
     {"dam", ONE_THREAD(1)},

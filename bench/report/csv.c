@@ -8,23 +8,20 @@
 
 static void write_row(FILE *file, const struct outcome *outcome, const struct result *result) {
     const double speed_up = outcome_speed_up(outcome, result);
-    const double figures[] = {result->seconds,
-                              result->spread,
+    const struct figure seconds = samples_figure(&result->runs);
+    const double figures[] = {seconds.median,
+                              seconds.least,
+                              seconds.most,
                               speed_up,
                               speed_up / result->threads,
                               outcome_weft_lead(outcome, result),
                               result->bytes,
                               result->sync_share,
                               result->serial_share,
-                              result->projected[0],
-                              result->projected[1],
-                              result->projected[2],
-                              result->trace_cost,
                               result->allocations,
-                              result->least,
-                              result->most};
+                              result->unevenness};
     fprintf(file, "%s,%zu,%s,%u,%zu,", outcome->scene->name, outcome->units,
-            adapters[result->contestant].name, result->threads, outcome->rounds);
+            adapters[result->contestant].name, result->threads, result->runs.count);
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
         if (!isnan(figures[i])) fprintf(file, "%.5g", figures[i]);
         fputc(',', file);
@@ -33,9 +30,9 @@ static void write_row(FILE *file, const struct outcome *outcome, const struct re
 }
 
 void report_csv(FILE *file, const struct run *run) {
-    fputs("scene,units,contestant,threads,rounds,median_seconds,spread,speed_up,efficiency,"
-          "weft_lead,bytes_a_unit,sync_share,serial_share,projected_8,projected_16,projected_64,"
-          "trace_cost,allocations_a_frame,least_seconds,most_seconds,checksum\n",
+    fputs("scene,units,contestant,threads,runs,median_seconds,least_seconds,most_seconds,speed_up,"
+          "efficiency,weft_lead,bytes_a_unit,sync_share,serial_share,allocations_a_frame,"
+          "slowest_over_fastest,checksum\n",
           file);
     for (size_t scene = 0; scene < run->count; scene++)
         for (size_t i = 0; i < run->outcomes[scene].count; i++)

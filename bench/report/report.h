@@ -8,8 +8,9 @@
 /* The CPU, the compiler and the contestants. */
 void report_setting(const struct page *page, unsigned cpus);
 void report_scene(const struct page *page, const struct outcome *outcome);
-void report_summary(const struct page *page, const struct run *run);
-void report_projection(const struct page *page, const struct run *run);
+/* The two tables of docs/performance.md: the examples, and the other scenes. */
+void report_simulations(const struct page *page, const struct run *run);
+void report_peers(const struct page *page, const struct run *run);
 void report_targets(const struct page *page, const struct run *run);
 
 void report_csv(FILE *file, const struct run *run);

@@ -42,11 +42,33 @@ void table_add_share(struct table *table, double share) {
     table_add_number(table, 100 * share, 1, "%");
 }
 
-void table_add_seconds(struct table *table, double seconds) {
+/* For three digits. */
+static int decimals_of(double value) {
+    return (value < 100) + (value < 10);
+}
+
+static void add_figure(struct table *table, struct figure figure, double scale, const char *unit,
+                       const char *suffix) {
+    const int decimals = decimals_of(scale * figure.median);
+    if (isnan(figure.median))
+        table_add_all(table, "");
+    else
+        table_add(table, "%.*f%s (%.*f-%.*f)%s", decimals, scale * figure.median, unit, decimals,
+                  scale * figure.least, decimals, scale * figure.most, suffix);
+}
+
+void table_add_time(struct table *table, struct figure seconds) {
     static const char *const units[] = {" s", " ms", " us", " ns"};
     size_t unit = 0;
-    for (; seconds < 1 && unit + 1 < COUNT_OF(units); unit++) seconds *= 1000;
-    table_add_number(table, seconds, (seconds < 100) + (seconds < 10), units[unit]);
+    double scale = 1;
+    for (; scale * seconds.median < 1 && unit + 1 < COUNT_OF(units); unit++) scale *= 1000;
+    add_figure(table, seconds, scale, units[unit], "");
+}
+
+void table_add_ratio(struct table *table, struct figure ratio, unsigned threads) {
+    char suffix[16] = "";
+    if (threads) snprintf(suffix, sizeof suffix, " on %u", threads);
+    add_figure(table, ratio, 1, "x", suffix);
 }
 
 /* 0 for a column with nothing under its heading, which is left out. */

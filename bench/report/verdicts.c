@@ -23,7 +23,7 @@ static const struct {
 static const struct adapter *missing_peer(const struct target *target,
                                           const struct outcome *outcome) {
     for (unsigned peer = 0; peer < CONTESTANT_COUNT; peer++)
-        if (target->peers & BIT(peer) && isnan(outcome_best(outcome, BIT(peer), UINT_MAX)))
+        if (target->peers & BIT(peer) && isnan(outcome_best(outcome, BIT(peer), UINT_MAX).seconds))
             return &adapters[peer];
     return NULL;
 }

@@ -68,6 +68,17 @@ void body_emit(struct body *body, size_t index, uint64_t frame) {
     *body = (struct body){{(float)index, (float)frame, 0}, {1, 2, 3}, {(uint32_t)(frame % CYCLE)}};
 }
 
+void bodies_emit(struct bodies *bodies, size_t first, size_t end, uint64_t frame) {
+    bodies->count = smaller(end - first, EMITTED_AT_ONCE);
+    for (size_t i = 0; i < bodies->count; i++) {
+        struct body body;
+        body_emit(&body, first + i, frame);
+        bodies->positions[i] = body.position;
+        bodies->velocities[i] = body.velocity;
+        bodies->lives[i] = body.life;
+    }
+}
+
 void body_succeed(struct body *body, const Position *position, const Velocity *velocity,
                   uint64_t frame) {
     *body = (struct body){

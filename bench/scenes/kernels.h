@@ -53,6 +53,17 @@ struct body {
 
 /* The `index`th new unit of a frame, which is due a cycle later. */
 void body_emit(struct body *body, size_t index, uint64_t frame);
+/* The same units in columns, for a call that spawns many. */
+enum { EMITTED_AT_ONCE = 1024 };
+struct bodies {
+    size_t count;
+    Position positions[EMITTED_AT_ONCE];
+    Velocity velocities[EMITTED_AT_ONCE];
+    Life lives[EMITTED_AT_ONCE];
+};
+
+/* As many as fit, from the `first`th up to the `end`th. */
+void bodies_emit(struct bodies *bodies, size_t first, size_t end, uint64_t frame);
 /* The unit that replaces one that is destroyed. */
 void body_succeed(struct body *body, const Position *position, const Velocity *velocity,
                   uint64_t frame);

@@ -77,11 +77,17 @@ const struct scene scenes[] = {
      BODY, .life = due_at_random},
     {"emitter", "one chunk spawns 10%, and the oldest 10% are destroyed", M, SCENE_EMITTER, WORLDS,
      BODY, .life = due_in_turn},
-    {"create", "every unit, one call each, in a new world", M, SCENE_CREATE, WORLDS,
-     .modules = BODY},
-    {"look-up", "every unit's position, in random order", M, SCENE_LOOK_UP, WORLDS,
-     .modules = BODY},
-    {"destroy", "every unit, one call each", M, SCENE_DESTROY, WORLDS, .modules = BODY},
+    {"emitter-rows", "emitter, with many units a call", M, SCENE_EMITTER, WORLDS, BODY,
+     .life = due_in_turn, .batched = true},
+    {"create", "every unit, one call each, in a new world", M, SCENE_CREATE, WORLDS, BODY,
+     .serial = true},
+    {"look-up", "every unit's position, in random order", M, SCENE_LOOK_UP, WORLDS, BODY,
+     .serial = true},
+    {"look-up-many", "look-up, with many units a call", M, SCENE_LOOK_UP, WORLDS, BODY,
+     .serial = true, .batched = true},
+    {"destroy", "every unit, one call each", M, SCENE_DESTROY, WORLDS, BODY, .serial = true},
+    {"scenery", "a million stay, and a fifth as many come and go", 1000000, .kind = SCENE_SCENERY},
+    {"systems", "4000 systems, each with units of its own", 4000000, .kind = SCENE_MANY_SYSTEMS},
     {"loop", "a bare parallel loop of move, grain 512", 8 * K, SCENE_LOOP, ARRAYS, MOVER,
      STAGES(move, 1)},
     {"snapshot", "taking a snapshot of pipeline's world", M, SCENE_SNAPSHOT, BIT(MEMCPY), PARTICLE,
@@ -90,10 +96,8 @@ const struct scene scenes[] = {
      STAGES(move, 1)},
     {"rollback", "a snapshot in every frame, of units with lists", 20000, SCENE_ROLLBACK,
      .peers = BIT(MEMCPY)},
-    {"hierarchy", "transforms down binary trees, 10 deep", M, SCENE_HIERARCHY,
-     .peers = BIT(FLECS) | BIT(FLECS_SPARSE)},
-    {"felling", "destroying those trees, by their roots", M, SCENE_FELLING,
-     .peers = BIT(FLECS) | BIT(FLECS_SPARSE)},
+    {"hierarchy", "transforms down binary trees, 10 deep", M, SCENE_HIERARCHY, .peers = BIT(FLECS)},
+    {"felling", "destroying those trees, by their roots", M, SCENE_FELLING, .peers = BIT(FLECS)},
 #ifdef BENCH_EXAMPLES
     {"lj", "Lennard-Jones molecular dynamics", 32000, SIMULATION(MODEL_LJ, .frames = 100)},
     {"lj-1m", "lj, with a million atoms", 1000188, SIMULATION(MODEL_LJ, .frames = 20)},
@@ -145,7 +149,7 @@ bool scene_steps_kernels(const struct scene *scene) {
 
 size_t scene_warm_up(const struct scene *scene) {
     if (scene->kind == SCENE_FLOCK) return 100; /* the birds gather, to 20 neighbours each */
-    return uses_commands(scene) ? CYCLE + 1 : 1;
+    return uses_commands(scene) || scene->kind == SCENE_SCENERY ? CYCLE + 1 : 1;
 }
 
 double scene_module_bytes(const struct scene *scene) {

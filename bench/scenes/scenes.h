@@ -21,12 +21,14 @@ enum scene_kind {
     SCENE_ROLLBACK,
     SCENE_HIERARCHY,
     SCENE_FELLING,
+    SCENE_SCENERY,
+    SCENE_MANY_SYSTEMS,
     SCENE_SIMULATION,
     SCENE_FLOCK,
     SCENE_WOLVES
 };
 
-enum { SCENE_MAX_TAGS = 10, SCENE_MIN_UNITS = 16, LOOP_GRAIN = 512 };
+enum { SCENE_MAX_TAGS = 10, SCENE_MIN_UNITS = 16, LOOP_GRAIN = 512, SCENERY_FRAMES = 200 };
 
 /* One system. `reads` is MODULE_COUNT if it reads no other module. */
 struct stage {
@@ -46,6 +48,8 @@ struct scene {
     size_t stage_count, systems;
     uint32_t (*life)(size_t index, size_t units);
     bool uneven;   /* some rows cost far more than others */
+    bool serial;   /* every contestant has one thread */
+    bool batched;  /* by calls for many units at once, in contestants that have them */
     bool slow;     /* unless it is asked for more, it runs on two threads alone */
     size_t period; /* in frames, of work that is not done in every one. 0: none */
     struct simulation simulation;
