@@ -132,7 +132,8 @@ bool weft_list_resize(weft_chunk *chunk, const weft_module *module, void *list, 
     return false;
 }
 
-const void *weft_look_up_raw(const weft_chunk *chunk, weft_unit unit, const weft_module *module) {
+static __attribute__((noinline)) const void *look_up_fully(const weft_chunk *chunk, weft_unit unit,
+                                                           const weft_module *module) {
     const struct chunk_context *context = chunk_context(chunk, "weft_look_up");
     if (!context) return NULL;
     if (!chunk_may(context, module, ACCESS(LOOK_UP)))
@@ -141,6 +142,14 @@ const void *weft_look_up_raw(const weft_chunk *chunk, weft_unit unit, const weft
     return value || context->callback->role == ROLE_SYSTEM
                ? value
                : found_or_noticed(context, module, value);
+}
+
+const void *weft_look_up_raw(const weft_chunk *chunk, weft_unit unit, const weft_module *module) {
+    const struct chunk_context *context = chunk ? chunk->internal[CHUNK_CONTEXT] : NULL;
+    const void *value = context && uses_find(&context->callback->uses, module, ACCESS(LOOK_UP))
+                            ? store_value_quickly(context->contexts->store, unit, module)
+                            : NULL;
+    return UNLIKELY(!value) ? look_up_fully(chunk, unit, module) : value;
 }
 
 void weft_look_up_many(const weft_chunk *chunk, const weft_unit *units, size_t count,

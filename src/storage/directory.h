@@ -120,6 +120,17 @@ static inline struct slot *directory_paged(const struct directory *directory, we
     return shortcut->slots + unit % PAGE_IDS;
 }
 
+/* For the usual unit, with no call. NULL settles nothing. */
+static inline const struct slot *directory_find_quickly(const struct directory *directory,
+                                                        weft_unit unit) {
+    if (UNLIKELY(!directory->shortcut_count)) return NULL;
+    const struct id_page *page =
+        &directory->shortcuts[unit / PAGE_IDS & (directory->shortcut_count - 1)];
+    if (UNLIKELY(page->number != unit / PAGE_IDS)) return NULL;
+    const struct slot *slot = &page->slots[unit % PAGE_IDS];
+    return UNLIKELY(slot->word == FREE_SLOT) ? NULL : slot;
+}
+
 static inline void directory_prefetch(const struct directory *directory, weft_unit unit) {
     const struct slot *slot = directory_paged(directory, unit);
     if (slot)

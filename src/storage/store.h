@@ -134,6 +134,14 @@ static inline void *store_value(const struct store *store, weft_unit unit,
     return slot ? table_value(store_table_at(store, slot->place), module, slot->place.row) : NULL;
 }
 
+/* The same for the usual unit. NULL settles nothing. Look-ups wait for memory, and the fewer
+ * instructions each has, the more of them the CPU overlaps. */
+static ALWAYS_INLINE void *store_value_quickly(const struct store *store, weft_unit unit,
+                                               const weft_module *module) {
+    const struct slot *slot = directory_find_quickly(&store->directory, unit);
+    return slot ? table_value(store_table_at(store, slot->place), module, slot->place.row) : NULL;
+}
+
 /* The tables that have rows, in order. */
 static inline const struct table_list *store_occupied(const struct store *store) {
     weft__table_list_update(store->everything);

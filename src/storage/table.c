@@ -7,16 +7,17 @@ enum {
     MAX_BLOCK_SHIFT = 13,
 };
 
+/* Searches start in the first two thirds, which hold at least twice as many as there are columns.
+ */
 static size_t lookup_bytes(const struct table *table) {
-    return ((SIZE_MAX >> table->lookup_shift) + 1) * sizeof *table->lookup;
+    const size_t starts = (SIZE_MAX >> table->lookup_shift) + 1;
+    return (starts + starts / 2) * sizeof *table->lookup;
 }
 
 static void add_column(struct table *table, const weft_module *module, const struct type *type) {
     struct column *column = &table->columns[table->all_columns++];
     *column = (struct column){.module = module, .size = module->size, .type = type};
-    size_t i = table_lookup_start(table, module);
-    while (table->lookup[i]) i = (i + 1) & (SIZE_MAX >> table->lookup_shift);
-    table->lookup[i] = column;
+    *table_lookup(table, module) = column;
     table->align = max_size(table->align, module->align);
 }
 
@@ -55,6 +56,7 @@ struct table *weft__table_create(struct heap *heap, const struct column_set *set
         (struct column){.module = &weft__id_module, .size = sizeof(weft_unit)};
     for (size_t i = 0; i < set->hidden.count; i++) add_column(table, set->hidden.items[i], NULL);
     table->shift = (unsigned)min_size(log2_ceil(BLOCK_BYTES / table->row_bytes), MAX_BLOCK_SHIFT);
+    table->row_mask = table_block_rows(table) - 1;
     return table;
 }
 

@@ -35,12 +35,14 @@ struct membership {
 struct table {
     size_t count, capacity; /* rows */
     unsigned shift, lookup_shift;
+    size_t row_mask; /* 2^shift - 1 */
     ARRAY(struct block) blocks;
     size_t ids_offset;
-    struct column **lookup; /* by the module's address; at most half full */
-    uint32_t index;         /* in the store, and in the directory's slots */
-    bool has_links;         /* some module has ends */
-    bool owning;            /* some module has a destroy hook */
+    struct column *
+        *lookup;    /* by the module's address. A search does not wrap: there is room at the end */
+    uint32_t index; /* in the store, and in the directory's slots */
+    bool has_links; /* some module has ends */
+    bool owning;    /* some module has a destroy hook */
     bool has_lists;
     bool has_parent;      /* it has weft_parent */
     bool disabled;        /* it has weft_disabled */
@@ -93,18 +95,18 @@ static inline uint64_t module_key(const weft_module *module) {
     return mix64((uintptr_t)module);
 }
 
-static inline size_t table_lookup_start(const struct table *table, const weft_module *module) {
-    return ((uintptr_t)module * GOLDEN_RATIO) >> table->lookup_shift;
+/* Where the module's column is listed, or would be. */
+static inline struct column **table_lookup(const struct table *table, const weft_module *module) {
+    struct column **entry =
+        &table->lookup[((uintptr_t)module * GOLDEN_RATIO) >> table->lookup_shift];
+    while (UNLIKELY(*entry && (*entry)->module != module)) entry++;
+    return entry;
 }
 
 /* NULL if the table lacks the module. */
 static inline const struct column *table_column(const struct table *table,
                                                 const weft_module *module) {
-    for (size_t i = table_lookup_start(table, module);;
-         i = (i + 1) & (SIZE_MAX >> table->lookup_shift)) {
-        const struct column *column = table->lookup[i];
-        if (!column || column->module == module) return column;
-    }
+    return *table_lookup(table, module);
 }
 
 static inline size_t table_block_rows(const struct table *table) {
@@ -112,7 +114,7 @@ static inline size_t table_block_rows(const struct table *table) {
 }
 
 static inline size_t table_row_in_block(const struct table *table, size_t row) {
-    return row & (table_block_rows(table) - 1);
+    return row & table->row_mask;
 }
 
 static inline struct block *table_block(const struct table *table, size_t row) {

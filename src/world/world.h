@@ -58,9 +58,13 @@ struct weft_world {
 weft_status weft__world_refuse(const weft_world *world, const char *call) __attribute__((cold));
 weft_status weft__world_admit_between_frames(const weft_world *world, const char *call);
 
+static inline bool world_admits(const weft_world *world) {
+    return !UNLIKELY(!world || *world->runner.in_callback);
+}
+
 /* For an immediate call. */
 static inline weft_status world_admit(const weft_world *world, const char *call) {
-    if (!UNLIKELY(!world || *world->runner.in_callback)) return WEFT_OK;
+    if (world_admits(world)) return WEFT_OK;
     const weft_status status = weft__world_refuse(world, call);
     if (status == WEFT_OK) __builtin_unreachable();
     return status;

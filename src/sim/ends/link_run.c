@@ -161,7 +161,7 @@ static void point_at_slice(struct link_ends *own, const struct link_run *run, st
         ends->points = memory->points.items + first * run->plan.loops->point_size;
     for (size_t i = 0; i < uses->count; i++) {
         const size_t offset = first * uses->items[i].module->size;
-        if (uses->items[i].accesses & ACCESS(READ_ENDS))
+        if ((uses->items[i].accesses & ACCESS(READ_ENDS)) && run->gathers_first)
             ends->reads[i] = memory->reads[i].bytes + offset;
         if (uses->items[i].accesses & ACCESS(ADD_TO_ENDS))
             ends->sums[i] = memory->sums[i].bytes + offset;
@@ -175,6 +175,20 @@ static void gather_reads(const struct link_ends *own) {
         if (uses->items[i].accesses & ACCESS(READ_ENDS))
             weft__ends_gather(own->run->store, uses->items[i].module, places,
                               owned(own->ends.reads[i]));
+}
+
+/* Into the thread's own memory, which stays in cache from one chunk to the next. */
+static bool hold_reads(struct link_ends *own, const struct chunk_context *at) {
+    const struct uses *uses = own->ends.plan->uses;
+    for (size_t i = 0; i < uses->count; i++) {
+        const weft_module *module = uses->items[i].module;
+        if (!(uses->items[i].accesses & ACCESS(READ_ENDS))) continue;
+        own->ends.reads[i] = weft__hold_memory(at, own->ends.slot_count * module->size,
+                                               max_size(module->align, CACHE_LINE));
+        if (!own->ends.reads[i]) return false;
+    }
+    gather_reads(own);
+    return true;
 }
 
 static void gather_slice(void *context, size_t index, unsigned thread) {
@@ -222,13 +236,12 @@ static void run_slice(void *context, size_t job, unsigned thread) {
     const struct slice slice = slice_at(run, index);
     struct link_ends own = {0};
     point_at_slice(&own, run, slice);
-    if (!run->gathers_first) gather_reads(&own);
 
     struct deposits deposits = weft__deposits_of_chunks(run->system, index);
     struct job_context job_context = *run->job_context;
     job_context.thread = thread;
     job_context.driven = &(struct driven){&own.ends, &deposits};
-    if (!hold_slots(&own.ends, run, &at) ||
+    if (!(run->gathers_first || hold_reads(&own, &at)) || !hold_slots(&own.ends, run, &at) ||
         !weft__ends_hold(&own.ends, &at, slice.count, own.ends.slot_count))
         weft__reduce_begin_chunk(&run->system->callback, index);
     else if (run->depths)
@@ -300,7 +313,7 @@ weft_status weft__links_prepare(struct system *system, const struct pass *pass,
     for (size_t i = 0; reserved && i < run.plan.uses->count; i++) {
         const struct use *use = &run.plan.uses->items[i];
         reserved =
-            (!(use->accesses & ACCESS(READ_ENDS)) ||
+            (!(use->accesses & ACCESS(READ_ENDS)) || !run.gathers_first ||
              weft__value_array_reserve(heap, &run.memory->reads[i], use->module, 0, count)) &&
             (!(use->accesses & ACCESS(ADD_TO_ENDS)) ||
              weft__value_array_reserve(heap, &run.memory->sums[i], use->module, 0, count));

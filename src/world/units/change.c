@@ -123,11 +123,17 @@ static COLD void *explain_miss(const weft_world *world, weft_unit unit, const we
     return NULL;
 }
 
-static ALWAYS_INLINE void *look_up(const weft_world *world, weft_unit unit,
-                                   const weft_module *module, const char *call) {
+static __attribute__((noinline)) void *look_up_fully(const weft_world *world, weft_unit unit,
+                                                     const weft_module *module, const char *call) {
     if (world_admit(world, call) != WEFT_OK) return NULL;
     void *value = store_value(&world->store, unit, module);
     return value ? value : explain_miss(world, unit, module);
+}
+
+static ALWAYS_INLINE void *look_up(const weft_world *world, weft_unit unit,
+                                   const weft_module *module, const char *call) {
+    void *value = world_admits(world) ? store_value_quickly(&world->store, unit, module) : NULL;
+    return UNLIKELY(!value) ? look_up_fully(world, unit, module, call) : value;
 }
 
 void *weft_get_raw(weft_world *world, weft_unit unit, const weft_module *module) {
