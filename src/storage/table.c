@@ -7,8 +7,7 @@ enum {
     MAX_BLOCK_SHIFT = 13,
 };
 
-/* Searches start in the first two thirds, which hold at least twice as many as there are columns.
- */
+/* Searches start in the first two thirds. The last third could hold all the columns. */
 static size_t lookup_bytes(const struct table *table) {
     const size_t starts = (SIZE_MAX >> table->lookup_shift) + 1;
     return (starts + starts / 2) * sizeof *table->lookup;

@@ -99,7 +99,7 @@ static inline uint64_t module_key(const weft_module *module) {
 static inline struct column **table_lookup(const struct table *table, const weft_module *module) {
     struct column **entry =
         &table->lookup[((uintptr_t)module * GOLDEN_RATIO) >> table->lookup_shift];
-    while (UNLIKELY(*entry && (*entry)->module != module)) entry++;
+    while (!UNLIKELY(!*entry) && UNLIKELY((*entry)->module != module)) entry++;
     return entry;
 }
 
