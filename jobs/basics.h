@@ -19,6 +19,9 @@ _Static_assert(sizeof(void *) == 8, "Weft needs a 64-bit target");
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+/* Asks for a line from main memory, as far as the second-level cache. That cache can wait for many
+ * more lines at once than the first, which __builtin_prefetch fills by default. */
+#define FETCH(address) __builtin_prefetch(address, 0, 2)
 
 /* For the library's own invariants; a caller's mistake is a status. Only Weft's debug and sanitizer
  * builds define WEFT_ASSERTIONS. */

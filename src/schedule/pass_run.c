@@ -71,7 +71,7 @@ static ALWAYS_INLINE void fetch(const struct access *access, size_t count, struc
     for (const struct access *last = access + count; access < last; access++) {
         const char *line = ahead.block + access->offset + ahead.first * access->size;
         for (const char *end = line + ahead.count * access->size; line < end; line += CACHE_LINE)
-            __builtin_prefetch(line);
+            FETCH(line);
     }
 }
 
