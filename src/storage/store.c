@@ -57,7 +57,9 @@ weft_status weft__store_reserve_ids(struct store *store, weft_unit first, weft_u
 weft_status weft__store_grow_table(struct store *store, struct table *table, size_t rows) {
     release_outgrown(store);
     store->outgrown_by = table;
-    return weft__table_grow(store->heap, table, rows, &store->outgrown) ? WEFT_OK : WEFT_NO_MEMORY;
+    return weft__table_grow(store->heap, store->workers, table, rows, &store->outgrown)
+               ? WEFT_OK
+               : WEFT_NO_MEMORY;
 }
 
 weft_status weft__store_prepare_name(struct store *store, weft_unit unit, const char *name,

@@ -157,7 +157,8 @@ void weft__store_swap_rows(struct store *store, struct table *table, struct tabl
 static bool renew_columns(struct store *store, struct table *table) {
     struct table *twin = weft__store_make_twin(store, table);
     if (!twin) return false;
-    const bool grown = !table->count || weft__table_grow(store->heap, twin, table->count, NULL);
+    const bool grown =
+        !table->count || weft__table_grow(store->heap, store->workers, twin, table->count, NULL);
     if (grown) {
         weft__table_set_count(twin, table->count);
         for (size_t row = 0; row < table->count; row++) row_copy(twin, row, table, row);

@@ -6,6 +6,7 @@
 #ifndef WEFT_STORAGE_TABLE_H
 #define WEFT_STORAGE_TABLE_H
 
+#include "support/workers.h"
 #include "types/sequence.h"
 #include "types/state.h"
 
@@ -78,8 +79,11 @@ int weft__table_compare(const struct table *a, const struct table *b);
 /* Makes the capacity at least `rows`. If the first block moves, its old memory is left in `*old`
  * for the caller to release, since a value on its way in may lie there. `old` may be NULL for a
  * table that has no block. */
-bool weft__table_grow(struct heap *heap, struct table *table, size_t rows, struct block *old);
+bool weft__table_grow(struct heap *heap, const struct workers *workers, struct table *table,
+                      size_t rows, struct block *old);
 bool weft__table_shrink(struct heap *heap, struct table *table);
+/* For a block that is not the first, before it has rows. */
+void weft__block_prepare(const struct table *table, char *memory);
 void weft__block_release(struct heap *heap, const struct table *table, const struct block *block);
 /* Rows that it adds are undefined. */
 void weft__table_set_count(struct table *table, size_t count);

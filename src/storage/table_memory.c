@@ -1,6 +1,7 @@
 /* A table's blocks: their layout, growth and poisoning. */
 #include "jobs/os/memory.h"
 #include "jobs/sanitizers.h"
+#include "storage/first_touch.h"
 #include "storage/table.h"
 #include "storage/table_list.h"
 
@@ -26,6 +27,10 @@ static size_t measure_block(const struct table *table, size_t rows) {
 static void prepare_block(char *memory, size_t bytes, size_t rows) {
     memset(memory, 0, bitmap_bytes(rows));
     asan_poison(memory + bitmap_bytes(rows), bytes - bitmap_bytes(rows));
+}
+
+void weft__block_prepare(const struct table *table, char *memory) {
+    prepare_block(memory, table->block_bytes, table_block_rows(table));
 }
 
 void weft__block_release(struct heap *heap, const struct table *table, const struct block *block) {
@@ -73,10 +78,8 @@ static bool add_blocks(struct heap *heap, struct table *table, size_t rows) {
                        : NULL;
     if (!memory) return false;
 
-    for (size_t i = 0; i < count; i++, memory += table->block_bytes) {
-        prepare_block(memory, table->block_bytes, table_block_rows(table));
+    for (size_t i = 0; i < count; i++, memory += table->block_bytes)
         array_push(&table->blocks, ((struct block){.memory = memory, .allocated = i ? 0 : bytes}));
-    }
     table->capacity += count << table->shift;
     return true;
 }
@@ -96,12 +99,17 @@ static size_t first_block_rows(const struct table *table, size_t rows) {
     return min_size((size_t)1 << log2_ceil(rows), table_block_rows(table));
 }
 
-bool weft__table_grow(struct heap *heap, struct table *table, size_t rows, struct block *old) {
+bool weft__table_grow(struct heap *heap, const struct workers *workers, struct table *table,
+                      size_t rows, struct block *old) {
     ASSERT(old || !table->blocks.count);
     const size_t before = table->capacity, first_rows = first_block_rows(table, rows);
     bool grown = before >= first_rows || resize_first_block(heap, table, first_rows, old);
+    const size_t first_new = table->blocks.count;
     while (grown && table->capacity < rows) grown = add_blocks(heap, table, rows);
-    if (!grown) drop_blocks(heap, table, before);
+    if (grown)
+        weft__table_touch_blocks(workers, table, first_new);
+    else
+        drop_blocks(heap, table, before);
     return grown;
 }
 

@@ -45,4 +45,5 @@ endfunction()
 # --wrap cannot reach into a shared library, and the sanitizers have their own use for faults.
 if(NOT BUILD_SHARED_LIBS AND NOT CMAKE_C_FLAGS MATCHES "sanitize=")
   weft_counting_test(counts weft_cpu_count weft__os_sleep_on weft__loop_run weft__loop_end_stages)
+  weft_counting_test(page_faults weft_cpu_count)
 endif()

@@ -145,7 +145,8 @@ static void read_twin(struct store *store, struct reader *reader, struct staged_
                       struct staged_table *target) {
     struct table *twin = weft__store_make_twin(store, target->table);
     target->twin = twin;
-    if (!weft__reader_need(reader, twin && weft__table_grow(store->heap, twin, target->rows, NULL)))
+    if (!weft__reader_need(reader, twin && weft__table_grow(store->heap, store->workers, twin,
+                                                            target->rows, NULL)))
         return;
     weft__table_set_count(twin, target->rows);
     const struct sequence ids = weft__table_sequence(twin, table_ids(twin));
