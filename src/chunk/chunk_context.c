@@ -82,13 +82,12 @@ void *weft__chunk_refuse(const struct chunk_context *context, const char *verb,
     return NULL;
 }
 
-void *weft__chunk_missing(const char *call) {
+void weft__chunk_missing(const char *call) {
     weft__error_format(
         WEFT_INVALID,
         "%s: the chunk is NULL or blank: pass the one that the callback or weft_family_next gave",
         call);
     weft__log_failure(NULL);
-    return NULL;
 }
 
 void *weft__chunk_scratch(const struct chunk_context *context, size_t size, size_t align) {

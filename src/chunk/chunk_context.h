@@ -93,14 +93,15 @@ void weft__chunk_fail(const struct chunk_context *context) __attribute__((cold))
 /* The same for an access that is not declared, such as "reads". Gives NULL. */
 void *weft__chunk_refuse(const struct chunk_context *context, const char *verb,
                          const weft_module *module, weft_access cure) __attribute__((cold));
-void *weft__chunk_missing(const char *call) __attribute__((cold));
+void weft__chunk_missing(const char *call) __attribute__((cold));
 /* Fails the frame if it gives NULL. */
 void *weft__chunk_scratch(const struct chunk_context *context, size_t size, size_t align);
 
 /* Logs a chunk that is NULL or that Weft did not make, and gives NULL for it. */
 static inline struct chunk_context *chunk_context(const weft_chunk *chunk, const char *call) {
-    return chunk && chunk->internal[CHUNK_CONTEXT] ? chunk->internal[CHUNK_CONTEXT]
-                                                   : weft__chunk_missing(call);
+    if (chunk && chunk->internal[CHUNK_CONTEXT]) return chunk->internal[CHUNK_CONTEXT];
+    weft__chunk_missing(call);
+    return NULL;
 }
 
 /* Orders the chunks of a sync point. */

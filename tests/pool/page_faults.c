@@ -74,8 +74,8 @@ static long faults_of(int who) {
 }
 
 static bool is_shared(const char *how, void (*fill)(weft_world *world)) {
-    weft_world *world =
-        weft_world_create(&(weft_world_desc){.threads = THREADS, .allocator = {allocate, release}});
+    weft_world *world = weft_world_create(
+        &(weft_world_desc){.threads = THREADS, .allocator = {allocate, release, NULL}});
     CHECK(world, "%s", weft_last_error());
     long own = -faults_of(RUSAGE_THREAD), all = -faults_of(RUSAGE_SELF);
     fill(world);

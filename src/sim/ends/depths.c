@@ -24,6 +24,7 @@ struct survey {
 };
 
 static weft_unit parent_at(const struct survey *survey, const struct table *table, size_t row) {
+    ASSERT(survey->hierarchy || !table->has_parent);
     return table->has_parent
                ? *(const weft_unit *)table_value(table, survey->hierarchy->noticed, row)
                : WEFT_NO_UNIT;

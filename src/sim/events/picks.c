@@ -142,6 +142,7 @@ struct neighbours {
 
 /* The row of the word's bit 0. */
 static struct neighbours locate(const struct picked_run *run, size_t word) {
+    ASSERT(run->pass->spans.items);
     const size_t span =
         search_firsts(run->picks->span_words.items, run->pass->spans.count, 1, word);
     return (struct neighbours){&run->pass->spans.items[span],
@@ -189,6 +190,7 @@ static void run_chunk(const struct picked_run *run, struct chunk_context *contex
 static void run_neighbours(const struct picked_run *run, struct chunk_context *context,
                            struct neighbours rows) {
     while (rows.count) {
+        ASSERT(rows.span);
         const size_t longest = (size_t)1 << rows.span->slice_shift;
         const size_t count = min_size(rows.count, longest - (rows.row & (longest - 1)));
         run_chunk(run, context, (struct neighbours){rows.span, rows.row, count});

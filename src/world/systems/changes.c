@@ -89,8 +89,8 @@ static void read_one(weft_world *world, struct reader *reader, struct staged_mar
     if (!weft__reader_need(reader, array_renew(&world->heap, &staged->marks, count)) ||
         !weft__read_raw_values(reader, sequence_of(&weft__byte_module, staged->marks.items, count)))
         return;
-    char all = 0;
-    for (size_t i = 0; i < count; i++) all |= staged->marks.items[i];
+    int all = 0;
+    for (size_t i = 0; i < count; i++) all |= (unsigned char)staged->marks.items[i];
     weft__reader_expect(reader, !(all & ~SEEN), "a mark of change is out of range");
 }
 
