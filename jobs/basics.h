@@ -5,6 +5,7 @@
 #include <weft/base.h>
 
 #include <assert.h>
+#include <string.h>
 
 _Static_assert(sizeof(void *) == 8, "Weft needs a 64-bit target");
 
@@ -76,6 +77,19 @@ static inline size_t share_begin(size_t count, size_t shares, size_t index) {
 
 /* For qsort: negative, zero or positive. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Of numbers that are not negative, the greater has the greater bits. */
+static inline uint64_t bits_of_real(double real) {
+    uint64_t bits;
+    memcpy(&bits, &real, sizeof bits);
+    return bits;
+}
+
+static inline double real_of_bits(uint64_t bits) {
+    double real;
+    memcpy(&real, &bits, sizeof real);
+    return real;
+}
 
 /* Spreads each bit over the whole word. The constants are those of Steele's SplitMix64. */
 static inline uint64_t mix64(uint64_t bits) {

@@ -30,6 +30,8 @@ typedef struct weft_frame_times {
     double sync_seconds;     /**< the part of it spent at sync points */
     double serial_seconds;   /**< the part of it in which no job was on offer to the workers */
     double parallel_seconds; /**< in jobs, summed over the threads */
+    double
+        communication_seconds; /**< in which this rank talked to the others, or waited for them */
 } weft_frame_times;
 
 weft_frame_times weft_trace_times(const weft_world *world);

@@ -67,6 +67,9 @@ void *weft_get_raw(weft_world *world, weft_unit unit, const weft_module *module)
 const void *weft_peek_raw(const weft_world *world, weft_unit unit, const weft_module *module);
 #define weft_get(world, unit, T) ((T *)weft_get_raw(world, unit, WEFT_TYPE(T)))
 #define weft_peek(world, unit, T) ((const T *)weft_peek_raw(world, unit, WEFT_TYPE(T)))
+/** Copies a unit's module to `out`, whichever rank holds the unit. A value that owns memory is then
+ * the caller's to destroy, and a list's items are good until the next structural change or run. */
+weft_status weft_fetch(weft_world *world, weft_unit unit, const weft_module *module, void *out);
 /** Fills at most `capacity` entries, in order of name, and returns how many modules it has. */
 size_t weft_modules(const weft_world *world, weft_unit unit, const weft_module **out,
                     size_t capacity);

@@ -33,6 +33,10 @@ weft_status weft_world_trim(weft_world *world);
 const char *weft_world_name(const weft_world *world);
 weft_pool *weft_world_pool(weft_world *world);
 double weft_world_dt(const weft_world *world);
+/** How many processes share the world, and which of them this is: see <weft/mpi.h>. Otherwise 1 and
+ * 0. Print and write your own files on rank 0 alone. */
+unsigned weft_world_ranks(const weft_world *world);
+unsigned weft_world_rank(const weft_world *world);
 /** An immediate call, from the next frame on. Time goes on from where it is, without drift. */
 weft_status weft_world_set_dt(weft_world *world, double dt);
 uint64_t weft_world_seed(const weft_world *world);

@@ -100,6 +100,12 @@ void weft__timeline_mark_sync(struct timeline *timeline, uint64_t begin) {
     if (timeline->in_frame) timeline->totals.sync += now - begin;
 }
 
+uint64_t weft__timeline_mark_round(struct timeline *timeline, const char *name, uint64_t begin) {
+    const uint64_t now = weft__timeline_mark(timeline, 0, ACTIVITY_ROUND, name, begin);
+    if (timeline->in_frame) timeline->totals.communication += now - begin;
+    return now;
+}
+
 void weft__timeline_end_loop(struct timeline *timeline, uint64_t begin) {
     weft__timeline_mark(timeline, 0, ACTIVITY_IDLE, "idle",
                         max_size(latest(timeline, timeline->tracks)->end, begin));

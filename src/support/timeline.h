@@ -20,7 +20,8 @@ enum activity {
     ACTIVITY_JOB,
     ACTIVITY_PASS,
     ACTIVITY_SYSTEM,
-    ACTIVITY_IDLE
+    ACTIVITY_IDLE,
+    ACTIVITY_ROUND
 };
 
 struct interval {
@@ -37,7 +38,7 @@ struct track {
 };
 
 struct timeline_totals {
-    uint64_t frames, wall, sync;
+    uint64_t frames, wall, sync, communication;
     uint64_t shared_wall, shared_work; /* of the loops that were offered to the workers */
     uint64_t projected[PROJECTIONS];   /* what those loops would take */
 };
@@ -71,6 +72,7 @@ uint64_t weft__timeline_mark_system(struct timeline *timeline, unsigned thread, 
 void weft__timeline_mark_job(struct timeline *timeline, unsigned thread, const char *name,
                              uint64_t begin);
 void weft__timeline_mark_sync(struct timeline *timeline, uint64_t begin);
+uint64_t weft__timeline_mark_round(struct timeline *timeline, const char *name, uint64_t begin);
 /* Adds up the jobs of a shared loop that has just ended. */
 void weft__timeline_end_loop(struct timeline *timeline, uint64_t begin);
 

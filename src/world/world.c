@@ -40,7 +40,9 @@ static weft_status meet_module(void *context, const weft_module *module) {
 }
 
 /* Whether or not it succeeds, dismantle can follow. */
-static bool assemble(weft_world *world, const weft_world_desc *desc) {
+static bool assemble(weft_world *world, struct transport *transport, const weft_world_desc *desc) {
+    const bool has_ranks =
+        weft__ranks_init(&world->ranks, transport, &world->heap, &world->workers);
     const bool has_store = weft__store_init(&world->store, &world->heap, &world->workers);
     const bool has_contexts = weft__contexts_init(&world->contexts, &world->store, &world->log);
     weft__families_init(&world->families, &world->store);
@@ -73,7 +75,7 @@ static bool assemble(weft_world *world, const weft_world_desc *desc) {
     world->walk_context =
         (struct chunk_context){.callback = &world->walk_callback, .contexts = &world->contexts};
     world->name = weft__heap_copy_text(&world->heap, desc->name ? desc->name : "");
-    return world->contexts.kernels && has_store && has_contexts && world->name &&
+    return world->contexts.kernels && has_ranks && has_store && has_contexts && world->name &&
            world->runner.in_callback;
 }
 
@@ -92,6 +94,7 @@ static void dismantle(weft_world *world) {
         weft__heap_release(&world->heap, attachment->state, attachment->kind->size);
     }
     array_free(&world->heap, &world->attachments);
+    weft__ranks_free(&world->ranks);
     weft__heap_release(&world->heap, world->runner.in_callback, sizeof(bool));
     weft__timeline_destroy(world->workers.timeline);
     if (world->owns_pool) weft_pool_destroy(world->workers.pool);
@@ -99,7 +102,7 @@ static void dismantle(weft_world *world) {
     weft__heap_release(&world->heap, world, sizeof *world);
 }
 
-static weft_world *create(const weft_world_desc *desc) {
+static weft_world *create(struct transport *transport, const weft_world_desc *desc) {
     struct heap heap;
     if (check_description(desc) != WEFT_OK || weft__heap_init(&heap, &desc->allocator) != WEFT_OK)
         return NULL;
@@ -116,7 +119,7 @@ static weft_world *create(const weft_world_desc *desc) {
     world->log = (struct log){desc->log, desc->log_context};
     world->owns_pool = !desc->pool;
     weft__workers_init(&world->workers, pool);
-    if (!assemble(world, desc)) {
+    if (!assemble(world, transport, desc)) {
         dismantle(world);
         return NULL;
     }
@@ -126,9 +129,31 @@ static weft_world *create(const weft_world_desc *desc) {
 
 weft_world *weft_world_create(const weft_world_desc *desc) {
     const weft_world_desc given = desc ? *desc : (weft_world_desc){0};
-    weft_world *world = create(&given);
+    weft_world *world = create(NULL, &given);
     if (!world) weft__log_failure(&(struct log){given.log, given.log_context});
     return world;
+}
+
+/* With ranks of its own, since a rank that has failed has no world. */
+static weft_status agree_on_creation(struct transport *transport, const weft_world *world,
+                                     const weft_world_desc *desc) {
+    struct ranks ranks = {transport, transport->rank, transport->ranks,
+                          .workers = &(struct workers){.threads = 1},
+                          .purpose = mix64(desc->seed) + mix64(bits_of_real(desc->dt) + 1)};
+    if (ranks.count > MOST_RANKS)
+        return error_set(WEFT_LIMIT, "%u ranks are too many: the limit is %d", ranks.count,
+                         MOST_RANKS);
+    return weft__ranks_conclude(&ranks, world ? WEFT_OK : weft_last_status());
+}
+
+weft_world *weft__world_create_on(struct transport *transport, const weft_world_desc *desc) {
+    const weft_world_desc given = desc ? *desc : (weft_world_desc){0};
+    weft_world *world = create(transport, &given);
+    if (agree_on_creation(transport, world, &given) == WEFT_OK) return world;
+    weft__log_failure(&(struct log){given.log, given.log_context});
+    if (world) dismantle(world);
+    transport->release(transport);
+    return NULL;
 }
 
 void weft_world_destroy(weft_world *world) {
@@ -145,7 +170,9 @@ void weft_world_destroy(weft_world *world) {
     weft__observers_notify_end(&world->observers);
     weft__sync_point_discard(&world->sync_point);
     weft__store_clear(&world->store);
+    struct transport *transport = world->ranks.transport;
     dismantle(world);
+    if (transport) transport->release(transport);
 }
 
 weft_status weft_world_trim(weft_world *world) {
@@ -185,6 +212,14 @@ weft_pool *weft_world_pool(weft_world *world) {
 
 double weft_world_dt(const weft_world *world) {
     return is_given(world, __func__) ? world->runner.now.dt : 0;
+}
+
+unsigned weft_world_ranks(const weft_world *world) {
+    return is_given(world, __func__) ? world->ranks.count : 0;
+}
+
+unsigned weft_world_rank(const weft_world *world) {
+    return is_given(world, __func__) ? world->ranks.own : 0;
 }
 
 uint64_t weft_world_seed(const weft_world *world) {

@@ -2,6 +2,7 @@
 #ifndef WEFT_WORLD_WORLD_H
 #define WEFT_WORLD_WORLD_H
 
+#include "ranks/ranks.h"
 #include "schedule/runner.h"
 #include "world/extension.h"
 
@@ -39,6 +40,7 @@ struct weft_world {
     struct heap heap;
     struct log log;
     struct workers workers;
+    struct ranks ranks;
     bool owns_pool;
     const char *name;
     ARRAY(struct attachment) attachments;

@@ -44,8 +44,9 @@ static void write_time(FILE *file, const char *key, uint64_t nanoseconds) {
 static void write_interval(FILE *file, const struct timeline *timeline, unsigned thread,
                            struct interval interval) {
     static const char *const categories[] = {
-        [ACTIVITY_FRAME] = "frame", [ACTIVITY_SYNC] = "sync",     [ACTIVITY_JOB] = "job",
-        [ACTIVITY_PASS] = "pass",   [ACTIVITY_SYSTEM] = "system", [ACTIVITY_IDLE] = "idle"};
+        [ACTIVITY_FRAME] = "frame",        [ACTIVITY_SYNC] = "sync",     [ACTIVITY_JOB] = "job",
+        [ACTIVITY_PASS] = "pass",          [ACTIVITY_SYSTEM] = "system", [ACTIVITY_IDLE] = "idle",
+        [ACTIVITY_ROUND] = "communication"};
     if (interval.activity == ACTIVITY_IDLE && interval.end - interval.begin < SHORTEST_IDLE) return;
     fprintf(file,
             ",\n{\"ph\":\"X\",\"pid\":1,\"tid\":%u,\"cat\":\"%s\",\"name\":", FIRST_TID + thread,

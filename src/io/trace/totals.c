@@ -42,9 +42,12 @@ static struct timeline_totals totals_of(const weft_world *world, const char *cal
 
 weft_frame_times weft_trace_times(const weft_world *world) {
     const struct timeline_totals totals = totals_of(world, __func__);
-    return (weft_frame_times){totals.frames, clock_seconds(totals.wall), clock_seconds(totals.sync),
+    return (weft_frame_times){totals.frames,
+                              clock_seconds(totals.wall),
+                              clock_seconds(totals.sync),
                               clock_seconds(totals.wall - totals.shared_wall),
-                              clock_seconds(totals.shared_work)};
+                              clock_seconds(totals.shared_work),
+                              clock_seconds(totals.communication)};
 }
 
 double weft_trace_speedup(const weft_world *world, unsigned threads) {
