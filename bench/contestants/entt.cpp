@@ -244,7 +244,10 @@ void look_up_many_frame(void *state) {
     uint64_t sum = 0;
     for (size_t first = 0; first < g.ids.size(); first += LOOKED_UP_AT_ONCE) {
         const size_t count = std::min<size_t>(LOOKED_UP_AT_ONCE, g.ids.size() - first);
-        for (size_t i = 0; i < count; i++) found[i] = &positions.get(entity{g.ids[first + i]});
+        for (size_t i = 0; i < count; i++) {
+            found[i] = &positions.get(entity{g.ids[first + i]});
+            __builtin_prefetch(found[i], 0, 2);
+        }
         for (size_t i = 0; i < count; i++) sum += look_up_term(found[i], first + i);
     }
     g.looked_up += sum;

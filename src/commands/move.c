@@ -67,6 +67,7 @@ static void add_to_batch(const struct sync *sync, struct move_batch *batch, stru
     batch->heads[i] = change.entry;
     batch->to_rows[i] = to_row;
     batch->from_rows[i] = table_row(change.from, change.entry->from.row);
+    row_fetch(change.from, batch->from_rows[i]);
 }
 
 static void move_unit(const struct sync *sync, const struct part *part, struct entry *head,

@@ -74,15 +74,28 @@ struct batch {
     size_t count;
 };
 
+/* The rows are in order. */
+static bool is_run(const struct row *rows, size_t count) {
+    return rows[count - 1].block == rows->block && rows[count - 1].index == rows->index + count - 1;
+}
+
 static void fill_holes(const struct batch *batch, const struct directory *directory,
                        const struct table *table, size_t first_row) {
+    const bool in_one_run =
+        is_run(batch->holes, batch->count) && is_run(batch->survivors, batch->count);
     weft_unit units[BATCH];
-    for (size_t i = 0; i < batch->count; i++) units[i] = *row_unit(batch->survivors[i], table);
-    for (size_t i = 0; i < batch->count; i++) directory_prefetch(directory, units[i]);
+    for (size_t i = 0; i < batch->count; i++) {
+        units[i] = *row_unit(batch->survivors[i], table);
+        directory_prefetch(directory, units[i]);
+        if (!in_one_run) row_fetch(table, batch->holes[i]);
+    }
     for (size_t i = 0; i < batch->count; i++)
         directory_find(directory, units[i])->place =
             (struct place){table->index, (uint32_t)(first_row + batch->holes[i].index)};
-    weft__rows_copy(table, batch->holes, table, batch->survivors, batch->count);
+    if (in_one_run)
+        weft__rows_copy_run(table, *batch->holes, *batch->survivors, batch->count);
+    else
+        weft__rows_copy(table, batch->holes, table, batch->survivors, batch->count);
 }
 
 static void clear_holes(const struct table *table, struct block *block) {
@@ -107,12 +120,13 @@ static void refill_block(void *context, size_t job, unsigned thread) {
         survivors_after(table, rows_kept(sync, table), refill.holes_before);
     while (hole < end) {
         struct batch batch;
-        for (batch.count = 0; batch.count < BATCH && hole < end;
-             hole = walk_next(&hole_walk, end)) {
+        batch.count = 0;
+        do {
             batch.holes[batch.count] = table_row(table, hole);
             batch.survivors[batch.count++] =
                 table_row(table, walk_next(&survivor_walk, table->count));
-        }
+            hole = walk_next(&hole_walk, end);
+        } while (batch.count < BATCH && hole < end);
         fill_holes(&batch, &sync->store->directory, table, begin);
     }
     if (end - begin == table_block_rows(table))

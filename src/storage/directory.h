@@ -134,9 +134,9 @@ static inline const struct slot *directory_find_quickly(const struct directory *
 static inline void directory_prefetch(const struct directory *directory, weft_unit unit) {
     const struct slot *slot = directory_paged(directory, unit);
     if (slot)
-        __builtin_prefetch(slot, 1);
+        FETCH(slot);
     else if (directory->hashed.capacity)
-        __builtin_prefetch(id_hash_home(&directory->hashed, unit), 1);
+        FETCH(id_hash_home(&directory->hashed, unit));
 }
 
 /* NULL if the unit is not there. A free slot in a page does not settle that: the unit may have been

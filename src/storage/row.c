@@ -75,3 +75,9 @@ void weft__rows_copy(const struct table *to, const struct row *to_rows, const st
                 memset(row_cell(to_rows[i], column), 0, column->size);
     }
 }
+
+void weft__rows_copy_run(const struct table *table, struct row to, struct row from, size_t count) {
+    for (const struct column *column = table->columns; column < table->columns + table->all_columns;
+         column++)
+        memcpy(row_cell(to, column), row_cell(from, column), count * column->size);
+}

@@ -18,6 +18,13 @@ void weft__rows_begin(const struct table *table, size_t first, const weft_unit *
 /* The same for rows whose ids are written a column at a time: all of the table's. */
 void weft__rows_clear_hidden(const struct table *table);
 
+/* For a row that is soon to be copied, or copied over. */
+static inline void row_fetch(const struct table *table, struct row row) {
+    for (size_t i = 0; i < table->all_columns; i++) FETCH(row_cell(row, &table->columns[i]));
+}
+
+/* Within a table, from rows that lie side by side to others that do. */
+void weft__rows_copy_run(const struct table *table, struct row to, struct row from, size_t count);
 /* Copies each column that both tables have, and gives zeros to a hidden one that `from` lacks. */
 void weft__rows_copy(const struct table *to, const struct row *to_rows, const struct table *from,
                      const struct row *from_rows, size_t count);

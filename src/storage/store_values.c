@@ -21,7 +21,7 @@ bool weft__store_values(const struct store *store, const weft_unit *units, size_
             }
             values[i] = slot && column ? table_cell(table, column, slot->place.row) : NULL;
             found_all &= values[i] != NULL;
-            __builtin_prefetch(values[i]);
+            FETCH(values[i]);
         }
     }
     return found_all;
