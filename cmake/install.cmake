@@ -63,6 +63,9 @@ weft_install_part(json "JSON scenes for Weft" USES jansson DEBIAN libjansson-dev
   FIND "weft_find_module(WEFT_JANSSON jansson)")
 weft_install_part(data "Data in and out for Weft" LIBS -lcsv DEBIAN libcsv-dev
   FIND "weft_find_plain_library(csv)")
+# Its .pc file names no MPI, since MPI's own compiler, mpicc, brings that.
+weft_install_part(mpi "Weft on many machines: compile with mpicc" DEBIAN libopenmpi-dev FIND_ALWAYS
+  FIND "weft_find_mpi()")
 
 if(TARGET weft_command)
   add_dependencies(weft_installed weft_command)

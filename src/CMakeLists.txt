@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/io/(command|data|scene)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/io/(command|data|mpi|scene)/[^/]*$")
 
 weft_library(weft weft ${sources})
 set_target_properties(weft PROPERTIES C_VISIBILITY_PRESET hidden)
@@ -9,6 +9,9 @@ target_link_libraries(weft
 
 if(WEFT_BUILD_JSON)
   add_subdirectory(io/scene)
+endif()
+if(WEFT_BUILD_MPI)
+  add_subdirectory(io/mpi)
 endif()
 if(WEFT_BUILD_DATA OR WEFT_BUILD_EXAMPLES)
   add_subdirectory(io/data)

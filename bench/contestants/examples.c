@@ -48,13 +48,13 @@ static weft_world *create_simulation(const struct setup *setup, weft_world_desc 
     switch (simulation->model) {
     case MODEL_LJ: return lj_create(&(lj_desc){.world = world, .cells = size});
     case MODEL_DAM: return dam_create(&(dam_desc){world, size, .surge = variant.surge});
-    case MODEL_GRAINS: return grains_create(&(grains_desc){world, size});
+    case MODEL_GRAINS: return grains_create(&(grains_desc){world, .grains = size});
     case MODEL_EPIDEMIC: return epidemic_create(&(epidemic_desc){world, .people = size});
     case MODEL_PLASMA:
-        return create_plasma(&(plasma_desc){world, size, variant.nodes}, variant.shuffled);
+        return create_plasma(&(plasma_desc){world, size, .nodes = variant.nodes}, variant.shuffled);
     default:
-        return polymer_create(
-            &(polymer_desc){world, {size, CHAIN_LENGTH, variant.stiffness, variant.pressure}});
+        return polymer_create(&(polymer_desc){
+            world, .melt = {size, CHAIN_LENGTH, variant.stiffness, variant.pressure}});
     }
 }
 

@@ -244,8 +244,8 @@ static double lattice_mass(void) {
 }
 
 static void place_drops(struct dam *dam, size_t across, double surge) {
-    weft_rng rng = weft_rng_seeded(0, 0);
     for (size_t i = 0; i < dam->drops; i++) {
+        weft_rng rng = weft_rng_seeded(0, i);
         const size_t site[2] = {i % across, i / across};
         for (size_t k = 0; k < 2; k++)
             dam->at[i][k] = ((double)site[k] + 0.5 + 0.002 * weft_rng_uniform(&rng)) * dam->spacing;

@@ -227,15 +227,16 @@ static void measure(void *state, double readings[MOST_READINGS]) {
 static void place_atoms(struct lj *lj, size_t lattice_cells) {
     static const vector basis[4] = {{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}};
     const double spacing = lj->edge / (double)lattice_cells, atoms = (double)lj->atoms;
-    weft_rng rng = weft_rng_seeded(0, 0);
     double mean[3] = {0}, squares = 0;
-    for (size_t i = 0; i < lj->atoms; i++)
+    for (size_t i = 0; i < lj->atoms; i++) {
+        weft_rng rng = weft_rng_seeded(0, i);
         for (size_t k = 0, cell = i / 4; k < 3; k++, cell /= lattice_cells) {
             lj->at[i][k] = ((double)(cell % lattice_cells) + basis[i % 4][k]) * spacing;
             lj->velocity[i][k] = weft_rng_uniform(&rng) - 0.5;
             mean[k] += lj->velocity[i][k] / atoms;
             squares += lj->velocity[i][k] * lj->velocity[i][k];
         }
+    }
     for (size_t k = 0; k < 3; k++) squares -= atoms * mean[k] * mean[k];
     const double scale = sqrt(TEMPERATURE * 3 * (atoms - 1) / squares);
     for (size_t i = 0; i < lj->atoms; i++)

@@ -10,5 +10,5 @@ weft_example_code(asteroids_model)
 
 add_executable(asteroids main.cpp)
 weft_example_code(asteroids)
-target_link_libraries(asteroids PRIVATE asteroids_model example_common)
+target_link_libraries(asteroids PRIVATE asteroids_model example_common example_one_rank)
 set_target_properties(asteroids PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)

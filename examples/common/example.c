@@ -1,5 +1,6 @@
 /* The options that all examples share, and what they print. */
 #include "common/model.h"
+#include "common/ranks.h"
 #include "common/run.h"
 
 #include <err.h>
@@ -18,9 +19,11 @@ static double frame_rate(const run_result *result) {
 static bool run_once(const example *program, const run_plan *plan) {
     run_result result;
     if (!run_example(program, plan, &result)) return false;
-    printf("%s%" PRIu64 " frames in %.3f s on %u thread%s, %.1f a second\n",
-           result.interrupted ? "Stopped after " : "", result.frames_run, result.seconds,
-           result.threads, result.threads == 1 ? "" : "s", frame_rate(&result));
+    printf("%s%" PRIu64 " frames in %.3f s on ", result.interrupted ? "Stopped after " : "",
+           result.frames_run, result.seconds);
+    if (ranks_count() > 1) printf("%u ranks of ", ranks_count());
+    printf("%u thread%s, %.1f a second\n", result.threads, result.threads == 1 ? "" : "s",
+           frame_rate(&result));
     printf("%-18s%" PRIu64 "\n", "frame", result.stats.frames);
     for (size_t i = 0; program->readings[i]; i++)
         printf("%-18s%.9g\n", program->readings[i], result.readings[i]);
@@ -65,7 +68,11 @@ static bool run_scaling(const example *program, run_plan plan) {
 }
 
 static bool options_agree(const run_plan *plan, bool scaling) {
-    if (scaling && (plan->realtime || plan->watch || plan->checkpoint))
+    if (ranks_count() > 1 && !plan->regions)
+        warnx("ranks share a world by its regions: add --regions 4, say");
+    else if (ranks_count() > 1 && (scaling || plan->realtime || plan->watch))
+        warnx("--scaling, --realtime and --watch need a single rank");
+    else if (scaling && (plan->realtime || plan->watch || plan->checkpoint))
         warnx("--scaling runs flat out, several times: leave out --realtime, --watch and "
               "--checkpoint");
     else if (plan->watch && !isatty(STDOUT_FILENO))
@@ -105,11 +112,15 @@ static bool files_differ(const example *program, const run_plan *plan) {
     return true;
 }
 
-int example_main(const example *program, int argc, char **argv) {
+static int parse_and_run(const example *program, int argc, char **argv) {
     run_plan plan = {
         .frames = program->frames, .seed = 1, .pixels = 1600, .sample = 10, .save_every = 10};
     bool scaling = false, frames_given = false;
     /* clang-format off */
+    const option_spec cutting[] = {
+        {"regions", "N", "cut each axis into this many, for ranks to share", .count = &plan.regions, .least = 1, .most = 255},
+        {0},
+    };
     const option_spec shared[] = {
         {"threads", "N", "threads to use (all CPUs)", .count = &plan.threads, .least = 1, .most = WEFT_MAX_THREADS},
         {"frames", "N", "stop at this frame", .count = &plan.frames, .most = 1e18, .flag = &frames_given},
@@ -130,14 +141,24 @@ int example_main(const example *program, int argc, char **argv) {
     /* clang-format on */
     const command spec = {program->name,
                           program->summary,
-                          {program->options, shared},
-
+                          {program->options, program->set_up ? cutting : NULL, shared},
                           program->file};
-    const parse_result parsed = options_parse(&spec, argc, argv);
-    if (parsed == HELPED) return 0;
-    if (parsed == MISUSED || !options_agree(&plan, scaling) || !files_differ(program, &plan))
-        return 2;
+    /* The first rank goes first, so that a mistake is told once. */
+    parse_result parsed = ranks_is_first() ? options_parse(&spec, argc, argv) : PARSED;
+    if (ranks_is_first() && parsed == PARSED &&
+        !(options_agree(&plan, scaling) && files_differ(program, &plan)))
+        parsed = MISUSED;
+    parsed = (parse_result)ranks_follow_first((int)parsed);
+    if (parsed != PARSED) return parsed == HELPED ? 0 : 2;
+    if (!ranks_all(ranks_is_first() || options_parse(&spec, argc, argv) == PARSED)) return 2;
     if (!frames_given && (scaling || plan.realtime || plan.watch)) plan.frames = ENDLESS;
     plan.prints_picture = !program->draw && !plan.picture && !scaling;
     return (scaling ? run_scaling(program, plan) : run_once(program, &plan)) ? 0 : 1;
+}
+
+int example_main(const example *program, int argc, char **argv) {
+    ranks_begin();
+    const int status = parse_and_run(program, argc, argv);
+    ranks_end();
+    return status;
 }

@@ -15,9 +15,11 @@ typedef struct example {
 
     /* NULL on failure, once the user has been told why. */
     weft_world *(*create)(const weft_world_desc *desc);
+    /* Instead, for a model that takes --regions and runs on ranks: fills an empty world. */
+    bool (*set_up)(weft_world *world, unsigned regions);
     /* Optional: stands in for weft_load, to take the checkpoints of earlier releases too. */
     weft_status (*load)(weft_world *world, const char *path);
-    /* Optional: a resource that `create` built the systems around. A checkpoint must agree. */
+    /* Optional: a resource that the systems were built around. A checkpoint must agree. */
     const weft_module *settings;
 
     /* The columns of --csv, and the lines of the summary. The first counts what the world holds. */

@@ -74,7 +74,7 @@ parse_result options_parse(const command *spec, int argc, char **argv) {
     const option_spec *options[MOST_OPTIONS];
     struct option known[MOST_OPTIONS + 1] = {{0}};
     size_t count = 0;
-    for (size_t t = 0; t < 2; t++)
+    for (size_t t = 0; t < sizeof spec->tables / sizeof *spec->tables; t++)
         for (const option_spec *option = spec->tables[t]; option && option->name; option++) {
             known[count] =
                 (struct option){option->name, option->value ? required_argument : no_argument, NULL,

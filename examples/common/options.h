@@ -18,7 +18,7 @@ typedef struct option_spec {
 
 typedef struct command {
     const char *name, *summary;
-    const option_spec *tables[2]; /* each ends with {0}, and may be NULL */
+    const option_spec *tables[3]; /* each ends with {0}, and may be NULL */
     const char **file;            /* not NULL: it may be given a FILE too, which goes here */
 } command;
 

@@ -1,5 +1,7 @@
 #include "common/picture.h"
 
+#include "common/ranks.h"
+
 #include <err.h>
 #include <png.h>
 #include <stdlib.h>
@@ -8,38 +10,63 @@
 #include <unistd.h>
 
 /* The caller frees the pixels, which are NULL on failure. */
+static bool draw_apart(const example *program, weft_world *world, stage *on) {
+    on->world = weft_world_create(&(weft_world_desc){.pool = weft_world_pool(world)});
+    if (!on->world) return false;
+    program->draw(world, on);
+    const bool drawn = !on->failed && weft_draw(on->world, &on->camera, &on->canvas) == WEFT_OK;
+    weft_world_destroy(on->world);
+    return drawn;
+}
+
+static bool draw_in_place(const example *program, weft_world *world, stage *on) {
+    if (weft_world_learn(world, WEFT_TYPE(weft_transform)) != WEFT_OK ||
+        weft_world_learn(world, WEFT_TYPE(weft_renderer)) != WEFT_OK)
+        return false;
+    weft_snapshot *before = weft_snapshot_take(world);
+    if (!before) return false;
+    on->world = world;
+    program->draw(world, on);
+    const bool drawn = !on->failed && weft_draw(world, &on->camera, &on->canvas) == WEFT_OK;
+    const bool restored = weft_snapshot_restore(world, before) == WEFT_OK;
+    weft_snapshot_destroy(before);
+    return drawn && restored;
+}
+
+/* The caller frees the pixels, which are NULL on failure. */
 static weft_canvas draw(const example *program, weft_world *world, size_t width, size_t height) {
     stage on = {.camera.background = {10, 12, 24, 255},
                 .canvas = {calloc(width * height, sizeof(weft_colour)), width, height}};
-    if (!on.canvas.pixels) {
-        warnx("out of memory for a picture of %zu by %zu", width, height);
-        return on.canvas;
-    }
-    if (program->draw) {
-        on.world = weft_world_create(&(weft_world_desc){.pool = weft_world_pool(world)});
-        on.failed = !on.world;
-        program->draw(world, &on);
-    }
-    if (on.failed || weft_draw(on.world ? on.world : world, &on.camera, &on.canvas) != WEFT_OK) {
-        free(on.canvas.pixels);
-        on.canvas.pixels = NULL;
-    }
-    weft_world_destroy(on.world);
-    return on.canvas;
+    bool drawn = false;
+    if (!ranks_all(on.canvas.pixels != NULL))
+        warn_once("out of memory for a picture of %zu by %zu", width, height);
+    else if (!program->draw)
+        drawn = weft_draw(world, &on.camera, &on.canvas) == WEFT_OK;
+    else if (weft_world_space(world).regions[0])
+        drawn = draw_in_place(program, world, &on);
+    else
+        drawn = draw_apart(program, world, &on);
+    if (drawn) return on.canvas;
+    free(on.canvas.pixels);
+    return (weft_canvas){0};
+}
+
+static bool write_png(const weft_canvas *canvas, const char *path) {
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = (png_uint_32)canvas->width,
+                       .height = (png_uint_32)canvas->height,
+                       .format = PNG_FORMAT_RGBA};
+    /* libpng's call that takes a path removes that path on failure, whatever it names. */
+    FILE *file = fopen(path, "wb");
+    bool saved = file && png_image_write_to_stdio(&image, file, 0, canvas->pixels, 0, NULL);
+    if (file && fclose(file) != 0) saved = false;
+    if (!saved) warn("cannot write %s", path);
+    return saved;
 }
 
 bool picture_save(const example *program, weft_world *world, size_t width, const char *path) {
     const weft_canvas canvas = draw(program, world, width, width / 2);
-    if (!canvas.pixels) return false;
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = (png_uint_32)canvas.width,
-                       .height = (png_uint_32)canvas.height,
-                       .format = PNG_FORMAT_RGBA};
-    /* libpng's call that takes a path removes that path on failure, whatever it names. */
-    FILE *file = fopen(path, "wb");
-    bool saved = file && png_image_write_to_stdio(&image, file, 0, canvas.pixels, 0, NULL);
-    if (file && fclose(file) != 0) saved = false;
-    if (!saved) warn("cannot write %s", path);
+    const bool saved = canvas.pixels && (!ranks_is_first() || write_png(&canvas, path));
     free(canvas.pixels);
     return saved;
 }

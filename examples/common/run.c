@@ -2,6 +2,7 @@
 
 #include "common/csv.h"
 #include "common/picture.h"
+#include "common/ranks.h"
 
 #include <weft/data.h>
 
@@ -27,8 +28,8 @@ typedef struct run {
     const run_plan *plan;
     run_result *result;
     weft_world *world;
-    FILE *csv;
-    bool shows_progress, failed;
+    FILE *csv; /* the first rank's */
+    bool is_first, shows_progress, failed;
     atomic_bool told_of_failure;
     double began, frame_began, last_shown, last_saved;
 } run;
@@ -60,7 +61,8 @@ static double now(void) {
 /* A system that fails does so in each of its chunks, and once is enough to say it. */
 static void log_message(weft_status status, const char *message, void *context) {
     run *r = context;
-    if (status != WEFT_FAILED || !atomic_exchange(&r->told_of_failure, true)) warnx("%s", message);
+    if (r->is_first && (status != WEFT_FAILED || !atomic_exchange(&r->told_of_failure, true)))
+        warnx("%s", message);
 }
 
 /* By the pace so far, with the time that files and drawing took. */
@@ -116,7 +118,7 @@ static bool export_units(const run *r) {
 
 static void take_sample(run *r) {
     if (!is_sampled(r)) return;
-    if (r->csv) measure(r);
+    if (r->plan->csv) measure(r);
     if (is_series(r->plan->export)) r->failed |= !export_units(r);
 }
 
@@ -136,7 +138,8 @@ static void after_frame(weft_world *world, void *context) {
     r->result->frames_run++;
     take_sample(r);
     /* A checkpoint that fails is logged, and is no reason to lose the run. */
-    if (r->plan->checkpoint && time - r->last_saved >= r->plan->save_every) save(r);
+    if (r->plan->checkpoint && ranks_follow_first(time - r->last_saved >= r->plan->save_every))
+        save(r);
     if (time - r->last_shown >= (r->plan->watch ? 0.03 : 0.2)) show(r);
     if (r->failed || (r->plan->seconds > 0 && r->result->seconds >= r->plan->seconds))
         weft_stop(world);
@@ -175,13 +178,13 @@ static bool resume(const run *r) {
     const weft_status status = r->program->load ? r->program->load(r->world, r->plan->resume)
                                                 : weft_load(r->world, r->plan->resume, NULL);
     if (status == WEFT_NOT_FOUND)
-        warnx("%s seems to be another program's: resume it with the one that wrote it",
-              r->plan->resume);
+        warn_once("%s seems to be another program's: resume it with the one that wrote it",
+                  r->plan->resume);
     if (status != WEFT_OK) return false;
     for (const weft_field *field = loaded ? settings->fields : NULL; field && field->name; field++)
         if (memcmp(wanted + field->offset, loaded + field->offset, field->size) != 0) {
-            warnx("%s differs in \"%s\": resume with the options that the run began with",
-                  r->plan->resume, field->name);
+            warn_once("%s differs in \"%s\": resume with the options that the run began with",
+                      r->plan->resume, field->name);
             return false;
         }
     return true;
@@ -202,21 +205,31 @@ static bool can_write(const char *path) {
     return false;
 }
 
+static bool create_world(run *r) {
+    const weft_world_desc desc = {.name = r->program->name,
+                                  .seed = r->plan->seed,
+                                  .threads = (unsigned)r->plan->threads,
+                                  .log = log_message,
+                                  .log_context = r};
+    r->world = r->program->create ? r->program->create(&desc) : ranks_create_world(&desc);
+    return r->world &&
+           (r->program->create || r->program->set_up(r->world, (unsigned)r->plan->regions));
+}
+
+static bool open_csv(run *r, uint64_t first_frame) {
+    r->csv = csv_open(r->program, r->plan->csv, first_frame);
+    if (!r->csv) warn("cannot write %s", r->plan->csv);
+    return r->csv != NULL;
+}
+
 static bool prepare(run *r) {
     const run_plan *plan = r->plan;
-    if (!can_write(plan->picture) || !can_write(plan->checkpoint) || !can_write(plan->export))
+    if (!ranks_all(!r->is_first || (can_write(plan->picture) && can_write(plan->checkpoint) &&
+                                    can_write(plan->export))))
         return false;
-    r->world = r->program->create(&(weft_world_desc){.name = r->program->name,
-                                                     .seed = plan->seed,
-                                                     .threads = (unsigned)plan->threads,
-                                                     .log = log_message,
-                                                     .log_context = r});
-    if (!r->world || (plan->resume && !resume(r))) return false;
-    if (plan->csv) r->csv = csv_open(r->program, plan->csv, weft_world_stats(r->world).frames);
-    if (plan->csv && !r->csv) {
-        warn("cannot write %s", plan->csv);
-        return false;
-    }
+    if (!create_world(r) || (plan->resume && !resume(r))) return false;
+    const uint64_t first_frame = weft_world_stats(r->world).frames;
+    if (plan->csv && !ranks_all(!r->is_first || open_csv(r, first_frame))) return false;
     take_sample(r);
     return !r->failed;
 }
@@ -224,7 +237,7 @@ static bool prepare(run *r) {
 static bool finish(run *r) {
     const run_plan *plan = r->plan;
     bool written = !plan->checkpoint || save(r);
-    if (!r->csv || !is_sampled(r)) measure(r);
+    if (!plan->csv || !is_sampled(r)) measure(r);
     if (plan->export && !(is_series(plan->export) && is_sampled(r))) written &= export_units(r);
     r->result->hash = weft_world_hash(r->world);
     r->result->threads = weft_pool_threads(weft_world_pool(r->world));
@@ -237,7 +250,8 @@ bool run_example(const example *program, const run_plan *plan, run_result *resul
     run r = {.program = program,
              .plan = plan,
              .result = result,
-             .shows_progress = isatty(STDERR_FILENO)};
+             .is_first = ranks_is_first(),
+             .shows_progress = ranks_count() == 1 && isatty(STDERR_FILENO)};
     *result = (run_result){0};
     bool good = prepare(&r);
     if (good) play(&r);

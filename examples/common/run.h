@@ -11,8 +11,9 @@
 
 typedef struct run_plan {
     uint64_t threads, seed;
-    uint64_t frames; /* the frame to stop at, counted from the start of a resumed run too */
-    double seconds;  /* not 0: stop sooner, after stepping for this long */
+    uint64_t regions; /* along each axis */
+    uint64_t frames;  /* the frame to stop at, counted from the start of a resumed run too */
+    double seconds;   /* not 0: stop sooner, after stepping for this long */
     bool realtime, watch;
     bool prints_picture; /* of the last frame, in the terminal */
     const char *picture, *csv, *export, *checkpoint, *resume;

@@ -8,6 +8,33 @@ double stage_pixel(const stage *on) {
     return on->camera.height / (double)on->canvas.height;
 }
 
+typedef struct showing {
+    stage *on;
+    void (*add)(stage *on, weft_chunk *chunk, const void *context);
+    const void *context;
+    bool in_model;
+} showing;
+
+static void show_chunk(weft_chunk *chunk) {
+    const showing *show = chunk->context;
+    show->on->chunk = show->in_model ? chunk : NULL;
+    show->add(show->on, chunk, show->context);
+    show->on->chunk = NULL;
+}
+
+void stage_show(stage *on, weft_world *model, const weft_node *node,
+                void (*add)(stage *on, weft_chunk *chunk, const void *context),
+                const void *context) {
+    showing show = {on, add, context, on->world == model};
+    const weft_system_desc system = {.name = "show",
+                                     .node = *node,
+                                     .run = show_chunk,
+                                     .context = &show,
+                                     .spawns = show.in_model,
+                                     .serial = true};
+    if (!on->failed && weft_run(model, &system) != WEFT_OK) on->failed = true;
+}
+
 void stage_add(stage *on, weft_transform where, weft_shape shape, weft_colour colour, int layer) {
     const double size = where.scale[0] + where.scale[1], pixel = stage_pixel(on);
     const bool seen = fabs(where.position[0] - on->camera.centre[0]) <
@@ -16,8 +43,12 @@ void stage_add(stage *on, weft_transform where, weft_shape shape, weft_colour co
     if (!seen || on->failed) return;
     const weft_renderer look = {
         .shape = (uint8_t)shape, .colour = colour, .visible = true, .layer = (int16_t)layer};
-    on->failed =
-        !weft_spawn(on->world, WEFT_VALUE(weft_transform, where), WEFT_VALUE(weft_renderer, look));
+    const weft_value values[] = {WEFT_VALUE(weft_transform, where),
+                                 WEFT_VALUE(weft_renderer, look)};
+    if (on->chunk)
+        weft_cmd_spawn_values(on->chunk, values, COUNT_OF(values));
+    else
+        on->failed = !weft_spawn_values(on->world, 1, values, COUNT_OF(values));
 }
 
 static uint8_t between(uint8_t from, uint8_t to, double share) {

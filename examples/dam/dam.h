@@ -10,8 +10,9 @@
 typedef struct dam_desc {
     weft_world_desc world; /* the model chooses dt */
     size_t drops;
-    double tank;  /* its length, at least DAM_WIDTH. 0: 2 */
-    double surge; /* the water starts with the velocity surge * (x, -y) */
+    double tank;      /* its length, at least DAM_WIDTH. 0: 2 */
+    double surge;     /* the water starts with the velocity surge * (x, -y) */
+    unsigned regions; /* along each axis. 0: none */
 } dam_desc;
 
 typedef struct Drop {
@@ -43,6 +44,8 @@ typedef struct dam_report {
 
 /* NULL on failure, which is logged. */
 weft_world *dam_create(const dam_desc *desc);
+/* The same in an empty world, which ranks may share. */
+bool dam_set_up(weft_world *world, const dam_desc *desc);
 /* Changes no result. */
 weft_status dam_measure(weft_world *world, dam_report *report);
 

@@ -8,9 +8,11 @@ static struct {
     double tank, surge;
 } chosen = {.drops = 20000, .tank = 2};
 
-static weft_world *create(const weft_world_desc *desc) {
-    return dam_create(&(dam_desc){
-        .world = *desc, .drops = chosen.drops, .tank = chosen.tank, .surge = chosen.surge});
+static bool set_up(weft_world *world, unsigned regions) {
+    return dam_set_up(world, &(dam_desc){.drops = chosen.drops,
+                                         .tank = chosen.tank,
+                                         .surge = chosen.surge,
+                                         .regions = regions});
 }
 
 static weft_status measure(weft_world *world, double readings[MOST_READINGS]) {
@@ -26,25 +28,26 @@ static weft_status measure(weft_world *world, double readings[MOST_READINGS]) {
 }
 
 /* Colour shows speed. */
+static void draw_drops(stage *on, weft_chunk *chunk, const void *tank) {
+    const double size = 1.4 * ((const Tank *)tank)->spacing;
+    const Drop *drops = weft_read(chunk, Drop);
+    const Flow *flows = weft_read(chunk, Flow);
+    for (size_t i = 0; i < chunk->count; i++) {
+        const double speed = hypot(flows[i].velocity[0], flows[i].velocity[1]);
+        const weft_transform where = {.position = {drops[i].at[0], drops[i].at[1]},
+                                      .scale = {size, size}};
+        stage_add(on, where, WEFT_SHAPE_CIRCLE, colour_of_heat(speed / 1.4), 0);
+    }
+}
+
 static void draw(weft_world *world, stage *on) {
+    static const weft_node drops = WEFT_NODE(WEFT_READS(Drop), WEFT_READS(Flow));
     const Tank *tank = weft_resource(world, Tank);
     const double shape = (double)on->canvas.height / (double)on->canvas.width;
-    const double size = 1.4 * tank->spacing;
     on->camera.height = fmax(1, tank->length * shape);
     on->camera.centre[0] = tank->length / 2;
     on->camera.centre[1] = on->camera.height / 2;
-    weft_family *family =
-        weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_READS(Drop), WEFT_READS(Flow)));
-    for (weft_chunk chunk = {0}; weft_family_next(family, &chunk);) {
-        const Drop *drops = weft_read(&chunk, Drop);
-        const Flow *flows = weft_read(&chunk, Flow);
-        for (size_t i = 0; i < chunk.count; i++) {
-            const double speed = hypot(flows[i].velocity[0], flows[i].velocity[1]);
-            const weft_transform where = {.position = {drops[i].at[0], drops[i].at[1]},
-                                          .scale = {size, size}};
-            stage_add(on, where, WEFT_SHAPE_CIRCLE, colour_of_heat(speed / 1.4), 0);
-        }
-    }
+    stage_show(on, world, &drops, draw_drops, tank);
 }
 
 int main(int argc, char **argv) {
@@ -63,7 +66,7 @@ int main(int argc, char **argv) {
         .summary = "A breaking dam, by smoothed particle hydrodynamics.",
         .options = options,
         .frames = 2000,
-        .create = create,
+        .set_up = set_up,
         .settings = WEFT_TYPE(Tank),
         .readings = {"drops", "front", "height", "kinetic_energy", "pressure", "dt"},
         .measure = measure,

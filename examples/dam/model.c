@@ -186,28 +186,49 @@ static double lattice_mass(void) {
     return 1 / sum;
 }
 
+typedef struct start {
+    weft_unit first;
+    uint64_t seed, across;
+    double surge;
+} start;
+
 /* A square lattice, a little disturbed. */
-static bool place_drops(weft_world *world, const dam_desc *desc, size_t across, double spacing) {
-    weft_rng rng = weft_rng_seeded(weft_world_seed(world), 0);
-    for (size_t i = 0; i < desc->drops; i++) {
-        const size_t site[2] = {i % across, i / across};
-        Drop drop;
+static void place(weft_chunk *chunk) {
+    const start *from = chunk->context;
+    const double spacing = weft_read_resource(chunk, Tank)->spacing;
+    Drop *drops = weft_write(chunk, Drop);
+    Flow *flows = weft_write(chunk, Flow);
+    for (size_t i = 0; i < chunk->count; i++) {
+        const size_t index = chunk->units[i] - from->first;
+        const size_t site[2] = {index % from->across, index / from->across};
+        weft_rng rng = weft_rng_seeded(from->seed, index);
+        double *at = drops[i].at;
         for (size_t k = 0; k < 2; k++)
-            drop.at[k] = ((double)site[k] + 0.5 + 0.002 * weft_rng_uniform(&rng)) * spacing;
-        const Flow flow = {.velocity = {desc->surge * drop.at[0], -desc->surge * drop.at[1]}};
-        if (!weft_spawn(world, WEFT_VALUE(Drop, drop), WEFT_VALUE(Flow, flow), WEFT_DEFAULT(Weight),
-                        WEFT_DEFAULT(Acceleration)))
-            return false;
+            at[k] = ((double)site[k] + 0.5 + 0.002 * weft_rng_uniform(&rng)) * spacing;
+        flows[i] = (Flow){.velocity = {from->surge * at[0], -from->surge * at[1]}};
     }
-    return true;
 }
 
-static bool set_up(weft_world *world, const dam_desc *desc) {
+static bool add_drops(weft_world *world, const dam_desc *desc, size_t across) {
+    start from = {weft_spawn_many(world, desc->drops, WEFT_DEFAULT(Drop), WEFT_DEFAULT(Flow),
+                                  WEFT_DEFAULT(Weight), WEFT_DEFAULT(Acceleration)),
+                  weft_world_seed(world), across, desc->surge};
+    /* clang-format off */
+    const weft_system_desc placing = {.name = "place", .run = place, .context = &from,
+        .node = WEFT_NODE(WEFT_WRITES(Drop), WEFT_WRITES(Flow), WEFT_READS_RESOURCE(Tank))};
+    /* clang-format on */
+    return from.first && weft_run(world, &placing) == WEFT_OK;
+}
+
+bool dam_set_up(weft_world *world, const dam_desc *desc) {
     const double across = larger(round(sqrt((double)desc->drops * DAM_WIDTH)), 1);
     const double spacing = DAM_WIDTH / across, length = desc->tank != 0 ? desc->tank : 2;
     const Tank tank = {desc->drops, length, spacing, SUPPORT * spacing, lattice_mass()};
-    const weft_space space = {
-        .position = WEFT_TYPE(Drop), .kind = WEFT_KIND_F64, .dimensions = 2, .high = {length, 1}};
+    const weft_space space = {.position = WEFT_TYPE(Drop),
+                              .kind = WEFT_KIND_F64,
+                              .dimensions = 2,
+                              .high = {length, 1},
+                              .regions = {desc->regions, desc->regions}};
     const weft_pairs_desc pairs = {.pairs = WEFT_TYPE(Close), .range = tank.range};
     if (weft_space_set(world, &space) != WEFT_OK || weft_pairs_add(world, &pairs) != WEFT_OK ||
         weft_resource_set(world, WEFT_VALUE(Tank, tank)) != WEFT_OK ||
@@ -215,12 +236,12 @@ static bool set_up(weft_world *world, const dam_desc *desc) {
         return false;
     for (size_t i = 0; i < sizeof systems / sizeof *systems; i++)
         if (weft_system_add(world, &systems[i]) != WEFT_OK) return false;
-    return place_drops(world, desc, (size_t)across, spacing);
+    return add_drops(world, desc, (size_t)across);
 }
 
 weft_world *dam_create(const dam_desc *desc) {
     weft_world *world = weft_world_create(&desc->world);
-    if (!world || set_up(world, desc)) return world;
+    if (!world || dam_set_up(world, desc)) return world;
     weft_world_destroy(world);
     return NULL;
 }

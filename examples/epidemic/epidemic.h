@@ -8,9 +8,10 @@
 
 typedef struct epidemic_desc {
     weft_world_desc world;
-    size_t people; /* rounded up to a square with a side that 4 divides */
-    double spread; /* how many of their 8 contacts a person exposes, on average. 0: 0.9 */
-    bool mixed;    /* no households, and contacts anywhere: `spread` is then R0 */
+    size_t people;    /* rounded up to a square with a side that 4 divides */
+    double spread;    /* how many of their 8 contacts a person exposes, on average. 0: 0.9 */
+    bool mixed;       /* no households, and contacts anywhere: `spread` is then R0 */
+    unsigned regions; /* along each axis. 0: none */
 } epidemic_desc;
 
 enum { SUSCEPTIBLE, INFECTIOUS, RECOVERED };
@@ -40,6 +41,8 @@ typedef struct epidemic_report {
 
 /* NULL on failure, which is logged. */
 weft_world *epidemic_create(const epidemic_desc *desc);
+/* The same in an empty world, which ranks may share. */
+bool epidemic_set_up(weft_world *world, const epidemic_desc *desc);
 /* Changes no result. */
 weft_status epidemic_measure(weft_world *world, epidemic_report *report);
 

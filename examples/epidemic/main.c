@@ -9,15 +9,13 @@ static struct {
 } chosen = {.people = 1000000, .spread = 0.9};
 
 /* A replica has the checkpoint's past, and a future of its own seed's. */
-static weft_world *create(const weft_world_desc *desc) {
-    weft_world *world = epidemic_create(
-        &(epidemic_desc){*desc, chosen.from ? 1 : chosen.people, chosen.spread, chosen.mixed});
-    if (!world || !chosen.from) return world;
-    if (weft_load(world, chosen.from, NULL) == WEFT_OK &&
-        weft_world_set_seed(world, desc->seed) == WEFT_OK)
-        return world;
-    weft_world_destroy(world);
-    return NULL;
+static bool set_up(weft_world *world, unsigned regions) {
+    const uint64_t seed = weft_world_seed(world);
+    const epidemic_desc model = {
+        .people = chosen.from ? 1 : chosen.people, chosen.spread, chosen.mixed, regions};
+    return epidemic_set_up(world, &model) &&
+           (!chosen.from || (weft_load(world, chosen.from, NULL) == WEFT_OK &&
+                             weft_world_set_seed(world, seed) == WEFT_OK));
 }
 
 static weft_status measure(weft_world *world, double readings[MOST_READINGS]) {
@@ -29,25 +27,28 @@ static weft_status measure(weft_world *world, double readings[MOST_READINGS]) {
     return status;
 }
 
+static const weft_colour colours[] = {[SUSCEPTIBLE] = {22, 32, 48, 255},
+                                      [INFECTIOUS] = {255, 120, 60, 255},
+                                      [RECOVERED] = {70, 110, 130, 255}};
+
+static void draw_cases(stage *on, weft_chunk *chunk, const void *unused) {
+    (void)unused;
+    const Person *people = weft_read(chunk, Person);
+    const Home *homes = weft_read(chunk, Home);
+    for (size_t i = 0; i < chunk->count; i++) {
+        const weft_transform where = {.position = {homes[i].x + 0.5, homes[i].y + 0.5},
+                                      .scale = {1.5, 1.5}};
+        if (people[i].stage == INFECTIOUS || people[i].stage == RECOVERED)
+            stage_add(on, where, WEFT_SHAPE_SQUARE, colours[people[i].stage],
+                      people[i].stage == INFECTIOUS);
+    }
+}
+
 static void draw(weft_world *world, stage *on) {
-    static const weft_colour colours[] = {[SUSCEPTIBLE] = {22, 32, 48, 255},
-                                          [INFECTIOUS] = {255, 120, 60, 255},
-                                          [RECOVERED] = {70, 110, 130, 255}};
+    static const weft_node people = WEFT_NODE(WEFT_READS(Person), WEFT_READS(Home));
     const double side = (double)weft_resource(world, Town)->side;
     on->camera = (weft_camera){{side / 2, side / 2}, side, colours[SUSCEPTIBLE]};
-    weft_family *family =
-        weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_READS(Person), WEFT_READS(Home)));
-    for (weft_chunk chunk = {0}; weft_family_next(family, &chunk);) {
-        const Person *people = weft_read(&chunk, Person);
-        const Home *homes = weft_read(&chunk, Home);
-        for (size_t i = 0; i < chunk.count; i++) {
-            const weft_transform where = {.position = {homes[i].x + 0.5, homes[i].y + 0.5},
-                                          .scale = {1.5, 1.5}};
-            if (people[i].stage == INFECTIOUS || people[i].stage == RECOVERED)
-                stage_add(on, where, WEFT_SHAPE_SQUARE, colours[people[i].stage],
-                          people[i].stage == INFECTIOUS);
-        }
-    }
+    stage_show(on, world, &people, draw_cases, NULL);
 }
 
 int main(int argc, char **argv) {
@@ -65,7 +66,7 @@ int main(int argc, char **argv) {
         .summary = "An infection in households and along a network of contacts.",
         .options = options,
         .frames = 300,
-        .create = create,
+        .set_up = set_up,
         .readings = {"people", "infectious", "recovered"},
         .measure = measure,
         .draw = draw};

@@ -95,11 +95,17 @@ static void recover(weft_chunk *chunk) {
     *weft_partial(chunk, Cases) = (Cases){-(int64_t)chunk->count, (int64_t)chunk->count};
 }
 
-static bool set_up(weft_world *world, const epidemic_desc *desc) {
+bool epidemic_set_up(weft_world *world, const epidemic_desc *desc) {
     Town town = {.side = 4,
                  .household = desc->mixed ? 1 : 4,
                  .spread = desc->spread > 0 ? desc->spread : 0.9};
     while (town.side * town.side < desc->people) town.side += 4;
+    const weft_space space = {.position = WEFT_TYPE(Home),
+                              .kind = WEFT_KIND_F32,
+                              .dimensions = 2,
+                              .high = {(double)town.side, (double)town.side},
+                              .regions = {desc->regions, desc->regions}};
+    if (weft_space_set(world, &space) != WEFT_OK) return false;
     town.first_person = weft_spawn_many(world, town.side * town.side, WEFT_DEFAULT(Person),
                                         WEFT_DEFAULT(Home), WEFT_DEFAULT(Contacts));
     const weft_system_desc falling_ill = {
@@ -125,7 +131,7 @@ static bool set_up(weft_world *world, const epidemic_desc *desc) {
 
 weft_world *epidemic_create(const epidemic_desc *desc) {
     weft_world *world = weft_world_create(&desc->world);
-    if (!world || set_up(world, desc)) return world;
+    if (!world || epidemic_set_up(world, desc)) return world;
     weft_world_destroy(world);
     return NULL;
 }

@@ -7,6 +7,7 @@
 typedef struct flock_desc {
     weft_world_desc world; /* dt 0: 0.05 */
     size_t birds;          /* the sky grows with them, so that each sees about 20 others */
+    unsigned regions;      /* along each axis. 0: none */
 } flock_desc;
 
 typedef struct Bird {
@@ -35,6 +36,8 @@ typedef struct flock_report {
 
 /* NULL on failure, which is logged. */
 weft_world *flock_create(const flock_desc *desc);
+/* The same in an empty world, which ranks may share. Of `desc->world` it takes only dt. */
+bool flock_set_up(weft_world *world, const flock_desc *desc);
 /* Changes no result. */
 weft_status flock_measure(weft_world *world, flock_report *report);
 

@@ -101,14 +101,19 @@ static void scatter(weft_chunk *chunk) {
     }
 }
 
-static bool populate(weft_world *world, size_t birds) {
+bool flock_set_up(weft_world *world, const flock_desc *desc) {
+    const size_t birds = desc->birds;
     const float height = fmaxf((float)sqrt((double)birds / BIRDS_AN_AREA / 2), 2 * SIGHT);
     const Sky sky = {birds, 2 * height, height};
+    const weft_space space = {.position = WEFT_TYPE(Bird),
+                              .kind = WEFT_KIND_F32,
+                              .dimensions = 2,
+                              .high = {sky.width, sky.height},
+                              .wraps = {true, true},
+                              .regions = {desc->regions, desc->regions}};
     /* clang-format off */
     const weft_grid_desc grid = {
-        .grid = WEFT_TYPE(Flock), .position = WEFT_TYPE(Bird), .carry = WEFT_TYPE(Flight),
-        .kind = WEFT_KIND_F32, .dimensions = 2, .radius = SIGHT, .period = {sky.width, sky.height},
-        .group = "look"};
+        .grid = WEFT_TYPE(Flock), .carry = WEFT_TYPE(Flight), .radius = SIGHT, .group = "look"};
     static const weft_system_desc systems[] = {
         {.name = "fly", .run = fly,
          .node = WEFT_NODE(WEFT_WRITES(Bird), WEFT_WRITES(Flight), WEFT_NEAR(Flock),
@@ -122,7 +127,9 @@ static bool populate(weft_world *world, size_t birds) {
         .name = "scatter", .run = scatter,
         .node = WEFT_NODE(WEFT_WRITES(Bird), WEFT_WRITES(Flight), WEFT_READS_RESOURCE(Sky))};
     /* clang-format on */
-    return weft_resource_set(world, WEFT_VALUE(Sky, sky)) == WEFT_OK &&
+    return weft_world_set_dt(world, desc->world.dt != 0 ? desc->world.dt : 0.05) == WEFT_OK &&
+           weft_space_set(world, &space) == WEFT_OK &&
+           weft_resource_set(world, WEFT_VALUE(Sky, sky)) == WEFT_OK &&
            weft_grid_add(world, &grid) == WEFT_OK &&
            add_systems(world, systems, COUNT_OF(systems)) &&
            weft_spawn_many(world, birds, WEFT_DEFAULT(Bird), WEFT_DEFAULT(Flight)) &&
@@ -130,10 +137,8 @@ static bool populate(weft_world *world, size_t birds) {
 }
 
 weft_world *flock_create(const flock_desc *desc) {
-    weft_world_desc settings = desc->world;
-    if (settings.dt == 0) settings.dt = 0.05;
-    weft_world *world = weft_world_create(&settings);
-    if (!world || populate(world, desc->birds)) return world;
+    weft_world *world = weft_world_create(&desc->world);
+    if (!world || flock_set_up(world, desc)) return world;
     weft_world_destroy(world);
     return NULL;
 }

@@ -11,6 +11,7 @@
 typedef struct grains_desc {
     weft_world_desc world; /* dt 0: 0.15 */
     size_t grains;         /* about how many fill the chute at the start */
+    unsigned regions;      /* along each axis. 0: none */
 } grains_desc;
 
 typedef struct Grain {
@@ -42,6 +43,8 @@ typedef struct grains_report {
 
 /* NULL on failure, which is logged. */
 weft_world *grains_create(const grains_desc *desc);
+/* The same in an empty world, which ranks may share. Of `desc->world` it takes only dt. */
+bool grains_set_up(weft_world *world, const grains_desc *desc);
 /* One more grain. WEFT_NO_UNIT on failure. */
 weft_unit grains_add(weft_world *world, Grain grain, Size size, Movement movement);
 /* Changes no result. */

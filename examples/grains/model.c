@@ -204,17 +204,19 @@ weft_unit grains_add(weft_world *world, Grain grain, Size size, Movement movemen
 }
 
 /* The inlets start with the whole chute to fill. A grain takes up an area of about 20. */
-static bool set_up(weft_world *world, size_t grains) {
-    const double area = 20 * (double)grains, lanes = fmax(ceil(sqrt(area / 2.5) / LANE), 1);
+bool grains_set_up(weft_world *world, const grains_desc *desc) {
+    const double area = 20 * (double)desc->grains, lanes = fmax(ceil(sqrt(area / 2.5) / LANE), 1);
     const double height = lanes * LANE;
     const Chute chute = {fmax(area / height - LANE, LANE), height, 0.02 / height};
     const weft_space space = {.position = WEFT_TYPE(Grain),
                               .kind = WEFT_KIND_F64,
                               .dimensions = 2,
                               .low = {-2 * LANE, 0},
-                              .high = {chute.length, height}};
+                              .high = {chute.length, height},
+                              .regions = {desc->regions, desc->regions}};
     const weft_pairs_desc pairs = {.pairs = WEFT_TYPE(Contact), .radius = WEFT_TYPE(Size)};
-    if (weft_space_set(world, &space) != WEFT_OK || weft_pairs_add(world, &pairs) != WEFT_OK ||
+    if (weft_world_set_dt(world, desc->world.dt != 0 ? desc->world.dt : 0.15) != WEFT_OK ||
+        weft_space_set(world, &space) != WEFT_OK || weft_pairs_add(world, &pairs) != WEFT_OK ||
         weft_resource_set(world, WEFT_VALUE(Chute, chute)) != WEFT_OK)
         return false;
     for (size_t i = 0; i < sizeof systems / sizeof *systems; i++)
@@ -228,10 +230,8 @@ static bool set_up(weft_world *world, size_t grains) {
 }
 
 weft_world *grains_create(const grains_desc *desc) {
-    weft_world_desc settings = desc->world;
-    if (settings.dt == 0) settings.dt = 0.15;
-    weft_world *world = weft_world_create(&settings);
-    if (!world || set_up(world, desc->grains)) return world;
+    weft_world *world = weft_world_create(&desc->world);
+    if (!world || grains_set_up(world, desc)) return world;
     weft_world_destroy(world);
     return NULL;
 }

@@ -17,6 +17,8 @@ typedef struct lj_desc {
     const double *positions;
     size_t count;
     double box[3];
+
+    unsigned regions; /* along each axis. 0: none */
 } lj_desc;
 
 typedef struct Atom {
@@ -52,6 +54,8 @@ lj_desc lj_with_defaults(const lj_desc *desc);
 Box lj_box(const lj_desc *desc);
 /* NULL on failure, which is logged. */
 weft_world *lj_create(const lj_desc *desc);
+/* The same in an empty world, which ranks may share. Of `desc->world` it takes only dt. */
+bool lj_set_up(weft_world *world, const lj_desc *desc);
 /* Changes no result. */
 weft_status lj_measure(weft_world *world, lj_report *report);
 

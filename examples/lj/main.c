@@ -1,9 +1,9 @@
 #include "common/example.h"
+#include "common/ranks.h"
 #include "common/spheres.h"
 #include "lj/config.h"
 #include "lj/upgrade.h"
 
-#include <err.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -18,31 +18,31 @@ static bool cutoff_fits(const lj_desc *model) {
     const Box box = lj_box(model);
     const double edge = fmin(box.edge[0], fmin(box.edge[1], box.edge[2]));
     if (box.cutoff <= edge / 2) return true;
-    warnx("the cutoff of %g is more than half of the box's edge of %g: lower --cutoff, or use a "
-          "larger box",
-          box.cutoff, edge);
+    warn_once(
+        "the cutoff of %g is more than half of the box's edge of %g: lower --cutoff, or use a "
+        "larger box",
+        box.cutoff, edge);
     return false;
 }
 
-static weft_world *create(const weft_world_desc *desc) {
+static bool set_up(weft_world *world, unsigned regions) {
     if (chosen.config && chosen.lattice_given) {
-        warnx("--config replaces the lattice: leave out --cells and --density");
-        return NULL;
+        warn_once("--config replaces the lattice: leave out --cells and --density");
+        return false;
     }
     if (chosen.rebuild_given)
-        warnx("--rebuild is no longer needed: every pair is found in every frame");
+        warn_once("--rebuild is no longer needed: every pair is found in every frame");
     chosen.rebuild_given = false; /* --scaling makes several worlds */
     lj_desc model = chosen.model;
-    model.world = *desc;
-    model.world.dt = chosen.model.world.dt;
+    model.regions = regions;
     model.cells = chosen.cells;
     model.at_rest = model.temperature == 0;
     double *positions = chosen.config ? config_read(chosen.config, &model) : NULL;
-    if (chosen.config && !positions) return NULL;
     model.positions = positions;
-    weft_world *world = cutoff_fits(&model) ? lj_create(&model) : NULL;
+    const bool ready =
+        ranks_all(positions || !chosen.config) && cutoff_fits(&model) && lj_set_up(world, &model);
     free(positions);
-    return world;
+    return ready;
 }
 
 static weft_status measure(weft_world *world, double readings[MOST_READINGS]) {
@@ -60,19 +60,20 @@ static weft_status measure(weft_world *world, double readings[MOST_READINGS]) {
 }
 
 /* Colour shows speed. */
+static void draw_atoms(stage *on, weft_chunk *chunk, const void *edge) {
+    const Atom *atoms = weft_read(chunk, Atom);
+    const AtomVelocity *velocities = weft_read(chunk, AtomVelocity);
+    for (size_t i = 0; i < chunk->count; i++) {
+        const double *v = velocities[i].along, speed2 = v[0] * v[0] + v[1] * v[1] + v[2] * v[2];
+        spheres_add(on, edge, atoms[i].at, colour_of_heat(0.1 + speed2 / 6));
+    }
+}
+
 static void draw(weft_world *world, stage *on) {
+    static const weft_node atoms = WEFT_NODE(WEFT_READS(Atom), WEFT_READS(AtomVelocity));
     const double *edge = weft_resource(world, Box)->edge;
     spheres_aim(on, edge);
-    weft_family *family =
-        weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_READS(Atom), WEFT_READS(AtomVelocity)));
-    for (weft_chunk chunk = {0}; weft_family_next(family, &chunk);) {
-        const Atom *atoms = weft_read(&chunk, Atom);
-        const AtomVelocity *velocities = weft_read(&chunk, AtomVelocity);
-        for (size_t i = 0; i < chunk.count; i++) {
-            const double *v = velocities[i].along, speed2 = v[0] * v[0] + v[1] * v[1] + v[2] * v[2];
-            spheres_add(on, edge, atoms[i].at, colour_of_heat(0.1 + speed2 / 6));
-        }
-    }
+    stage_show(on, world, &atoms, draw_atoms, edge);
 }
 
 int main(int argc, char **argv) {
@@ -98,7 +99,7 @@ int main(int argc, char **argv) {
         .summary = "Lennard-Jones molecular dynamics. The defaults are LAMMPS's benchmark.",
         .options = options,
         .frames = 100,
-        .create = create,
+        .set_up = set_up,
         .load = lj_load,
         .settings = WEFT_TYPE(Box),
         .readings = {"atoms", "temperature", "pressure", "pair_per_atom", "total_per_atom",

@@ -124,64 +124,95 @@ Box lj_box(const lj_desc *desc) {
     return box;
 }
 
-static Atom starting_place(const lj_desc *desc, const Box *box, size_t index) {
-    static const double basis[4][3] = {{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}};
-    const double spacing = box->edge[0] / (double)desc->cells;
-    Atom atom;
-    for (size_t k = 0, cell = index / 4; k < 3; k++, cell /= desc->cells) {
-        const double site = ((double)(cell % desc->cells) + basis[index % 4][k]) * spacing;
-        atom.at[k] = desc->positions ? desc->positions[3 * index + k] : site;
-    }
-    return atom;
-}
+typedef struct start {
+    lj_desc desc;
+    Box box;
+    weft_unit first;
+    uint64_t seed;
+    double drift[3], scale; /* of the velocities */
+} start;
 
-/* Random velocities with no momentum in all, and exactly this temperature. */
-static void heat(weft_world *world, weft_unit first, size_t count, double temperature) {
-    weft_rng rng = weft_rng_seeded(weft_world_seed(world), 0);
-    double mean[3] = {0}, squares = 0;
-    for (weft_unit atom = first; atom < first + count; atom++) {
-        double *velocity = weft_get(world, atom, AtomVelocity)->along;
-        for (size_t k = 0; k < 3; k++) {
-            velocity[k] = weft_rng_uniform(&rng) - 0.5;
-            mean[k] += velocity[k] / (double)count;
-            squares += velocity[k] * velocity[k];
+typedef struct Moments {
+    double sum[3], squares;
+} Moments;
+WEFT_STATIC_MODULE(Moments, .reduction = WEFT_SUM,
+                   .fields = WEFT_FIELDS(WEFT_FIELD(Moments, sum), WEFT_FIELD(Moments, squares)));
+
+static void place(weft_chunk *chunk) {
+    static const double basis[4][3] = {{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}};
+    const start *from = chunk->context;
+    const size_t cells = from->desc.cells;
+    const double spacing = from->box.edge[0] / (double)cells, *given = from->desc.positions;
+    Atom *atoms = weft_write(chunk, Atom);
+    AtomVelocity *velocities = weft_write(chunk, AtomVelocity);
+    Moments *moments = weft_partial(chunk, Moments);
+    for (size_t i = 0; i < chunk->count; i++) {
+        const size_t index = chunk->units[i] - from->first;
+        weft_rng rng = weft_rng_seeded(from->seed, index);
+        for (size_t k = 0, cell = index / 4; k < 3; k++, cell /= cells) {
+            const double site = ((double)(cell % cells) + basis[index % 4][k]) * spacing;
+            const double velocity = from->desc.at_rest ? 0 : weft_rng_uniform(&rng) - 0.5;
+            atoms[i].at[k] = given ? given[3 * index + k] : site;
+            velocities[i].along[k] = velocity;
+            moments->sum[k] += velocity;
+            moments->squares += velocity * velocity;
         }
     }
-    for (size_t k = 0; k < 3; k++) squares -= (double)count * mean[k] * mean[k];
-    const double scale = count > 1 ? sqrt(temperature * 3 * (double)(count - 1) / squares) : 0;
-    for (weft_unit atom = first; atom < first + count; atom++) {
-        double *velocity = weft_get(world, atom, AtomVelocity)->along;
-        for (size_t k = 0; k < 3; k++) velocity[k] = (velocity[k] - mean[k]) * scale;
-    }
 }
 
-static bool set_up(weft_world *world, const lj_desc *desc) {
-    const Box box = lj_box(desc);
+static void heat(weft_chunk *chunk) {
+    const start *from = chunk->context;
+    AtomVelocity *velocities = weft_write(chunk, AtomVelocity);
+    for (size_t i = 0; i < chunk->count; i++)
+        for (size_t k = 0; k < 3; k++)
+            velocities[i].along[k] = (velocities[i].along[k] - from->drift[k]) * from->scale;
+}
+
+/* The velocities are random, with no momentum in all, and exactly the temperature. */
+static bool add_atoms(weft_world *world, start *from) {
+    /* clang-format off */
+    const weft_system_desc placing = {.name = "place", .run = place, .context = from,
+        .node = WEFT_NODE(WEFT_WRITES(Atom), WEFT_WRITES(AtomVelocity), WEFT_REDUCES(Moments))};
+    const weft_system_desc heating = {.name = "heat", .run = heat, .context = from,
+        .node = WEFT_NODE(WEFT_WRITES(AtomVelocity))};
+    /* clang-format on */
+    const double count = (double)from->box.atoms;
+    Moments moments;
+    from->first = weft_spawn_many(world, from->box.atoms, WEFT_DEFAULT(Atom),
+                                  WEFT_DEFAULT(AtomVelocity), WEFT_DEFAULT(AtomForce));
+    if (!from->first || weft_measure(world, &placing, WEFT_TYPE(Moments), &moments) != WEFT_OK)
+        return false;
+    for (size_t k = 0; k < 3; k++) {
+        from->drift[k] = moments.sum[k] / count;
+        moments.squares -= moments.sum[k] * from->drift[k];
+    }
+    if (moments.squares > 0)
+        from->scale = sqrt(from->desc.temperature * 3 * (count - 1) / moments.squares);
+    return weft_run(world, &heating) == WEFT_OK;
+}
+
+bool lj_set_up(weft_world *world, const lj_desc *desc) {
+    start from = {lj_with_defaults(desc), lj_box(desc), .seed = weft_world_seed(world)};
     const weft_space space = {.position = WEFT_TYPE(Atom),
                               .kind = WEFT_KIND_F64,
                               .dimensions = 3,
-                              .high = {box.edge[0], box.edge[1], box.edge[2]},
-                              .wraps = {true, true, true}};
-    const weft_pairs_desc pairs = {.pairs = WEFT_TYPE(Close), .range = box.cutoff};
-    if (weft_space_set(world, &space) != WEFT_OK || weft_pairs_add(world, &pairs) != WEFT_OK ||
-        weft_resource_set(world, WEFT_VALUE(Box, box)) != WEFT_OK)
+                              .high = {from.box.edge[0], from.box.edge[1], from.box.edge[2]},
+                              .wraps = {true, true, true},
+                              .regions = {desc->regions, desc->regions, desc->regions}};
+    const weft_pairs_desc pairs = {.pairs = WEFT_TYPE(Close), .range = from.box.cutoff};
+    if (weft_world_set_dt(world, from.desc.world.dt) != WEFT_OK ||
+        weft_space_set(world, &space) != WEFT_OK || weft_pairs_add(world, &pairs) != WEFT_OK ||
+        weft_resource_set(world, WEFT_VALUE(Box, from.box)) != WEFT_OK)
         return false;
     for (size_t i = 0; i < sizeof systems / sizeof *systems; i++)
         if (weft_system_add(world, &systems[i]) != WEFT_OK) return false;
-
-    const weft_unit first = weft_spawn_many(world, box.atoms, WEFT_DEFAULT(Atom),
-                                            WEFT_DEFAULT(AtomVelocity), WEFT_DEFAULT(AtomForce));
-    if (!first) return false;
-    for (size_t i = 0; i < box.atoms; i++)
-        *weft_get(world, first + i, Atom) = starting_place(desc, &box, i);
-    if (!desc->at_rest) heat(world, first, box.atoms, desc->temperature);
-    return weft_run(world, &systems[1]) == WEFT_OK; /* the first kick needs forces */
+    /* The first kick needs forces. */
+    return add_atoms(world, &from) && weft_run(world, &systems[1]) == WEFT_OK;
 }
 
 weft_world *lj_create(const lj_desc *desc) {
-    const lj_desc full = lj_with_defaults(desc);
-    weft_world *world = weft_world_create(&full.world);
-    if (!world || set_up(world, &full)) return world;
+    weft_world *world = weft_world_create(&desc->world);
+    if (!world || lj_set_up(world, desc)) return world;
     weft_world_destroy(world);
     return NULL;
 }

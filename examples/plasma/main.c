@@ -10,10 +10,9 @@ static struct {
     double dt;
 } chosen = {.electrons = 2097152, .nodes = 64, .dt = 0.1};
 
-static weft_world *create(const weft_world_desc *desc) {
-    plasma_desc model = {.world = *desc, .electrons = chosen.electrons, .nodes = chosen.nodes};
-    model.world.dt = chosen.dt;
-    return plasma_create(&model);
+static bool set_up(weft_world *world, unsigned regions) {
+    return plasma_set_up(
+        world, &(plasma_desc){{.dt = chosen.dt}, chosen.electrons, chosen.nodes, regions});
 }
 
 static weft_status measure(weft_world *world, double readings[MOST_READINGS]) {
@@ -28,26 +27,27 @@ static weft_status measure(weft_world *world, double readings[MOST_READINGS]) {
 }
 
 /* Velocity against x, over two boxes. Colour shows the stream, by the order of the ids. */
-static void draw(weft_world *world, stage *on) {
+static void draw_electrons(stage *on, weft_chunk *chunk, const void *plasma) {
     static const weft_colour colours[] = {{255, 170, 80, 255}, {80, 170, 255, 255}};
-    const uint64_t stride = weft_resource(world, Plasma)->electrons / MOST_DRAWN | 1;
-    on->camera.height = 2 * PLASMA_EDGE * (double)on->canvas.height / (double)on->canvas.width;
+    const uint64_t stride = ((const Plasma *)plasma)->electrons / MOST_DRAWN | 1;
     const double size = fmax(0.05, stage_pixel(on)), stretch = on->camera.height / 6;
-    weft_family *family =
-        weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_READS(Electron), WEFT_READS(Stream)));
-    for (weft_chunk chunk = {0}; weft_family_next(family, &chunk);) {
-        const Electron *electrons = weft_read(&chunk, Electron);
-        const Stream *streams = weft_read(&chunk, Stream);
-        for (size_t i = 0; i < chunk.count; i++) {
-            if (chunk.units[i] % stride) continue;
-            const double x = remainder(electrons[i].at[0], PLASMA_EDGE);
-            const double y = stretch * streams[i].velocity[0];
-            const double images[] = {x, x - copysign(PLASMA_EDGE, x)};
-            for (size_t n = 0; n < 2; n++)
-                stage_add(on, (weft_transform){.position = {images[n], y}, .scale = {size, size}},
-                          WEFT_SHAPE_CIRCLE, colours[chunk.units[i] % 2], 0);
-        }
+    const Electron *electrons = weft_read(chunk, Electron);
+    const Stream *streams = weft_read(chunk, Stream);
+    for (size_t i = 0; i < chunk->count; i++) {
+        if (chunk->units[i] % stride) continue;
+        const double x = remainder(electrons[i].at[0], PLASMA_EDGE);
+        const double y = stretch * streams[i].velocity[0];
+        const double images[] = {x, x - copysign(PLASMA_EDGE, x)};
+        for (size_t n = 0; n < 2; n++)
+            stage_add(on, (weft_transform){.position = {images[n], y}, .scale = {size, size}},
+                      WEFT_SHAPE_CIRCLE, colours[chunk->units[i] % 2], 0);
     }
+}
+
+static void draw(weft_world *world, stage *on) {
+    static const weft_node electrons = WEFT_NODE(WEFT_READS(Electron), WEFT_READS(Stream));
+    on->camera.height = 2 * PLASMA_EDGE * (double)on->canvas.height / (double)on->canvas.width;
+    stage_show(on, world, &electrons, draw_electrons, weft_resource(world, Plasma));
 }
 
 int main(int argc, char **argv) {
@@ -66,7 +66,7 @@ int main(int argc, char **argv) {
         .summary = "The two-stream instability, by particle in cell.",
         .options = options,
         .frames = 400,
-        .create = create,
+        .set_up = set_up,
         .settings = WEFT_TYPE(Plasma),
         .readings = {"electrons", "kinetic_energy", "field_energy", "total_energy", "ripple"},
         .measure = measure,

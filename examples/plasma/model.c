@@ -135,47 +135,65 @@ weft_status plasma_measure(weft_world *world, plasma_report *report) {
     return WEFT_OK;
 }
 
+typedef struct start {
+    weft_unit first;
+    size_t side;
+    double phase;
+} start;
+
 /* Both streams start on one square lattice, with a ripple whose phase is random. */
-static bool place_electrons(weft_world *world, size_t side) {
-    weft_rng rng = weft_rng_seeded(weft_world_seed(world), 0);
-    const double phase = TURN * weft_rng_uniform(&rng), spacing = PLASMA_EDGE / (double)side;
-    const weft_unit first =
-        weft_spawn_many(world, 2 * side * side, WEFT_DEFAULT(Electron), WEFT_DEFAULT(Stream));
-    for (size_t i = 0; first && i < 2 * side * side; i++) {
-        const size_t column = i / 2 % side, row = i / 2 / side;
+static void place(weft_chunk *chunk) {
+    const start *from = chunk->context;
+    const double spacing = PLASMA_EDGE / (double)from->side;
+    Electron *electrons = weft_write(chunk, Electron);
+    Stream *streams = weft_write(chunk, Stream);
+    for (size_t i = 0; i < chunk->count; i++) {
+        const size_t index = chunk->units[i] - from->first;
+        const size_t column = index / 2 % from->side, row = index / 2 / from->side;
         const double x = ((double)column + 0.5) * spacing, y = ((double)row + 0.5) * spacing;
-        const double shift = RIPPLE / PLASMA_WAVE * weft_sin(PLASMA_WAVE * x + phase);
-        *weft_get(world, first + i, Electron) = (Electron){{x + shift, y}};
-        *weft_get(world, first + i, Stream) = (Stream){{i % 2 ? 1 : -1, 0}};
+        const double shift = RIPPLE / PLASMA_WAVE * weft_sin(PLASMA_WAVE * x + from->phase);
+        electrons[i] = (Electron){{x + shift, y}};
+        streams[i] = (Stream){{index % 2 ? 1 : -1, 0}};
     }
-    return first != WEFT_NO_UNIT;
 }
 
-static bool set_up(weft_world *world, const plasma_desc *desc) {
+static bool add_electrons(weft_world *world, size_t side) {
+    weft_rng rng = weft_rng_seeded(weft_world_seed(world), 0);
+    start from = {
+        weft_spawn_many(world, 2 * side * side, WEFT_DEFAULT(Electron), WEFT_DEFAULT(Stream)), side,
+        TURN * weft_rng_uniform(&rng)};
+    /* clang-format off */
+    const weft_system_desc placing = {.name = "place", .run = place, .context = &from,
+        .node = WEFT_NODE(WEFT_WRITES(Electron), WEFT_WRITES(Stream))};
+    /* clang-format on */
+    return from.first && weft_run(world, &placing) == WEFT_OK;
+}
+
+bool plasma_set_up(weft_world *world, const plasma_desc *desc) {
     const size_t side = (size_t)round(sqrt((double)desc->electrons / 2)), nodes = desc->nodes;
     const weft_space space = {.position = WEFT_TYPE(Electron),
                               .kind = WEFT_KIND_F64,
                               .dimensions = 2,
                               .high = {PLASMA_EDGE, PLASMA_EDGE},
-                              .wraps = {true, true}};
+                              .wraps = {true, true},
+                              .regions = {desc->regions, desc->regions}};
     const weft_mesh_desc density = {.mesh = WEFT_TYPE(Density), .nodes = {nodes, nodes}};
     const weft_mesh_desc field = {.mesh = WEFT_TYPE(Field), .nodes = {nodes, nodes}};
-    if (weft_space_set(world, &space) != WEFT_OK || weft_mesh_add(world, &density) != WEFT_OK ||
+    if (weft_world_set_dt(world, desc->world.dt != 0 ? desc->world.dt : 0.1) != WEFT_OK ||
+        weft_space_set(world, &space) != WEFT_OK || weft_mesh_add(world, &density) != WEFT_OK ||
         weft_mesh_add(world, &field) != WEFT_OK ||
         weft_resource_set(world, WEFT_VALUE(Plasma, {2 * side * side, nodes})) != WEFT_OK)
         return false;
     for (size_t i = 0; i < sizeof systems / sizeof *systems; i++)
         if (weft_system_add(world, &systems[i]) != WEFT_OK) return false;
-    if (!place_electrons(world, side) || weft_run(world, &systems[2]) != WEFT_OK) return false;
+    if (!add_electrons(world, side) || weft_run(world, &systems[2]) != WEFT_OK) return false;
     solve(world, NULL); /* the first push needs a field */
     return true;
 }
 
 weft_world *plasma_create(const plasma_desc *desc) {
-    weft_world_desc settings = desc->world;
-    if (settings.dt == 0) settings.dt = 0.1;
-    weft_world *world = weft_world_create(&settings);
-    if (!world || set_up(world, desc)) return world;
+    weft_world *world = weft_world_create(&desc->world);
+    if (!world || plasma_set_up(world, desc)) return world;
     weft_world_destroy(world);
     return NULL;
 }

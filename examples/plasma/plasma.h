@@ -13,6 +13,7 @@ typedef struct plasma_desc {
     weft_world_desc world; /* dt 0: 0.1 */
     size_t electrons;      /* rounded to twice a square */
     size_t nodes;          /* along each edge of the mesh */
+    unsigned regions;      /* along each axis. 0: none */
 } plasma_desc;
 
 typedef struct Electron {
@@ -40,6 +41,8 @@ typedef struct plasma_report {
 /* NULL on failure, which is logged. Disabling its system "solve" freezes the field. FFTW makes
  * plans on one thread at a time, so create and step all such worlds from one. */
 weft_world *plasma_create(const plasma_desc *desc);
+/* The same in an empty world, which ranks may share. Of `desc->world` it takes only dt. */
+bool plasma_set_up(weft_world *world, const plasma_desc *desc);
 /* Changes no result. */
 weft_status plasma_measure(weft_world *world, plasma_report *report);
 

@@ -1,21 +1,19 @@
 #include "common/example.h"
+#include "common/ranks.h"
 #include "common/spheres.h"
 #include "polymer/polymer.h"
-
-#include <err.h>
 
 enum { FEWEST_BEADS = 400 }; /* with fewer, the starting lattice may be too tight */
 
 static polymer_desc chosen = {.world.dt = 0.012, .melt = {.chains = 320, .length = 100}};
 
-static weft_world *create(const weft_world_desc *desc) {
+static bool set_up(weft_world *world, unsigned regions) {
     if (chosen.melt.chains * chosen.melt.length < FEWEST_BEADS) {
-        warnx("a melt needs at least %d beads: raise --chains or --length", FEWEST_BEADS);
-        return NULL;
+        warn_once("a melt needs at least %d beads: raise --chains or --length", FEWEST_BEADS);
+        return false;
     }
-    polymer_desc model = {.world = *desc, .melt = chosen.melt};
-    model.world.dt = chosen.world.dt;
-    return polymer_create(&model);
+    chosen.regions = regions;
+    return polymer_set_up(world, &chosen);
 }
 
 static weft_status measure(weft_world *world, double readings[MOST_READINGS]) {
@@ -32,18 +30,20 @@ static weft_status measure(weft_world *world, double readings[MOST_READINGS]) {
 }
 
 /* Each chain has a colour. */
-static void draw(weft_world *world, stage *on) {
-    const weft_space space = weft_world_space(world);
-    const uint64_t length = weft_resource(world, Melt)->length;
-    spheres_aim(on, space.high);
-    weft_family *family = weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_READS(Bead)));
-    for (weft_chunk chunk = {0}; weft_family_next(family, &chunk);) {
-        const Bead *beads = weft_read(&chunk, Bead);
-        for (size_t i = 0; i < chunk.count; i++) {
-            const uint64_t chain = (chunk.units[i] - 1) / length;
-            spheres_add(on, space.high, beads[i].at, colour_of_angle(2.4 * (double)chain));
-        }
+static void draw_beads(stage *on, weft_chunk *chunk, const void *edge) {
+    const uint64_t length = weft_read_resource(chunk, Melt)->length;
+    const Bead *beads = weft_read(chunk, Bead);
+    for (size_t i = 0; i < chunk->count; i++) {
+        const uint64_t chain = (chunk->units[i] - 1) / length;
+        spheres_add(on, edge, beads[i].at, colour_of_angle(2.4 * (double)chain));
     }
+}
+
+static void draw(weft_world *world, stage *on) {
+    static const weft_node beads = WEFT_NODE(WEFT_READS(Bead), WEFT_READS_RESOURCE(Melt));
+    const weft_space space = weft_world_space(world);
+    spheres_aim(on, space.high);
+    stage_show(on, world, &beads, draw_beads, space.high);
 }
 
 int main(int argc, char **argv) {
@@ -64,7 +64,7 @@ int main(int argc, char **argv) {
         .summary = "A melt of bead-spring chains. The defaults are LAMMPS's chain benchmark.",
         .options = options,
         .frames = 1000,
-        .create = create,
+        .set_up = set_up,
         .settings = WEFT_TYPE(Melt),
         .readings = {"beads", "temperature", "pressure", "density", "bond_length", "alignment"},
         .measure = measure,

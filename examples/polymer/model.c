@@ -237,55 +237,70 @@ static const weft_system_desc systems[] = {
 };
 /* clang-format on */
 
+typedef struct start {
+    weft_unit first;
+    uint64_t seed, side;
+    double spacing;
+} start;
+
 /* One path winds through a cubic lattice, and is cut into the chains. */
-static bool place_chains(weft_world *world, Melt melt, double edge) {
-    const size_t beads = melt.chains * melt.length;
-    const size_t side = (size_t)ceil(weft_pow((double)beads, 1.0 / 3) - 1e-9);
-    const double spacing = fmin(edge / (double)side, 1.06);
-    const weft_unit first = weft_spawn_many(world, beads, WEFT_DEFAULT(Bead),
-                                            WEFT_DEFAULT(Velocity), WEFT_DEFAULT(Force));
-    for (size_t i = 0; first && i < beads; i++) {
-        const weft_unit bead = first + i;
-        double *at = weft_get(world, bead, Bead)->at,
-               *velocity = weft_get(world, bead, Velocity)->along;
-        draw_noise(weft_world_seed(world), 0, bead, velocity);
-        for (size_t k = 0, rest = i; k < 3; k++, rest /= side) {
+static void place(weft_chunk *chunk) {
+    const start *from = chunk->context;
+    const Melt melt = *weft_read_resource(chunk, Melt);
+    const size_t side = from->side;
+    for (size_t i = 0; i < chunk->count; i++) {
+        const weft_unit bead = chunk->units[i];
+        double *at = weft_write(chunk, Bead)[i].at,
+               *velocity = weft_write(chunk, Velocity)[i].along;
+        draw_noise(from->seed, 0, bead, velocity);
+        for (size_t k = 0, rest = bead - from->first; k < 3; k++, rest /= side) {
             const size_t site = rest / side % 2 ? side - 1 - rest % side : rest % side;
-            at[k] = ((double)site + 0.5) * spacing;
+            at[k] = ((double)site + 0.5) * from->spacing;
             velocity[k] *= sqrt(12);
         }
-        const bool has_bond = i % melt.length >= 1,
-                   has_angle = i % melt.length >= 2 && melt.stiffness != 0;
-        if (has_bond && !weft_spawn(world, WEFT_VALUE(Bond, {{bead - 1, bead}}))) return false;
-        if (has_angle && !weft_spawn(world, WEFT_VALUE(Angle, {{bead - 1, bead - 2, bead}})))
-            return false;
+        const size_t before = (bead - from->first) % melt.length;
+        if (before >= 1) weft_cmd_spawn(chunk, WEFT_VALUE(Bond, {{bead - 1, bead}}));
+        if (before >= 2 && melt.stiffness != 0)
+            weft_cmd_spawn(chunk, WEFT_VALUE(Angle, {{bead - 1, bead - 2, bead}}));
     }
-    return first != WEFT_NO_UNIT;
 }
 
-static bool set_up(weft_world *world, Melt melt) {
+static bool add_chains(weft_world *world, size_t beads, double edge) {
+    const double side = ceil(weft_pow((double)beads, 1.0 / 3) - 1e-9);
+    start from = {weft_spawn_many(world, beads, WEFT_DEFAULT(Bead), WEFT_DEFAULT(Velocity),
+                                  WEFT_DEFAULT(Force)),
+                  weft_world_seed(world), (size_t)side, fmin(edge / side, 1.06)};
+    /* clang-format off */
+    const weft_system_desc placing = {.name = "place", .run = place, .context = &from, .spawns = true,
+        .node = WEFT_NODE(WEFT_WRITES(Bead), WEFT_WRITES(Velocity), WEFT_READS_RESOURCE(Melt))};
+    /* clang-format on */
+    return from.first && weft_run(world, &placing) == WEFT_OK;
+}
+
+bool polymer_set_up(weft_world *world, const polymer_desc *desc) {
+    const Melt melt = desc->melt;
     const double edge = weft_pow((double)(melt.chains * melt.length) / POLYMER_DENSITY, 1.0 / 3);
     const weft_space space = {.position = WEFT_TYPE(Bead),
                               .kind = WEFT_KIND_F64,
                               .dimensions = 3,
                               .high = {edge, edge, edge},
-                              .wraps = {true, true, true}};
+                              .wraps = {true, true, true},
+                              .regions = {desc->regions, desc->regions, desc->regions}};
     const weft_pairs_desc pairs = {.pairs = WEFT_TYPE(Close), .range = CUTOFF};
-    if (weft_space_set(world, &space) != WEFT_OK || weft_pairs_add(world, &pairs) != WEFT_OK ||
+    if (weft_world_set_dt(world, desc->world.dt != 0 ? desc->world.dt : 0.012) != WEFT_OK ||
+        weft_space_set(world, &space) != WEFT_OK || weft_pairs_add(world, &pairs) != WEFT_OK ||
         weft_resource_set(world, WEFT_VALUE(Melt, melt)) != WEFT_OK ||
         weft_resource_set(world, WEFT_VALUE(Bath, {weft_world_seed(world)})) != WEFT_OK)
         return false;
     for (size_t i = 0; i < sizeof systems / sizeof *systems; i++)
         if (weft_system_add(world, &systems[i]) != WEFT_OK) return false;
     return weft_system_enable(world, "squeeze", melt.pressure != 0) == WEFT_OK &&
-           place_chains(world, melt, edge);
+           add_chains(world, melt.chains * melt.length, edge);
 }
 
 weft_world *polymer_create(const polymer_desc *desc) {
-    weft_world_desc settings = desc->world;
-    if (settings.dt == 0) settings.dt = 0.012;
-    weft_world *world = weft_world_create(&settings);
-    if (!world || set_up(world, desc->melt)) return world;
+    weft_world *world = weft_world_create(&desc->world);
+    if (!world || polymer_set_up(world, desc)) return world;
     weft_world_destroy(world);
     return NULL;
 }

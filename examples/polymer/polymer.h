@@ -17,6 +17,7 @@ typedef struct Melt {
 typedef struct polymer_desc {
     weft_world_desc world; /* dt 0: 0.012 */
     Melt melt;
+    unsigned regions; /* along each axis. 0: none */
 } polymer_desc;
 
 /* The beads' ids follow the chains. */
@@ -35,6 +36,8 @@ typedef struct polymer_report {
 
 /* NULL on failure, which is logged. */
 weft_world *polymer_create(const polymer_desc *desc);
+/* The same in an empty world, which ranks may share. Of `desc->world` it takes only dt. */
+bool polymer_set_up(weft_world *world, const polymer_desc *desc);
 /* Changes no result. */
 weft_status polymer_measure(weft_world *world, polymer_report *report);
 

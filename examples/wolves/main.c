@@ -3,9 +3,10 @@
 
 static struct { uint64_t animals, stride; } chosen = {.animals = 100000, .stride = 3};
 
-static weft_world *create(const weft_world_desc *desc) {
-    return wolves_create(&(wolves_desc){
-        .world = *desc, .animals = chosen.animals, .stride = (unsigned)chosen.stride});
+static bool set_up(weft_world *world, unsigned regions) {
+    return wolves_set_up(world, &(wolves_desc){.animals = chosen.animals,
+                                               .stride = (unsigned)chosen.stride,
+                                               .regions = regions});
 }
 
 static weft_status measure(weft_world *world, double readings[MOST_READINGS]) {
@@ -22,25 +23,35 @@ static weft_transform on_patch(double x, double y) {
     return (weft_transform){.position = {x + 0.5, y + 0.5}, .scale = {1, 1}};
 }
 
-static void draw(weft_world *world, stage *on) {
-    static const weft_colour grass = {30, 74, 58, 255}, earth = {70, 62, 44, 255};
+static void draw_earth(stage *on, weft_chunk *chunk, const void *context) {
+    static const weft_colour earth = {70, 62, 44, 255};
+    const Pasture *pasture = context;
+    const Patch *patches = weft_read(chunk, Patch);
+    for (size_t i = 0; i < chunk->count; i++) {
+        const uint64_t index = chunk->units[i] - pasture->first_patch, row = index / pasture->width;
+        if (patches[i].regrowth > 0)
+            stage_add(on, on_patch((double)(index % pasture->width), (double)row),
+                      WEFT_SHAPE_SQUARE, earth, 0);
+    }
+}
+
+static void draw_animals(stage *on, weft_chunk *chunk, const void *unused) {
     static const weft_colour fleece = {245, 240, 220, 255}, fur = {235, 85, 60, 255};
+    (void)unused;
+    const Animal *animals = weft_read(chunk, Animal);
+    const bool wolf = weft_chunk_has(chunk, WEFT_TYPE(Wolf));
+    for (size_t i = 0; i < chunk->count; i++)
+        stage_add(on, on_patch(animals[i].x, animals[i].y), WEFT_SHAPE_CIRCLE, wolf ? fur : fleece,
+                  1 + wolf);
+}
+
+static void draw(weft_world *world, stage *on) {
+    static const weft_colour grass = {30, 74, 58, 255};
     const Pasture *pasture = weft_resource(world, Pasture);
     on->camera =
         (weft_camera){{pasture->width / 2.0, pasture->height / 2.0}, pasture->height, grass};
-    weft_unit patch = pasture->first_patch;
-    for (uint32_t y = 0; y < pasture->height; y++)
-        for (uint32_t x = 0; x < pasture->width; x++)
-            if (weft_peek(world, patch++, Patch)->regrowth > 0)
-                stage_add(on, on_patch(x, y), WEFT_SHAPE_SQUARE, earth, 0);
-    weft_family *family = weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_READS(Animal)));
-    for (weft_chunk chunk = {0}; weft_family_next(family, &chunk);) {
-        const Animal *animals = weft_read(&chunk, Animal);
-        const bool wolf = weft_chunk_has(&chunk, WEFT_TYPE(Wolf));
-        for (size_t i = 0; i < chunk.count; i++)
-            stage_add(on, on_patch(animals[i].x, animals[i].y), WEFT_SHAPE_CIRCLE,
-                      wolf ? fur : fleece, 1 + wolf);
-    }
+    stage_show(on, world, &(weft_node)WEFT_NODE(WEFT_READS(Patch)), draw_earth, pasture);
+    stage_show(on, world, &(weft_node)WEFT_NODE(WEFT_READS(Animal)), draw_animals, NULL);
 }
 
 int main(int argc, char **argv) {
@@ -56,7 +67,7 @@ int main(int argc, char **argv) {
                                    .summary = "Wolves, sheep and grass.",
                                    .options = options,
                                    .frames = 500,
-                                   .create = create,
+                                   .set_up = set_up,
                                    .readings = {"animals", "sheep", "wolves", "grass"},
                                    .measure = measure,
                                    .exported = &animals,

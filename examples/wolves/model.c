@@ -15,6 +15,7 @@ WEFT_MODULE(Animal, .fields = WEFT_FIELDS(WEFT_FIELD(Animal, x), WEFT_FIELD(Anim
 WEFT_TAG(Sheep);
 WEFT_TAG(Wolf);
 WEFT_MODULE(Patch, .fields = WEFT_FIELDS(WEFT_FIELD(Patch, regrowth)));
+WEFT_MODULE(Spot, .fields = WEFT_FIELDS(WEFT_FIELD(Spot, x), WEFT_FIELD(Spot, y)));
 WEFT_MODULE(Pasture, .fields = WEFT_FIELDS(WEFT_FIELD_AS(Pasture, first_patch, WEFT_KIND_UNIT),
                                            WEFT_FIELD(Pasture, width), WEFT_FIELD(Pasture, height),
                                            WEFT_FIELD(Pasture, stride)));
@@ -47,6 +48,10 @@ static const species *species_of(const weft_chunk *chunk) {
     return weft_chunk_has(chunk, WEFT_TYPE(Wolf)) ? &wolves : &sheep;
 }
 
+static Spot spot_at(uint32_t x, uint32_t y) {
+    return (Spot){(float)x + 0.5F, (float)y + 0.5F};
+}
+
 /* `chance` is 32 random bits, and `stride` is below `period`. */
 static uint16_t step(uint32_t from, uint64_t chance, uint32_t stride, uint32_t period) {
     return (uint16_t)((from + period - stride + (uint32_t)(chance * (2 * stride + 1) >> 32)) %
@@ -67,6 +72,12 @@ static void roam(weft_chunk *chunk) {
         weft_unit patch = pasture.first_patch + (weft_unit)animal->y * pasture.width + animal->x;
         weft_send(chunk, patch, WEFT_VALUE(Visit, {chunk->units[i], kind == &wolves}));
     }
+}
+
+static void locate(weft_chunk *chunk) {
+    const Animal *animals = weft_read(chunk, Animal);
+    Spot *spots = weft_write(chunk, Spot);
+    for (size_t i = 0; i < chunk->count; i++) spots[i] = spot_at(animals[i].x, animals[i].y);
 }
 
 /* Each wolf takes one sheep. Gives the first sheep that is left, or `count`. */
@@ -107,8 +118,19 @@ static void live(weft_chunk *chunk) {
             weft_cmd_destroy(chunk, chunk->units[i]);
         } else if (animal->energy >= kind->breeding) {
             animal->energy /= 2;
-            weft_cmd_spawn(chunk, WEFT_VALUE(Animal, *animal), (weft_value){kind->tag, NULL});
+            weft_cmd_spawn(chunk, WEFT_VALUE(Animal, *animal),
+                           WEFT_VALUE(Spot, spot_at(animal->x, animal->y)),
+                           (weft_value){kind->tag, NULL});
         }
+    }
+}
+
+static void lay_out(weft_chunk *chunk) {
+    const Pasture pasture = *weft_read_resource(chunk, Pasture);
+    Spot *spots = weft_write(chunk, Spot);
+    for (size_t i = 0; i < chunk->count; i++) {
+        const uint32_t index = (uint32_t)(chunk->units[i] - pasture.first_patch);
+        spots[i] = spot_at(index % pasture.width, index / pasture.width);
     }
 }
 
@@ -122,53 +144,79 @@ static void scatter(weft_chunk *chunk) {
         animals[i].y = (uint16_t)weft_rng_below(&rng, pasture.height);
         animals[i].energy = 1 + (int32_t)weft_rng_below(&rng, breeding);
     }
+    locate(chunk);
 }
 
-static bool populate(weft_world *world, size_t animals, uint32_t stride) {
-    const double patches = (double)animals / (sheep.density + wolves.density);
+/* clang-format off */
+static const weft_system_desc systems[] = {
+    {.name = "roam", .run = roam, .phase = 0,
+     .node = WEFT_NODE(WEFT_WRITES(Animal), WEFT_READS_RESOURCE(Pasture))},
+    {.name = "locate", .run = locate, .phase = 0,
+     .node = WEFT_NODE(WEFT_READS(Animal), WEFT_WRITES(Spot))},
+    {.name = "settle", .run = settle, .phase = 1,
+     .node = WEFT_NODE(WEFT_WRITES(Patch), WEFT_RECEIVES(Visit))},
+    {.name = "live", .run = live, .phase = 2, .spawns = true,
+     .node = WEFT_NODE(WEFT_WRITES(Animal), WEFT_RECEIVES(Meal))},
+};
+static const weft_system_desc laying_out = {.name = "lay out", .run = lay_out,
+    .node = WEFT_NODE(WEFT_WRITES(Spot), WEFT_READS_RESOURCE(Pasture))};
+static const weft_system_desc scattering = {.name = "scatter", .run = scatter,
+    .node = WEFT_NODE(WEFT_WRITES(Animal), WEFT_WRITES(Spot), WEFT_READS_RESOURCE(Pasture))};
+/* clang-format on */
+
+static bool add_animals(weft_world *world, size_t count, const species *kind) {
+    return weft_spawn_many(world, count, WEFT_DEFAULT(Animal), WEFT_DEFAULT(Spot),
+                           (weft_value){kind->tag, NULL}) != WEFT_NO_UNIT;
+}
+
+bool wolves_set_up(weft_world *world, const wolves_desc *desc) {
+    const uint32_t stride = desc->stride ? desc->stride : 3;
+    const double patches = (double)desc->animals / (sheep.density + wolves.density);
     const uint32_t height =
         (uint32_t)fmin(fmax(sqrt(patches / 2), 2 * stride + 1), UINT16_MAX / 2.0);
     const size_t pack = (size_t)ceil(patches * wolves.density);
-    const Pasture pasture = {
-        weft_spawn_many(world, (size_t)2 * height * height, WEFT_DEFAULT(Patch)), 2 * height,
-        height, stride};
-    /* clang-format off */
-    static const weft_system_desc systems[] = {
-        {.name = "roam", .run = roam, .phase = 0,
-         .node = WEFT_NODE(WEFT_WRITES(Animal), WEFT_READS_RESOURCE(Pasture))},
-        {.name = "settle", .run = settle, .phase = 1,
-         .node = WEFT_NODE(WEFT_WRITES(Patch), WEFT_RECEIVES(Visit))},
-        {.name = "live", .run = live, .phase = 2, .spawns = true,
-         .node = WEFT_NODE(WEFT_WRITES(Animal), WEFT_RECEIVES(Meal))},
-    };
-    static const weft_system_desc start = {
-        .name = "scatter", .run = scatter,
-        .node = WEFT_NODE(WEFT_WRITES(Animal), WEFT_READS_RESOURCE(Pasture))};
-    /* clang-format on */
+    const weft_space space = {.position = WEFT_TYPE(Spot),
+                              .kind = WEFT_KIND_F32,
+                              .dimensions = 2,
+                              .high = {2 * height, height},
+                              .wraps = {true, true},
+                              .regions = {desc->regions, desc->regions}};
+    if (weft_space_set(world, &space) != WEFT_OK) return false;
+    const Pasture pasture = {weft_spawn_many(world, (size_t)2 * height * height,
+                                             WEFT_DEFAULT(Patch), WEFT_DEFAULT(Spot)),
+                             2 * height, height, stride};
     return pasture.first_patch &&
            weft_resource_set(world, WEFT_VALUE(Pasture, pasture)) == WEFT_OK &&
            add_systems(world, systems, COUNT_OF(systems)) &&
-           weft_spawn_many(world, animals - pack, WEFT_DEFAULT(Animal), WEFT_DEFAULT(Sheep)) &&
-           weft_spawn_many(world, pack, WEFT_DEFAULT(Animal), WEFT_DEFAULT(Wolf)) &&
-           weft_run(world, &start) == WEFT_OK;
+           weft_run(world, &laying_out) == WEFT_OK &&
+           add_animals(world, desc->animals - pack, &sheep) && add_animals(world, pack, &wolves) &&
+           weft_run(world, &scattering) == WEFT_OK;
 }
 
 weft_world *wolves_create(const wolves_desc *desc) {
     weft_world *world = weft_world_create(&desc->world);
-    if (!world || populate(world, desc->animals, desc->stride ? desc->stride : 3)) return world;
+    if (!world || wolves_set_up(world, desc)) return world;
     weft_world_destroy(world);
     return NULL;
 }
 
+typedef wolves_report Census;
+WEFT_STATIC_MODULE(Census, .reduction = WEFT_SUM,
+                   .fields = WEFT_FIELDS(WEFT_FIELD(Census, sheep), WEFT_FIELD(Census, wolves),
+                                         WEFT_FIELD(Census, grass)));
+
+static void take_census(weft_chunk *chunk) {
+    const Patch *patches = weft_read(chunk, Patch);
+    Census *census = weft_partial(chunk, Census);
+    if (weft_chunk_has(chunk, sheep.tag)) census->sheep += chunk->count;
+    if (weft_chunk_has(chunk, wolves.tag)) census->wolves += chunk->count;
+    for (size_t i = 0; patches && i < chunk->count; i++) census->grass += patches[i].regrowth == 0;
+}
+
 weft_status wolves_measure(weft_world *world, wolves_report *report) {
-    weft_family *flock = weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_WITH(Sheep)));
-    weft_family *pack = weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_WITH(Wolf)));
-    weft_family *land = weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_READS(Patch)));
-    if (!flock || !pack || !land) return weft_last_status();
-    *report = (wolves_report){.sheep = weft_family_count(flock), .wolves = weft_family_count(pack)};
-    for (weft_chunk chunk = {0}; weft_family_next(land, &chunk);) {
-        const Patch *patches = weft_read(&chunk, Patch);
-        for (size_t i = 0; i < chunk.count; i++) report->grass += patches[i].regrowth == 0;
-    }
-    return WEFT_OK;
+    /* clang-format off */
+    static const weft_system_desc over_all = {.name = "take census", .run = take_census,
+        .node = WEFT_NODE(WEFT_MAY_READ(Patch), WEFT_REDUCES(Census))};
+    /* clang-format on */
+    return weft_measure(world, &over_all, WEFT_TYPE(Census), report);
 }

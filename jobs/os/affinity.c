@@ -65,6 +65,15 @@ unsigned weft__os_cpus_given(void) {
     return count_cpus(&before) == MOST_CPUS ? cpus_online() : count_cpus(&before);
 }
 
+uint64_t weft__os_cpus_key(void) {
+    struct mask own, before;
+    if (sched_getaffinity(0, sizeof own, own.sets) != 0) return 0;
+    const struct mask *given = find_mask_before_openmp(&own, &before) ? &before : &own;
+    uint64_t key = 0;
+    for (size_t cpu = 0; cpu < MOST_CPUS; cpu++)
+        if (CPU_ISSET_S(cpu, sizeof *given, given->sets)) key = mix64(key + cpu + 1);
+    return key;
+}
 void weft__os_thread_unbind(os_thread thread) {
     struct mask own, before;
     if (sched_getaffinity(0, sizeof own, own.sets) == 0 && find_mask_before_openmp(&own, &before))
@@ -96,6 +105,9 @@ unsigned weft__os_cpus_given(void) {
     return cpus_online();
 }
 
+uint64_t weft__os_cpus_key(void) {
+    return 0;
+}
 void weft__os_thread_unbind(os_thread thread) {
     (void)thread;
 }

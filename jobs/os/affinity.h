@@ -10,6 +10,8 @@
 
 /* At least 1. */
 unsigned weft__os_cpus_given(void);
+/* A hash of which CPUs they are. */
+uint64_t weft__os_cpus_key(void);
 /* Frees a thread that the caller has started from the OpenMP place that it inherited, if any. */
 void weft__os_thread_unbind(os_thread thread);
 

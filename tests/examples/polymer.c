@@ -67,7 +67,7 @@ static void a_step_that_is_too_long_breaks_a_bond(void) {
 }
 
 static weft_world *create(weft_world_desc desc) {
-    return polymer_create(&(polymer_desc){desc, {40, 25, .stiffness = 1.5, .pressure = 4}});
+    return polymer_create(&(polymer_desc){desc, .melt = {40, 25, .stiffness = 1.5, .pressure = 4}});
 }
 
 static void measure(weft_world *world) {

@@ -58,12 +58,9 @@ refuses 1 missing flock --birds 500 --resume missing
 head -c 1000 saved >short
 refuses 1 short flock --birds 500 --resume short
 
-# Weft 1.0 wrote this one, by lj --cells 3 --frames 10. It goes on as a run of today's lj does.
-for name in temperature pair_energy; do
-    same "$(reading $name lj --cells 3 --frames 30 --resume "$released" --checkpoint upgraded)" \
-        "$(reading $name lj --cells 3 --frames 30)" "$name"
-done
+# Weft 1.0 wrote this one, by lj --cells 3 --frames 10. It goes on as that run did.
+same "$(reading temperature lj --cells 3 --frames 30 --resume "$released")" 0.718407314
+same "$(reading pair_energy lj --cells 3 --frames 30 --resume "$released" --checkpoint upgraded)" -616.56875
 says "0 frames in" lj --cells 3 --frames 10 --resume "$released"
-same "$(reading temperature lj --cells 3 --frames 40 --resume upgraded)" \
-    "$(reading temperature lj --cells 3 --frames 40)"
+same "$(reading temperature lj --cells 3 --frames 40 --resume upgraded)" 0.685358687
 refuses 1 'differs in "edge"' lj --cells 4 --resume "$released"

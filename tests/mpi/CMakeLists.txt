@@ -1,0 +1,11 @@
+# These need ranks, so ./dev ranks runs them, and not ctest.
+if(NOT TARGET weft::mpi)
+  return()
+endif()
+find_package(MPI REQUIRED COMPONENTS C)
+foreach(name rounds creation)
+  add_executable(mpi_${name} ${name}.c ../harness/check.c)
+  weft_private_code(mpi_${name})
+  target_include_directories(mpi_${name} PRIVATE ..)
+  target_link_libraries(mpi_${name} PRIVATE weft::mpi)
+endforeach()
