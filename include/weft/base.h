@@ -36,6 +36,7 @@
 #define WEFT_MAX_ENDS 8               /**< of a link */
 #define WEFT_MAX_UNITS 2147483648U    /**< alive at once */
 #define WEFT_MAX_SYSTEMS 8192         /**< in a world */
+#define WEFT_MAX_REGIONS 65535        /**< of a space */
 #define WEFT_MAX_NAME 255             /**< bytes, without the terminator */
 #define WEFT_MAX_ROUNDS 64            /**< of observers' commands at one sync point */
 #define WEFT_MAX_DEPTH 64             /**< runs nested through exclusive systems */

@@ -14,7 +14,9 @@ typedef struct weft_space {
     unsigned dimensions;         /**< 2 or 3 */
     double low[3], high[3];      /**< the box. Units may lie anywhere outside it */
     bool wraps[3];               /**< the axis is periodic. Positions need never be wrapped */
-    unsigned regions[3];         /**< reserved, and must be zeros */
+    /** How many regions to cut each axis into, so that ranks can share the world and give the same
+     * bits. Given before there are units. Zeros: the world has none. See docs/regions.md. */
+    unsigned regions[3];
 } weft_space;
 
 /** An immediate call. Later calls may change `low` and `high`, in every frame if need be, and

@@ -1,5 +1,6 @@
 /* Reading and writing through a chunk. */
 #include "chunk/chunk_context.h"
+#include "chunk/reach.h"
 #include "storage/marks.h"
 #include "types/notices.h"
 #include "types/state.h"
@@ -51,6 +52,7 @@ static char *find_column(const weft_chunk *chunk, const weft_module *module, boo
         return access ? cells_of(chunk, access) : NULL;
     }
     if (writing && module->ends) context->contexts->links_written = true;
+    if (writing) store_note_write(context->contexts->store, module);
     const struct table *table = table_of(chunk, context);
     if (!table) return NULL;
     const uint32_t row = (uint32_t)(uintptr_t)chunk->internal[CHUNK_ROW];
@@ -138,6 +140,7 @@ static __attribute__((noinline)) const void *look_up_fully(const weft_chunk *chu
     if (!context) return NULL;
     if (!chunk_may(context, module, ACCESS(LOOK_UP)))
         return weft__chunk_refuse(context, "looks up", module, WEFT_ACCESS_LOOK_UP);
+    if (chunk_is_confined(context)) return weft__reach_value(chunk, unit, module);
     void *value = store_value(context->contexts->store, unit, module);
     return value || context->callback->role == ROLE_SYSTEM
                ? value
@@ -160,6 +163,9 @@ void weft_look_up_many(const weft_chunk *chunk, const weft_unit *units, size_t c
         weft__chunk_fail(context);
     } else if (context && !chunk_may(context, module, ACCESS(LOOK_UP))) {
         weft__chunk_refuse(context, "looks up", module, WEFT_ACCESS_LOOK_UP);
+    } else if (context && chunk_is_confined(context)) {
+        for (size_t i = 0; i < count; i++) out[i] = weft__reach_value(chunk, units[i], module);
+        return;
     } else if (context) {
         const bool all = weft__store_values(context->contexts->store, units, count, module, out);
         if (!all && context->callback->role != ROLE_SYSTEM) found_or_noticed(context, module, NULL);
@@ -175,6 +181,14 @@ static void *resource_of(const struct chunk_context *context, const weft_module 
     if (use) return use->resource->value;
     if (!chunk_may(context, module, accesses))
         return weft__chunk_refuse(context, verb, module, cure);
+    if (chunk_is_confined(context) && module->size && cure == WEFT_ACCESS_WRITE_RESOURCE) {
+        weft__error_format(WEFT_INVALID,
+                           "it writes resource %.255s, which with regions would change on one rank "
+                           "alone: send a message to WEFT_EVERYONE, or reduce in a system",
+                           weft__module_name(module));
+        weft__chunk_fail(context);
+        return NULL;
+    }
     struct resource *resource = resources_find(&context->contexts->store->resources, module);
     if (resource) resource->unread_in = 0;
     return found_or_noticed(context, module, resource && resource->held ? resource->value : NULL);
@@ -211,6 +225,9 @@ const void *weft_inbox_raw(const weft_chunk *chunk, weft_unit unit, const weft_m
     const struct use *use = uses_find(&callback->uses, type, ACCESS(RECEIVE));
     if (!use)
         return weft__chunk_refuse(context, "reads messages of type", type, WEFT_ACCESS_RECEIVE);
+    if (chunk_is_confined(context) && unit != WEFT_EVERYONE &&
+        !weft__reach_row(chunk, "weft_inbox", unit))
+        return NULL;
     const struct mailbox *mailbox = callback->mailboxes[use - callback->uses.items];
     return mailbox ? weft__mailbox_inbox(mailbox, unit, count) : NULL;
 }
@@ -232,16 +249,22 @@ bool weft_chunk_has(const weft_chunk *chunk, const weft_module *module) {
 
 bool weft_exists(const weft_chunk *chunk, weft_unit unit) {
     const struct chunk_context *context = chunk_context(chunk, __func__);
+    if (context && chunk_is_confined(context))
+        return weft__reach_unit(chunk, __func__, unit, &(struct place){0});
     return context && directory_find(&context->contexts->store->directory, unit);
 }
 
 const char *weft_name_of(const weft_chunk *chunk, weft_unit unit) {
     const struct chunk_context *context = chunk_context(chunk, __func__);
+    if (context && chunk_is_confined(context) &&
+        !weft__reach_unit(chunk, __func__, unit, &(struct place){0}))
+        return NULL;
     return context ? names_of(&context->contexts->store->names, unit) : NULL;
 }
 
 const char *weft_state_of(const weft_chunk *chunk, weft_unit unit) {
     const struct chunk_context *context = chunk_context(chunk, __func__);
+    if (context && chunk_is_confined(context)) return state_name(weft__reach_state(chunk, unit));
     const struct table *table = context ? store_table_of(context->contexts->store, unit) : NULL;
     return table ? state_name(table->state) : NULL;
 }

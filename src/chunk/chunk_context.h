@@ -5,6 +5,7 @@
 #include "chunk/thread_context.h"
 #include "commands/mailbox.h"
 #include "family/node.h"
+#include "support/search.h"
 
 #include <weft/chunk.h>
 
@@ -14,6 +15,14 @@ enum role {
     ROLE_CALL      /* a public call, such as weft_family_next, which need declare nothing either */
 };
 
+/* A system's chunks in one region, which end where the next region's begin. */
+struct region_chunks {
+    size_t first;
+    weft_unit first_spawn;
+    uint64_t spawn_stride;
+};
+
+struct chunk_context;
 /* A system or an observer, as its chunks see it. */
 struct callback {
     enum role role;
@@ -28,6 +37,12 @@ struct callback {
     uint64_t spawn_stride;
 
     const weft_module *measured; /* by weft_measure: its total stays in the first share */
+    /* In a world with regions, unless it has no units: one for each of this rank's, and one more.
+     */
+    ARRAY(struct region_chunks) regions;
+    struct value_array totals; /* of a reduction over them */
+    /* Its driver's, if its rows have ends. False: the unit is none of the chunk's. */
+    bool (*find_end)(const struct chunk_context *context, weft_unit unit, struct place *place);
 
     struct uses uses;
     struct mailbox *mailboxes[WEFT_MAX_TERMS];  /* by use */
@@ -42,11 +57,12 @@ struct chunk_context {
     struct thread_context *thread; /* NULL in a walk, which has no scratch and no commands */
     struct journal **journal;      /* made when it is first needed */
     const struct table *table;
-    size_t ordinal; /* of the chunk, among the callback's */
+    size_t ordinal; /* of the chunk, among the callback's. An observer's: its region, if any */
     size_t share;   /* the index of its shares of reductions */
     size_t spawned;
-    bool gathered; /* its columns are copies of rows that do not lie side by side */
-    void *driven;  /* what its driver has ready for it, if it has one */
+    weft_unit given_unit; /* the id of its next spawn, if that was drawn elsewhere */
+    bool gathered;        /* its columns are copies of rows that do not lie side by side */
+    void *driven;         /* what its driver has ready for it, if it has one */
 };
 
 /* A column that a system declared, in one table. A list of them ends with a NULL module. */
@@ -112,6 +128,32 @@ static inline uint64_t chunk_position(const struct chunk_context *context) {
 /* The key of a callback's random numbers, when it has already run `runs` times in the frame. */
 static inline uint64_t stream_key(uint64_t seed, uint64_t frame, uint64_t name_key, uint64_t runs) {
     return mix64(mix64(mix64(seed + GOLDEN_RATIO) + frame) + name_key) + runs * GOLDEN_RATIO;
+}
+
+/* For a callback in which each region's `first` is for now how many chunks the one before has.
+ * Gives how many all have. */
+static inline size_t sum_region_chunks(struct callback *callback) {
+    struct region_chunks *regions = callback->regions.items;
+    for (size_t i = 1; i < callback->regions.count; i++) regions[i].first += regions[i - 1].first;
+    return regions[callback->regions.count - 1].first;
+}
+
+/* Its index in the callback's `regions`. */
+static inline size_t chunk_region_index(const struct chunk_context *context) {
+    return search_runs(&context->callback->regions, first, context->ordinal);
+}
+
+/* NO_REGION unless it is a system's or an observer's, over units, in a world that has regions. */
+static inline uint32_t chunk_region(const struct chunk_context *context) {
+    const struct regions *regions = context->contexts->store->regions;
+    if (regions && context->callback->role == ROLE_OBSERVER) return (uint32_t)context->ordinal;
+    return context->callback->regions.count ? regions->first + (uint32_t)chunk_region_index(context)
+                                            : NO_REGION;
+}
+
+/* Whether it may know only of its own rows and their ends: see reach.h. */
+static inline bool chunk_is_confined(const struct chunk_context *context) {
+    return UNLIKELY(context->contexts->store->regions) && context->callback->role != ROLE_CALL;
 }
 
 static inline bool chunk_may(const struct chunk_context *context, const weft_module *module,

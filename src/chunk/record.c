@@ -26,8 +26,10 @@ static __attribute__((noinline)) bool open_journal(const struct chunk_context *c
     if (!journal) return false;
     *journal = (struct journal){.position = chunk_position(context)};
     *context->journal = journal;
-    if (context->callback->role != ROLE_SYSTEM) return true;
+    if (context->callback->role != ROLE_SYSTEM && !chunk_is_confined(context)) return true;
+    journal->everywhere = chunk_is_confined(context) && chunk_region(context) == NO_REGION;
     journal->next = context->thread->journals;
+    journal->sequence = journal->next ? journal->next->sequence + 1 : 0;
     context->thread->journals = journal;
     return true;
 }
@@ -65,7 +67,11 @@ static ALWAYS_INLINE struct segment *record_values(const struct chunk_context *c
                                                    const weft_value *values, size_t count,
                                                    size_t row) {
     struct draft draft;
-    if (!draft_begin(&draft, context, NULL, kind, unit, count * sizeof *values)) return NULL;
+    const struct regions *regions =
+        kind == COMMAND_SPAWN ? context->contexts->store->regions : NULL;
+    if (!draft_begin(&draft, context, NULL, kind, unit,
+                     (count + (regions != NULL)) * sizeof *values))
+        return NULL;
     for (size_t i = 0; i < count; i++) {
         if (UNLIKELY(!module_is_sound(values[i].module)) &&
             weft__module_check(values[i].module) != WEFT_OK)
@@ -74,8 +80,31 @@ static ALWAYS_INLINE struct segment *record_values(const struct chunk_context *c
                                value_in_row(values[i], row)))
             return NULL;
     }
+    if (UNLIKELY(regions))
+        draft.command->values[draft.command->count++] =
+            (weft_value){&regions->all[weft__birth_region(regions, unit)].tag, NULL};
     segment_append(draft.segment, draft.command);
     return draft.segment;
+}
+
+static COLD bool has_met(const struct types *types, const weft_module *module) {
+    const struct type *type = types_find(types, module);
+    if (type && type->announced) return true;
+    if (weft__types_check(types, module) == WEFT_OK)
+        weft__error_format(WEFT_NOT_FOUND,
+                           "it names module %s, which the world has not met, so other ranks could "
+                           "not know it: with regions, call weft_world_learn first",
+                           module->name);
+    return false;
+}
+
+/* A rank finds a module by its name, so with regions no command may be the first to name one. */
+static ALWAYS_INLINE bool may_name(const struct chunk_context *context, const weft_value *values,
+                                   size_t count) {
+    const struct store *store = context->contexts->store;
+    for (size_t i = 0; UNLIKELY(store->regions) && i < count; i++)
+        if (!has_met(&store->types, values[i].module)) return false;
+    return true;
 }
 
 /* A command takes its values even if it fails. Each is put in a dummy command, so that the stepping
@@ -107,16 +136,22 @@ static weft_status check_spawn(const struct chunk_context *context, const char *
             WEFT_UNDECLARED,
             "it calls %s but does not declare it: set .spawns = true in its description", call);
     if (count && !values) return error_null(call, "the array of values");
-    return WEFT_OK;
+    return may_name(context, values, count) ? WEFT_OK : weft_last_status();
 }
 
 /* Chunks take turns at runs of ids, so none needs to know what the others spawn. */
-static weft_unit next_id(struct chunk_context *context) {
+static weft_unit next_id(const struct chunk_context *context) {
     const struct callback *callback = context->callback;
-    if (callback->role != ROLE_SYSTEM) return context->contexts->store->next_unit;
+    if (callback->role != ROLE_SYSTEM)
+        return context->given_unit
+                   ? context->given_unit
+                   : *store_counter(context->contexts->store, chunk_region(context));
+    struct region_chunks turns = {0, callback->first_spawn, callback->spawn_stride};
+    if (UNLIKELY(callback->regions.count))
+        turns = callback->regions.items[chunk_region_index(context)];
     const size_t k = context->spawned;
-    return callback->first_spawn + k / SPAWN_RUN * callback->spawn_stride +
-           SPAWN_RUN * context->ordinal + k % SPAWN_RUN;
+    return turns.first_spawn + k / SPAWN_RUN * turns.spawn_stride +
+           SPAWN_RUN * (context->ordinal - turns.first) + k % SPAWN_RUN;
 }
 
 static ALWAYS_INLINE weft_unit count_spawn(struct chunk_context *context, struct segment *segment,
@@ -126,8 +161,8 @@ static ALWAYS_INLINE weft_unit count_spawn(struct chunk_context *context, struct
     context->spawned++;
     if (context->callback->role == ROLE_SYSTEM)
         context->thread->last_spawned = max_size(context->thread->last_spawned, unit);
-    else
-        context->contexts->store->next_unit++;
+    else if (!context->given_unit)
+        ++*store_counter(context->contexts->store, chunk_region(context));
     return unit;
 }
 
@@ -193,7 +228,8 @@ static const weft_unit *record_rows(struct chunk_context *context, const weft_va
 static size_t spawn_rows(struct chunk_context *context, size_t copies, const weft_value *columns,
                          size_t count, weft_unit *units) {
     size_t row = 0;
-    while (copies - row > FEW_ROWS && are_plain(columns, count)) {
+    while (copies - row > FEW_ROWS && !context->contexts->store->regions &&
+           are_plain(columns, count)) {
         const size_t rows = min_size(copies - row, SEGMENT_COMMANDS);
         const weft_unit *ids = record_rows(context, columns, count, row, rows);
         if (!ids) return row;
@@ -244,13 +280,15 @@ void weft_cmd_destroy(weft_chunk *chunk, weft_unit unit) {
 
 void weft_cmd_add(weft_chunk *chunk, weft_unit unit, weft_value value) {
     const struct chunk_context *context = chunk_context(chunk, __func__);
-    if (context && !record_values(context, COMMAND_ADD, unit, &value, 1, 0))
+    if (context &&
+        !(may_name(context, &value, 1) && record_values(context, COMMAND_ADD, unit, &value, 1, 0)))
         fail_with_values(context, &value, 1);
 }
 
 void weft_cmd_set(weft_chunk *chunk, weft_unit unit, weft_value value) {
     const struct chunk_context *context = chunk_context(chunk, __func__);
-    if (context && !record_values(context, COMMAND_SET, unit, &value, 1, 0))
+    if (context &&
+        !(may_name(context, &value, 1) && record_values(context, COMMAND_SET, unit, &value, 1, 0)))
         fail_with_values(context, &value, 1);
 }
 
@@ -278,6 +316,7 @@ void weft_cmd_remove(weft_chunk *chunk, weft_unit unit, const weft_module *modul
     struct draft draft;
     if (!context) return;
     if ((module || weft__module_check(module) == WEFT_OK) &&
+        may_name(context, &(weft_value){module, NULL}, 1) &&
         draft_begin(&draft, context, NULL, COMMAND_REMOVE, unit, sizeof(weft_value)))
         draft_finish(&draft, module);
     else
@@ -332,7 +371,7 @@ void weft_send(weft_chunk *chunk, weft_unit to, weft_value message) {
     const struct chunk_context *context = chunk_context(chunk, __func__);
     struct draft draft;
     if (!context) return;
-    if (weft__message_check(message.module) != WEFT_OK ||
+    if (weft__message_check(message.module) != WEFT_OK || !may_name(context, &message, 1) ||
         !draft_begin(&draft, context, message.module, COMMAND_SEND, to, message.module->size)) {
         weft__chunk_fail(context);
         return;
@@ -350,7 +389,7 @@ void weft_send_at(weft_chunk *chunk, uint64_t frame, weft_unit to, weft_value me
         weft_send(chunk, to, message);
         return;
     }
-    if (weft__message_check(message.module) != WEFT_OK ||
+    if (weft__message_check(message.module) != WEFT_OK || !may_name(context, &message, 1) ||
         !draft_begin(&draft, context, &any_type, COMMAND_SEND_AT, to,
                      sizeof(struct appointment) + message.module->size)) {
         weft__chunk_fail(context);

@@ -24,7 +24,10 @@ weft_status weft__contexts_first_failure(const struct thread_contexts *contexts)
          thread < contexts->items + contexts->used; thread++)
         if (thread->status != WEFT_OK && (!earliest || thread->failed_at < earliest->failed_at))
             earliest = thread;
-    return earliest ? error_set(earliest->status, "%s", earliest->message) : WEFT_OK;
+    if (!earliest) return WEFT_OK;
+    if (contexts->store->regions)
+        contexts->store->ranks->precedence = (uint32_t)(earliest->failed_at >> 32);
+    return error_set(earliest->status, "%s", earliest->message);
 }
 
 weft_unit weft__contexts_last_spawned(const struct thread_contexts *contexts) {
@@ -37,7 +40,9 @@ weft_unit weft__contexts_last_spawned(const struct thread_contexts *contexts) {
 static struct journal *merge_journals(struct journal *a, struct journal *b) {
     struct journal *head = NULL, **end = &head;
     while (a && b) {
-        struct journal **earlier = a->position < b->position ? &a : &b;
+        const bool a_first =
+            a->position != b->position ? a->position < b->position : a->sequence < b->sequence;
+        struct journal **earlier = a_first ? &a : &b;
         *end = *earlier;
         end = &(*earlier)->next;
         *earlier = *end;

@@ -17,6 +17,7 @@ struct thread_context {
     size_t search_bytes;
     struct journal *journals; /* that it has opened, the latest first */
     weft_unit last_spawned;
+    size_t last_asked[2]; /* where it last found a unit among a chunk's rows, and its ends */
 
     weft_status status; /* of its earliest failure */
     uint64_t failed_at; /* the chunk_position of that */

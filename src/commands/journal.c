@@ -14,6 +14,8 @@ static struct segment *add_segment(const struct recorder *recorder, struct segme
     if (!segment) return NULL;
     *segment = (struct segment){.message_type = message_type,
                                 .end = &segment->first,
+                                .everywhere = recorder->journal->everywhere,
+                                .order = (uint32_t)(recorder->journal->position >> 32),
                                 .next_open = *link ? (*link)->next_open : NULL};
     *link = segment;
     weft__journal_join(recorder->journal, &(struct journal){.first = segment, .last = segment});
@@ -62,6 +64,10 @@ bool weft__journal_split_rows(const struct recorder *recorder) {
     for (struct segment *segment = recorder->journal->first; segment; segment = segment->next)
         if (segment->rows && !split_segment(recorder, segment)) return false;
     return true;
+}
+
+const struct command *weft__journal_last_command(struct journal *journal) {
+    return CONTAINER_OF((*open_link(journal, NULL))->end, struct command, next);
 }
 
 void weft__journal_join(struct journal *journal, struct journal *later) {

@@ -62,8 +62,10 @@ struct segment {
     bool links;     /* some value is a link */
     bool reparents; /* some unit is given a parent after its birth */
     bool clones;
-    bool owning; /* a hook must run for some value */
-    size_t base; /* how many commands, or messages of its type, the sync point has before it */
+    bool owning;     /* a hook must run for some value */
+    bool everywhere; /* like its journal's */
+    uint32_t order;  /* of its callback */
+    size_t base;     /* how many commands, or messages of its type, the sync point has before it */
 };
 
 /* Zeroed, it is empty. */
@@ -72,6 +74,8 @@ struct journal {
     struct segment *open; /* the latest of each type */
     uint64_t position;    /* its system's order:32 | its first chunk:32 */
     struct journal *next; /* among its thread's */
+    uint64_t sequence;    /* among its thread's, which decides between equal positions */
+    bool everywhere;      /* its system has no units, and so has recorded the same on every rank */
 };
 
 struct recorder {
@@ -91,6 +95,8 @@ struct segment *weft__journal_add_closed(const struct recorder *recorder);
 bool weft__journal_names_rows(const struct journal *journal);
 /* Gives each unit in a segment of rows a command of its own. False: no memory. */
 bool weft__journal_split_rows(const struct recorder *recorder);
+/* The latest to be recorded that is no message. There must be one. */
+const struct command *weft__journal_last_command(struct journal *journal);
 /* Moves all of `later` to the end of `journal`. */
 void weft__journal_join(struct journal *journal, struct journal *later);
 /* Destroys the values that the commands hold, and leaves it empty. */

@@ -54,7 +54,7 @@ static bool can_receive(struct address_check *check, weft_unit unit) {
         check->matched = is_matched(check->mail, check->type, table);
     check->known = true;
     check->table = table;
-    check->unmatched += !check->matched;
+    check->unmatched += !check->matched && (table || check->mail->store->ranks->own == 0);
     return true;
 }
 
@@ -129,8 +129,12 @@ static void take_back(struct mail *mail, const struct journal *journal,
 
 static weft_status hold_all(struct mail *mail, const struct journal *journal) {
     for (const struct segment *segment = journal->first; segment; segment = segment->next)
-        for (const struct command *message = segment->first; is_for_later(segment) && message;
+        for (struct command *message = segment->first; is_for_later(segment) && message;
              message = message->next) {
+            /* It would wait on a rank where its unit may not be born. */
+            if (mail->store->regions && message->unit != WEFT_EVERYONE &&
+                !store_may_have_given(mail->store, message->unit))
+                message->unit = WEFT_NO_UNIT;
             const struct appointment *when = appointment_of(message);
             const weft_status status =
                 hold(mail, when->frame, message->unit, (weft_value){when->type, when + 1});
@@ -217,6 +221,11 @@ weft_status weft__mail_reserve(struct mail *mail, const struct journal *journal)
     if (status == WEFT_OK) status = hold_all(mail, journal);
     if (status != WEFT_OK) stop_expecting(mail, false);
     return status;
+}
+
+void weft__mail_abandon(struct mail *mail, const struct journal *journal) {
+    take_back(mail, journal, NULL);
+    stop_expecting(mail, false);
 }
 
 static void deliver_to(const struct mailbox *mailbox, const struct segment *segment,

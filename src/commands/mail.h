@@ -30,6 +30,8 @@ weft_status weft__mail_begin_frame(struct mail *mail, uint64_t frame);
 /* Makes room for the journal's messages, so that delivering them cannot fail. Those for later
  * frames are taken at once, so it must be a sync point's last step that can fail. */
 weft_status weft__mail_reserve(struct mail *mail, const struct journal *journal);
+/* Undoes that, since another rank has failed. */
+void weft__mail_abandon(struct mail *mail, const struct journal *journal);
 void weft__mail_deliver(struct mail *mail);
 
 #endif

@@ -28,6 +28,22 @@ void weft__sync_run_parts(struct sync *sync, const char *name, job_function *run
     weft__workers_run(sync->store->workers, name, &loop, sync->command_count >= WORTH_SHARING);
 }
 
+/* Each region's are counted apart, so they are in no one range. */
+static weft_status reserve_regional_ids(const struct sync *sync) {
+    struct store *store = sync->store;
+    if (weft__store_check_room(store, sync->spawns) != WEFT_OK) return WEFT_LIMIT;
+    struct expected_ids expected = {0};
+    for (const struct part *part = sync->parts.items; part < array_end(&sync->parts); part++)
+        for (const struct command *command = part->segment->first; part->segment->spawns && command;
+             command = command->next)
+            if (command->kind == COMMAND_SPAWN &&
+                !weft__directory_expect(store->heap, &store->directory, &expected, command->unit))
+                return WEFT_NO_MEMORY;
+    return weft__directory_reserve_expected(store->heap, &store->directory, &expected)
+               ? WEFT_OK
+               : WEFT_NO_MEMORY;
+}
+
 static weft_status lay_out_parts(struct sync *sync, const struct journal *journal) {
     struct heap *heap = sync->store->heap;
     size_t count = 0;
@@ -63,6 +79,7 @@ static weft_status lay_out_parts(struct sync *sync, const struct journal *journa
         part->deltas = sync->deltas.items + 2 * part->segment->base;
     }
     if (!sync->spawns) return WEFT_OK;
+    if (sync->store->regions) return reserve_regional_ids(sync);
     return weft__store_reserve_ids(sync->store, sync->least_spawned, sync->store->next_unit,
                                    sync->spawns);
 }

@@ -18,6 +18,8 @@ struct weft_family {
     ARRAY(weft_observer *) observers; /* in order of addition */
     size_t condition_count;
     bool takes_disabled; /* as far as its conditions allow */
+    bool counted;        /* over all ranks: see routing/routing.h */
+    size_t elsewhere;    /* its units on the other ranks, if so */
     struct condition conditions[WEFT_MAX_TERMS];
 };
 

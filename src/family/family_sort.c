@@ -24,7 +24,10 @@ weft_status weft__family_sort(weft_family *family, const weft_module *module,
     const size_t order_bytes = 3 * list->rows * sizeof(uint32_t);
     const size_t bytes = order_bytes + weft__table_reorder_bytes(list);
     void *memory = weft__heap_allocate_aligned(store->heap, bytes, CACHE_LINE);
-    if (!memory) return WEFT_NO_MEMORY;
+    if (store_agree(store, memory ? WEFT_OK : WEFT_NO_MEMORY, "sort") != WEFT_OK || !memory) {
+        weft__heap_release(store->heap, memory, bytes);
+        return weft_last_status();
+    }
 
     for (size_t i = 0; i < list->occupied.count; i++) {
         const struct table *table = list->occupied.items[i].table;
@@ -53,12 +56,15 @@ weft_status weft__family_shuffle(weft_family *family, uint64_t key) {
     weft__table_list_update(list);
     const size_t order_bytes = list->rows * sizeof(uint32_t);
     const size_t bytes = order_bytes + weft__table_reorder_bytes(list);
-    if (!array_renew(store->heap, &family->families->shuffling, bytes + 1)) return WEFT_NO_MEMORY;
+    const bool reserved = array_renew(store->heap, &family->families->shuffling, bytes + 1);
+    if (store_agree(store, reserved ? WEFT_OK : WEFT_NO_MEMORY, "shuffle") != WEFT_OK)
+        return weft_last_status();
     char *memory = family->families->shuffling.items;
     uint32_t *order = (uint32_t *)(void *)memory;
-    for (size_t i = 0; i < list->occupied.count; i++) {
+    for (size_t i = 0, number = 0; i < list->occupied.count; i++, number++) {
         const struct table *table = list->occupied.items[i].table;
-        permute(order, table->count, mix64(key + mix64(i)));
+        if (store->regions && number >> 32 != table->region) number = (size_t)table->region << 32;
+        permute(order, table->count, mix64(key + mix64(number)));
         weft__table_reorder(store, table, order, memory + order_bytes);
     }
     return WEFT_OK;

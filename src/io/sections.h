@@ -8,6 +8,12 @@
 extern const struct section *const weft__sections[];
 extern const size_t weft__section_count;
 
+/* Before a world with regions is hashed or saved. False: no memory. */
+bool weft__sections_arrange(const weft_world *world);
+
+static inline bool section_has_part(const struct section *section, struct world_part part) {
+    return section->regional || part.kind != REGION_PART;
+}
 /* Points the reader at the start of weft__sections[index], and sets its `left`. */
 typedef void open_function(struct reader *reader, size_t index);
 

@@ -4,13 +4,11 @@
  * make, re-aim or remove it. The answers become more commands, in order of id, so that they do not
  * depend on the order of the index. */
 #include "chunk/record.h"
+#include "links/foreign_ends.h"
 #include "links/links.h"
 #include "support/search.h"
 
 #include <weft/commands.h>
-
-/* In `fates`, in place of 1 + the index of a unit's head among the sync point's entries. */
-#define DIES UINT32_MAX
 
 struct cascade {
     struct links *links;
@@ -50,11 +48,18 @@ static const void *final_value(const struct cascade *cascade, weft_unit unit,
     return value;
 }
 
+/* On many ranks, an end that is not here is alive until its holder says otherwise. */
+static bool is_gone(const struct cascade *cascade, weft_unit end) {
+    if (store_is_shared(cascade->sync->store))
+        return id_map_get(&cascade->links->fates, end) == DIES;
+    return !outcome_of(cascade, end).table;
+}
+
 static bool has_lost_an_end(const struct cascade *cascade, weft_unit unit, struct outcome outcome,
                             const weft_module *module) {
     const void *value = module->ends ? final_value(cascade, unit, outcome.head, module) : NULL;
     for (size_t i = 0; value && i < module->ends; i++)
-        if (link_end(value, i) && !outcome_of(cascade, link_end(value, i)).table) return true;
+        if (link_end(value, i) && is_gone(cascade, link_end(value, i))) return true;
     return false;
 }
 
@@ -64,7 +69,7 @@ static bool append(struct links *links, unit_array *units, weft_unit unit) {
     return true;
 }
 
-static bool set_fate(struct links *links, weft_unit unit, size_t fate) {
+bool weft__links_set_fate(struct links *links, weft_unit unit, size_t fate) {
     uint32_t *noted = weft__id_map_at(links->families->store->heap, &links->fates, unit);
     if (!noted) return false;
     *noted = (uint32_t)fate;
@@ -78,7 +83,7 @@ static bool examine(const struct cascade *cascade, weft_unit unit) {
     for (size_t i = 0; outcome.table && i < outcome.table->column_count; i++) {
         const weft_module *module = outcome.table->columns[i].module;
         if (!has_lost_an_end(cascade, unit, outcome, module)) continue;
-        if (module->cascades) return set_fate(cascade->links, unit, DIES);
+        if (module->cascades) return weft__links_set_fate(cascade->links, unit, DIES);
         loses = true;
     }
     return !loses || append(cascade->links, &cascade->links->losing, unit);
@@ -88,8 +93,8 @@ static bool note_fates(const struct cascade *cascade) {
     const struct sync *sync = cascade->sync;
     for (size_t i = 0; i < sync->entries.count; i++) {
         const struct entry *entry = &sync->entries.items[i];
-        if (entry->to != FOLLOWS &&
-            !set_fate(cascade->links, entry->command->unit, entry->to == ENDS_DEAD ? DIES : i + 1))
+        if (entry->to != FOLLOWS && !weft__links_set_fate(cascade->links, entry->command->unit,
+                                                          entry->to == ENDS_DEAD ? DIES : i + 1))
             return false;
     }
     return true;
@@ -119,29 +124,50 @@ static bool examine_commands(const struct cascade *cascade) {
     return true;
 }
 
-static bool examine_dependants(const struct cascade *cascade) {
+/* Those of the dying from `*next` on, and of all that die of them. */
+static bool examine_dependants(const struct cascade *cascade, size_t *next) {
     const struct links *links = cascade->links;
-    for (size_t i = 0; i < links->dying.count; i++)
-        for (size_t next = id_map_get(&links->first_dependants, links->dying.items[i]); next;) {
-            const struct dependant dependant = links->dependants.items[next - 1];
+    for (; *next < links->dying.count; ++*next)
+        for (size_t index = id_map_get(&links->first_dependants, links->dying.items[*next]);
+             index;) {
+            const struct dependant dependant = links->dependants.items[index - 1];
             if (!examine(cascade, dependant.unit)) return false;
-            next = dependant.next;
+            index = dependant.next;
         }
     return true;
 }
 
-/* Gives how many of the dying the commands themselves destroy, in `*planned`. */
-static bool find_losses(const struct cascade *cascade, size_t *planned) {
-    struct links *links = cascade->links;
-    if (!note_fates(cascade)) return false;
-    *planned = links->dying.count;
+static bool examine_new_links(const struct cascade *cascade) {
+    const struct links *links = cascade->links;
     for (size_t i = 0; i < links->orphans.count; i++)
         if (!examine(cascade, links->orphans.items[i])) return false;
-    const bool was_indexed = links->indexed;
-    if (!examine_commands(cascade)) return false;
-    if (!links->dying.count) return true;
-    if (!was_indexed && !(weft__links_index(links) && examine_commands(cascade))) return false;
-    return examine_dependants(cascade);
+    return examine_commands(cascade);
+}
+
+/* The index is built only when something dies. */
+static bool follow_deaths(const struct cascade *cascade, size_t *next) {
+    struct links *links = cascade->links;
+    if (*next == links->dying.count) return true;
+    if (!links->indexed && !(weft__links_index(links) && examine_commands(cascade))) return false;
+    return examine_dependants(cascade, next);
+}
+
+/* Gives how many of the dying the commands themselves destroy, in `*planned`. */
+static weft_status find_losses(const struct cascade *cascade, size_t *planned) {
+    struct links *links = cascade->links;
+    const bool shared = store_is_shared(cascade->sync->store);
+    if (!note_fates(cascade)) return WEFT_NO_MEMORY;
+    *planned = links->dying.count;
+    if (shared && weft__foreign_watch(links, cascade->sync) != WEFT_OK) return weft_last_status();
+
+    size_t next = 0;
+    if (!examine_new_links(cascade) || !follow_deaths(cascade, &next)) return WEFT_NO_MEMORY;
+    for (bool any = shared; any;) {
+        if (weft__foreign_tell_deaths(links, &any) != WEFT_OK) return weft_last_status();
+        if (!follow_deaths(cascade, &next)) return WEFT_NO_MEMORY;
+    }
+    if (shared) weft__foreign_forget_dead(links);
+    return WEFT_OK;
 }
 
 /* The array's spare room is the sort's. */
@@ -178,8 +204,10 @@ weft_status weft__links_cascade(struct links *links, const struct sync *sync,
     size_t planned = 0;
     weft__id_map_clear(sync->store->heap, &links->fates, sync->entries.count);
     links->dying.count = links->losing.count = 0;
-    if (!(links->indexed ? weft__links_index(links) : weft__links_notice(links)) ||
-        !find_losses(&cascade, &planned) || !sort_from(sync->store->heap, &links->dying, planned) ||
+    if (!(links->indexed ? weft__links_index(links) : weft__links_notice(links)))
+        return WEFT_NO_MEMORY;
+    if (find_losses(&cascade, &planned) != WEFT_OK) return weft_last_status();
+    if (!sort_from(sync->store->heap, &links->dying, planned) ||
         !sort_from(sync->store->heap, &links->losing, 0))
         return WEFT_NO_MEMORY;
 

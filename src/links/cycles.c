@@ -53,24 +53,38 @@ static weft_unit *noticed_of(const struct links *links, weft_unit unit) {
                             : NULL;
 }
 
+/* A parent in another region counts once the child has joined it. */
 static weft_unit noticed_parent(struct forest *forest, weft_unit unit) {
+    const struct store *store = forest->links->families->store;
     const weft_unit *parent = noticed_of(forest->links, unit);
-    return parent ? *parent : WEFT_NO_UNIT;
+    if (!parent ||
+        (store->regions && store_region_of(store, *parent) != store_region_of(store, unit)))
+        return WEFT_NO_UNIT;
+    return *parent;
+}
+
+static bool may_adopt(struct links *links, weft_unit child, weft_unit parent) {
+    const struct store *store = links->families->store;
+    if (!store->regions || store_region_of(store, parent) == store_region_of(store, child))
+        return weft__forest_may_adopt(&(struct forest){links, noticed_parent}, child, parent);
+    links->highest_parent = max_size(links->highest_parent, parent);
+    return true;
+}
+
+weft_status weft__hierarchy_refuse(weft_unit child, weft_unit parent) {
+    return error_set(WEFT_INVALID,
+                     UNIT " cannot have " UNIT " as its parent, which would make a cycle: choose "
+                          "one that is neither itself nor its descendant",
+                     child, parent);
 }
 
 weft_status weft__hierarchy_check(struct links *links, weft_unit child, weft_unit parent) {
     if (!weft__links_notice(links)) return WEFT_NO_MEMORY;
-    if (weft__forest_may_adopt(&(struct forest){links, noticed_parent}, child, parent))
-        return WEFT_OK;
-    return error_set(WEFT_INVALID,
-                     UNIT " cannot have " UNIT " as its parent, which would make a cycle: "
-                          "choose one that is neither itself nor its descendant",
-                     child, parent);
+    return may_adopt(links, child, parent) ? WEFT_OK : weft__hierarchy_refuse(child, parent);
 }
 
 static bool attach(struct links *links, weft_unit child, weft_unit parent) {
-    if (!weft__forest_may_adopt(&(struct forest){links, noticed_parent}, child, parent))
-        return false;
+    if (!may_adopt(links, child, parent)) return false;
     *noticed_of(links, child) = parent;
     links->indexed = links->indexed && weft__links_add_dependant(links, parent, child);
     return true;

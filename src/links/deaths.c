@@ -30,6 +30,8 @@ bool weft__hierarchy_order_deaths(struct links *links, struct sync *sync) {
         const void *parent =
             table_value(change.from, links->hierarchy->noticed, change.entry->from.row);
         all[i].parent = map_get(&links->dying_children, link_end(parent, 0));
+        if (all[i].parent && all[all[i].parent - 1].change.from->region != change.from->region)
+            all[i].parent = 0;
         if (all[i].parent) all[all[i].parent - 1].children++;
     }
     /* Each takes its own turn, or else follows its last child. */

@@ -18,6 +18,8 @@ bool weft__forest_may_adopt(struct forest *forest, weft_unit child, weft_unit pa
 
 /* For an immediate call. */
 weft_status weft__hierarchy_check(struct links *links, weft_unit child, weft_unit parent);
+/* Sets and gives WEFT_INVALID. */
+weft_status weft__hierarchy_refuse(weft_unit child, weft_unit parent);
 /* Notices the parents that have been written, and undoes those that make a cycle. */
 void weft__hierarchy_adopt(struct links *links);
 

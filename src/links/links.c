@@ -1,5 +1,6 @@
 /* Keeping track of which ends the links have. */
 #include "links/links.h"
+#include "links/foreign_ends.h"
 #include "links/hierarchy.h"
 
 static struct store *store_of(const struct links *links) {
@@ -41,7 +42,7 @@ void weft__links_reset(struct links *links) {
     touch_everything(links);
     links->orphans.count = links->adoptions.count = 0;
     links->highest_parent = WEFT_NO_UNIT;
-    links->indexed = false;
+    links->indexed = links->watched = false;
 }
 
 void weft__links_trim(struct links *links) {
@@ -62,6 +63,10 @@ void weft__links_trim(struct links *links) {
     weft__map_free(heap, &links->dying_children);
     array_free(heap, &links->waiting);
     array_free(heap, &links->deaths);
+
+    weft__map_free(heap, &links->watchers);
+    array_free(heap, &links->heard);
+    links->watched = false;
     for (size_t i = 0; i < links->types.count; i++) {
         weft__mailbox_free(heap, &links->types.items[i]->by_end);
         links->types.items[i]->by_end_version = 0;
@@ -208,10 +213,7 @@ bool weft__links_notice(struct links *links) {
     return true;
 }
 
-/* Calls `act` for each end of each link of the type, in NodeList order, once for each link. */
-static bool each_end(struct links *links, struct link_type *type,
-                     bool (*act)(struct links *links, struct link_type *type, weft_unit end,
-                                 weft_unit unit)) {
+bool weft__links_each_end(struct links *links, struct link_type *type, end_action *act) {
     struct table_list *list = &type->family->list;
     weft__table_list_update(list);
     for (size_t t = 0; t < list->occupied.count; t++) {
@@ -240,7 +242,7 @@ bool weft__links_build_index(struct links *links) {
     weft__id_map_clear(store_of(links)->heap, &links->first_dependants, links->dependants.count);
     links->dependants.count = 0;
     for (size_t i = 0; i < links->types.count; i++)
-        if (!each_end(links, links->types.items[i], index_end)) return false;
+        if (!weft__links_each_end(links, links->types.items[i], index_end)) return false;
     links->indexed = true;
     return true;
 }
@@ -275,15 +277,27 @@ static bool address_to_end(struct links *links, struct link_type *type, weft_uni
     return true;
 }
 
+static weft_status list_by_end(struct links *links, struct link_type *type) {
+    const weft_status status = weft__mailbox_reserve(store_of(links)->heap, &type->by_end,
+                                                     type->family->list.rows * type->module->ends);
+    if (status == WEFT_OK) weft__links_each_end(links, type, address_to_end);
+    return status;
+}
+
 weft_status weft__links_sort_by_end(struct links *links, struct link_type *type) {
     const struct store *store = store_of(links);
-    const uint64_t version = type->version + type->family->list.version + 1;
-    if (type->by_end_version == version) return WEFT_OK;
-    type->by_end.recipients.count = 0;
-    const weft_status status = weft__mailbox_reserve(store->heap, &type->by_end,
-                                                     type->family->list.rows * type->module->ends);
+    const bool shared = store_is_shared(store); /* then it also matters where the ends are */
+    const uint64_t version =
+        type->version + (shared ? store->everything : &type->family->list)->version + 1;
+    bool outdated = type->by_end_version != version;
+    if (shared && ranks_any(store->ranks, "sort links", &outdated) != WEFT_OK)
+        return weft_last_status();
+    if (!outdated) return WEFT_OK;
+
+    type->by_end_version = type->by_end.recipients.count = 0;
+    const weft_status status =
+        shared ? weft__foreign_list_by_end(links, type) : list_by_end(links, type);
     if (status != WEFT_OK) return status;
-    each_end(links, type, address_to_end);
     if (!weft__mailbox_reserve_index(store->heap, &type->by_end)) return WEFT_NO_MEMORY;
     weft__mailbox_build_index(store->workers, &type->by_end);
     type->by_end_version = version;

@@ -9,6 +9,7 @@
 
 #include "chunk/thread_context.h"
 #include "commands/sync.h"
+#include "routing/locator.h"
 #include "support/id_map.h"
 
 struct link_type {
@@ -23,6 +24,8 @@ struct link_type {
     uint64_t by_end_version; /* the sum of `version` and the family's, plus 1, when it was built */
 };
 
+/* In `fates`, in place of 1 + the index of a unit's head among the sync point's entries. */
+#define DIES UINT32_MAX
 /* Consecutive ids. */
 struct unit_range {
     weft_unit first;
@@ -83,6 +86,13 @@ struct links {
     struct map dying_children; /* for deaths.c, with the next two */
     ARRAY(struct dying_child) waiting;
     ARRAY(struct change) deaths;
+    /* For foreign_ends.h. */
+    struct locator *locator;
+
+    struct map watchers;  /* by the id of a unit here: 1 + each rank that has a link to it */
+    bool watched;         /* the holders of all of this rank's foreign ends know of them */
+    ARRAY(size_t) heard;  /* where in `dying` the ends are that other ranks have told of */
+    size_t told, answers; /* of the dying; of the locator's that have been read */
 };
 
 /* Hears of a module type that the world has met. False: no memory. */
@@ -112,9 +122,13 @@ bool weft__links_build_index(struct links *links);
 bool weft__links_add_dependant(struct links *links, weft_unit end, weft_unit unit);
 /* Whether some other link has the unit as an end, by an index that is up to date. */
 bool weft__links_have_dependant(const struct links *links, weft_unit end);
+/* Calls `act` for each end of each link of the type, in NodeList order, once for each link. */
+typedef bool end_action(struct links *links, struct link_type *type, weft_unit end, weft_unit unit);
+bool weft__links_each_end(struct links *links, struct link_type *type, end_action *act);
 /* Brings `by_end` up to date, when nothing is dirty. */
 weft_status weft__links_sort_by_end(struct links *links, struct link_type *type);
 
+bool weft__links_set_fate(struct links *links, weft_unit unit, size_t fate);
 /* For a sync point that is planned and unlinked: appends to the journal what follows from the
  * deaths of ends, and gives how many commands that was in `*added`. */
 weft_status weft__links_cascade(struct links *links, const struct sync *sync,

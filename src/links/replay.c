@@ -17,6 +17,7 @@ struct portrait {
     struct listed_command *waiting, **end;
     bool begun, alive;
     const struct state *state;
+    uint32_t region;
     weft_value *values;
     size_t count, capacity;
 };
@@ -56,9 +57,10 @@ static void append_value(struct replay *replay, struct portrait *portrait, weft_
         portrait->capacity = 2 * portrait->count + 8;
     }
     portrait->values[portrait->count++] = value;
-    const struct state *state =
-        value.module->size ? NULL : state_of_type(types_find(&replay->store->types, value.module));
-    if (state) portrait->state = state;
+    const struct type *type =
+        value.module->size ? NULL : types_find(&replay->store->types, value.module);
+    if (type && type->is_state) portrait->state = state_of_type(type);
+    if (type && type->is_region) portrait->region = type->index;
 }
 
 static void set_value(struct replay *replay, struct portrait *portrait, weft_value value) {
@@ -106,7 +108,7 @@ static struct portrait *file_of(struct replay *replay, weft_unit unit) {
         return portrait;
     portrait = take(replay, sizeof *portrait);
     if (!portrait) return NULL;
-    *portrait = (struct portrait){.end = &portrait->waiting};
+    *portrait = (struct portrait){.end = &portrait->waiting, .region = NO_REGION};
     weft__map_insert(named, unit, (uintptr_t)portrait);
     return portrait;
 }
@@ -141,8 +143,8 @@ static weft_unit parent_in(const weft_value *value) {
     return value && value->data ? link_end(value->data, 0) : WEFT_NO_UNIT;
 }
 
-static weft_unit parent_of(struct forest *forest, weft_unit unit) {
-    struct replay *replay = CONTAINER_OF(forest, struct replay, forest);
+static weft_unit given_parent(struct replay *replay, weft_unit unit) {
+    const struct forest *forest = &replay->forest;
     const struct link_type *hierarchy = forest->links->hierarchy;
     if (replay->status != WEFT_OK) return WEFT_NO_UNIT;
     if (!map_get(&forest->links->named, unit))
@@ -150,6 +152,37 @@ static weft_unit parent_of(struct forest *forest, weft_unit unit) {
             .data = hierarchy ? store_value(replay->store, unit, hierarchy->module) : NULL});
     const struct portrait *portrait = portrait_of(replay, unit);
     return portrait ? parent_in(parent_among(portrait->values, portrait->count)) : WEFT_NO_UNIT;
+}
+
+static uint32_t region_of(struct replay *replay, weft_unit unit) {
+    const uint32_t region = store_region_of(replay->store, unit);
+    if (region != NO_REGION || !map_get(&replay->forest.links->named, unit)) return region;
+    portrait_of(replay, unit); /* it may have been born by now */
+    const struct portrait *portrait = file_of(replay, unit);
+    return portrait ? portrait->region : NO_REGION;
+}
+
+/* What lies in another region may be on another rank, so no search goes there. */
+static weft_unit parent_of(struct forest *forest, weft_unit unit) {
+    struct replay *replay = CONTAINER_OF(forest, struct replay, forest);
+    const weft_unit parent = given_parent(replay, unit);
+    return replay->store->regions && region_of(replay, parent) != region_of(replay, unit)
+               ? WEFT_NO_UNIT
+               : parent;
+}
+
+static bool may_adopt(struct replay *replay, const struct command *command, weft_unit parent) {
+    const struct regions *regions = replay->store->regions;
+    uint32_t region = NO_REGION;
+    for (size_t i = 0; regions && command->kind == COMMAND_SPAWN && i < command->count; i++) {
+        const struct type *type = types_find(&replay->store->types, command->values[i].module);
+        if (type->is_region) region = type->index;
+    }
+    if (regions && region == NO_REGION) region = region_of(replay, command->unit);
+    if (!regions || parent == command->unit || region_of(replay, parent) == region)
+        return weft__forest_may_adopt(&replay->forest, command->unit, parent);
+    replay->forest.links->highest_parent = max_size(replay->forest.links->highest_parent, parent);
+    return true;
 }
 
 /* Whether the command, which has that value, would give it to its unit. */
@@ -167,7 +200,7 @@ static void follow(struct replay *replay, struct command *command) {
     const weft_value *value = parent_among(command->values, command->count);
     const weft_unit parent = parent_in(value);
     if (parent && takes_effect(replay, command, value)) {
-        if (weft__forest_may_adopt(&replay->forest, command->unit, parent))
+        if (may_adopt(replay, command, parent))
             need(replay, weft__links_add_dependant(replay->forest.links, parent, command->unit));
         else if (command->kind == COMMAND_SPAWN)
             command->values[value - command->values].data = NULL;
@@ -217,8 +250,9 @@ static bool list_tree(struct replay *replay, weft_unit root, weft_unit root_copy
         qsort(links->tree.items + first, links->tree.count - first, sizeof(weft_unit),
               compare_units);
     }
+    weft_unit *next = store_counter(replay->store, region_of(replay, root));
     for (size_t i = 1; i < links->tree.count; i++)
-        weft__map_replace(&links->copies, links->tree.items[i], replay->store->next_unit++);
+        weft__map_replace(&links->copies, links->tree.items[i], (*next)++);
     return replay->status == WEFT_OK;
 }
 
@@ -281,7 +315,8 @@ static void expand_clone(struct replay *replay, struct segment *segment, struct 
         struct segment *later = journal_segment(&replay->recorder, NULL);
         struct command *spawn = spawn_copy(replay, later, tree->items[i]);
         if (!spawn) return;
-        if (!later->spawns++) later->least_spawned = spawn->unit;
+        later->least_spawned =
+            later->spawns++ ? min_size(later->least_spawned, spawn->unit) : spawn->unit;
         segment_append(later, spawn);
         replay->added++;
     }
@@ -303,6 +338,7 @@ weft_status weft__hierarchy_replay(struct links *links, struct journal *journal,
                             .recorder = {&replay.descendants, &contexts->items->records,
                                          &contexts->pages, &store->lists, 0}};
     weft__map_clear_for(store->heap, &links->named, 0);
+    contexts_note_use(contexts, contexts->items);
     for (struct segment *segment = journal->first; segment; segment = segment->next)
         for (struct command **link = &segment->first;
              !segment->message_type && *link && replay.status == WEFT_OK; link = &(*link)->next) {

@@ -74,7 +74,12 @@ weft_status weft__ranks_end_exchange(struct ranks *ranks, const char *name, stru
 weft_status weft__ranks_agree(struct ranks *ranks, weft_status status, const char *name,
                               struct tally *tally);
 /* The last round of a public call. */
-weft_status weft__ranks_conclude(struct ranks *ranks, weft_status status);
+weft_status weft__ranks_conclude(struct ranks *ranks, weft_status status, struct tally *tally);
+
+/* Rounds that bring all ranks' bytes to rank 0's `sink`, in order of rank and a piece at a time. */
+typedef weft_status produce_function(void *context, weft_sink *sink);
+weft_status weft__ranks_funnel(struct ranks *ranks, produce_function *produce, void *context,
+                               weft_sink *sink);
 
 /* These are no rounds: they need an agreement before them, and no failure since. */
 

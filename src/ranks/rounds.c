@@ -92,10 +92,10 @@ weft_status weft__ranks_agree(struct ranks *ranks, weft_status status, const cha
     return end_round(ranks, status, name, give_no_room, tally);
 }
 
-weft_status weft__ranks_conclude(struct ranks *ranks, weft_status status) {
-    status = weft__ranks_agree(ranks, status, "conclude", NULL);
+weft_status weft__ranks_conclude(struct ranks *ranks, weft_status status, struct tally *tally) {
+    status = weft__ranks_agree(ranks, status, "conclude", tally);
     forget_outgoing(ranks);
-    ranks->precedence = 0;
+    ranks->purpose = ranks->precedence = 0;
     if (!ranks->parted) ranks->failure = WEFT_OK;
     return status;
 }

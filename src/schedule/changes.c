@@ -182,7 +182,9 @@ static size_t row_of(const struct changed_unit *unit, enum transition transition
     return transition == LEAVING ? unit->head->from.row : unit->head->slot->place.row;
 }
 
-/* Units share a chunk if they are neighbours both among the changes and in their table. */
+/* Units share a chunk if they are neighbours both among the changes and in their table. With
+ * regions only the table counts, since what lies between them among the changes depends on the
+ * ranks. */
 static void notify_one(struct observers *observers, weft_observer *observer,
                        enum transition transition) {
     struct change_index *index = &observers->changes;
@@ -195,7 +197,8 @@ static void notify_one(struct observers *observers, weft_observer *observer,
         move.count = 1;
         uint32_t next = first->next;
         for (; next != END_OF_ROUTE; next = units[next].next, move.count++)
-            if (units[next].rank[transition] != first->rank[transition] + move.count ||
+            if ((units[next].rank[transition] != first->rank[transition] + move.count &&
+                 !observers->sync->store->regions) ||
                 row_of(&units[next], transition) != move.row + move.count)
                 break;
         weft__observer_notify(observers, observer, transition, move);

@@ -157,7 +157,10 @@ bool weft__conflicts_place(const struct store *store, struct task *tasks, size_t
     struct heap *heap = store->heap;
     size_t uses = 0;
     for (size_t i = 0; i < count; i++) uses += tasks[i].system->callback.uses.count;
-    struct placement placement = {.tasks = tasks, .threads = store->workers->threads};
+    /* Ranks may have different numbers of threads, and must have the same waves. */
+    struct placement placement = {
+        .tasks = tasks,
+        .threads = store->regions || ranks_are_many(store->ranks) ? 1 : store->workers->threads};
     const bool reserved = array_reserve(heap, &placement.latest_users, uses) &&
                           weft__map_reserve(heap, &placement.by_module, uses) &&
                           weft__map_reserve(heap, &placement.writers, uses);

@@ -80,6 +80,18 @@ void weft__observers_free(struct observers *observers) {
     weft__observers_trim(observers);
 }
 
+/* With regions, what observers record is in order of transition, observer, region and recording.
+ * The order among regions would otherwise depend on which of them share a rank. */
+static struct journal *journal_in_region(const struct observers *observers, weft_observer *observer,
+                                         enum transition transition, uint32_t region) {
+    const size_t index = position_in(&observers->all, &observer->number);
+    observer->callback.order = (uint32_t)(transition << 16 | min_size(index, UINT16_MAX));
+    struct journal *latest = observers->contexts->items->journals;
+    return latest && latest->position == ((uint64_t)observer->callback.order << 32 | region)
+               ? latest
+               : NULL;
+}
+
 void weft__observer_notify(struct observers *observers, weft_observer *observer,
                            enum transition transition, struct row_move move) {
     const struct table *inside = move_inside(move, transition);
@@ -92,11 +104,18 @@ void weft__observer_notify(struct observers *observers, weft_observer *observer,
     observer->callback.stream =
         stream_key(*observers->seed, observers->now->frame, observer->name_key,
                    2 * observer->namesakes + transition);
-    if (!observers->journal) observers->first_recorder = observer;
+    if (!observers->journal && !observers->contexts->items->journals)
+        observers->first_recorder = observer;
     struct chunk_context context = {.callback = &observer->callback,
                                     .contexts = observers->contexts,
                                     .thread = observers->contexts->items,
                                     .journal = &observers->journal};
+    struct journal *regional = NULL;
+    if (inside->region != NO_REGION) {
+        regional = journal_in_region(observers, observer, transition, inside->region);
+        context.journal = &regional;
+        context.ordinal = inside->region;
+    }
     for (size_t row = move.row, end = row + move.count; row < end;
          row += table_run(inside, row, end)) {
         weft_chunk chunk =

@@ -63,6 +63,8 @@ struct slice {
 
 /* Brings it up to date with the tables, and sets each member's `chunk_count`. */
 bool weft__pass_prepare(struct pass *pass, struct heap *heap);
+/* After that, in a world with regions: where each member's chunks of each region begin. */
+bool weft__pass_find_regions(const struct pass *pass, const struct store *store);
 void weft__pass_free(struct pass *pass, struct heap *heap);
 void weft__pass_run(const struct pass *pass, const struct job_context *job_context,
                     size_t begin_slice, size_t end_slice);

@@ -160,6 +160,25 @@ bool weft__pass_prepare(struct pass *pass, struct heap *heap) {
     return true;
 }
 
+bool weft__pass_find_regions(const struct pass *pass, const struct store *store) {
+    const struct regions *regions = store->regions;
+    const size_t count = regions->end - regions->first + 1;
+    for (size_t i = 0; i < pass->member_count; i++) {
+        struct callback *callback = &pass->members[i]->callback;
+        if (!(callback->uses.accesses & (SELECTS | HAS_ENDS)) ||
+            system_builds_grid(pass->members[i]))
+            return true;
+        if (!array_renew(store->heap, &callback->regions, count)) return false;
+        memset(callback->regions.items, 0, count * sizeof *callback->regions.items);
+    }
+    for (const struct binding *binding = pass->bindings.items;
+         pass->members[0]->family && binding < array_end(&pass->bindings); binding++)
+        binding->system->callback.regions.items[binding->table->region - regions->first + 1]
+            .first += divide_up(binding->table->count, (size_t)1 << binding->shift);
+    for (size_t i = 0; i < pass->member_count; i++) sum_region_chunks(&pass->members[i]->callback);
+    return true;
+}
+
 struct slice weft__pass_slice(const struct pass *pass, size_t index) {
     const struct span *span = &pass->spans.items[search_runs(&pass->spans, first_slice, index)];
     const size_t row = (index - span->first_slice) << span->slice_shift;

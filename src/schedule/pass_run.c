@@ -131,6 +131,8 @@ static void fetch_small_span(const struct pass *pass, const struct span *span) {
 static void run_spans(const struct pass *pass, struct cursor *cursor, size_t slice,
                       size_t end_slice) {
     const struct span *last = pass->spans.items + pass->spans.count;
+    const struct store *store = cursor->context.contexts->store;
+    const bool timed = store_is_shared(store); /* for balancing */
     for (const struct span *span =
              pass->spans.items + search_runs(&pass->spans, first_slice, slice);
          span < last && span->first_slice < end_slice; span++) {
@@ -140,10 +142,14 @@ static void run_spans(const struct pass *pass, struct cursor *cursor, size_t sli
             min_size((end_slice - span->first_slice) << span->slice_shift, span->rows);
         cursor->context.table = span->table;
         if (span + 1 < last) fetch_small_span(pass, span + 1);
+        const uint64_t began = timed ? weft__clock_now() : 0;
         if (span->even && !cursor->job_context->timeline)
             run_even_span(pass, span, cursor, begin, end);
         else
             run_uneven_span(pass, span, cursor, begin, end);
+        if (timed)
+            atomic_add_64(&store->regions->all[span->table->region].nanoseconds,
+                          weft__clock_now() - began);
     }
 }
 

@@ -54,6 +54,16 @@ static void combine_subtree(void *context, size_t begin, size_t end) {
     combine_levels(context, begin, end, 1);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): they are written through the struct */
+void weft__reduce_shares(const struct workers *workers, const weft_module *module, char *shares,
+                         size_t count) {
+    struct shares all = {module, shares};
+    const size_t subtree =
+        (size_t)1 << max_size(log2_floor(BYTES_A_JOB / max_size(module->size, MIN_SHARE_COST)), 4);
+    weft__workers_split(workers, "combine shares", count, subtree, combine_subtree, &all);
+    combine_levels(&all, 0, count, subtree);
+}
+
 void weft__reduce_note_reads(const struct callback *callback) {
     for (const struct use *use = callback->uses.items;
          use < callback->uses.items + callback->uses.count; use++)
@@ -77,21 +87,22 @@ static void replace_total(const struct thread_contexts *contexts, const struct c
 
 void weft__reduce_finish(const struct thread_contexts *contexts, const struct callback *callback,
                          size_t chunks) {
-    const struct workers *workers = contexts->store->workers;
+    const struct store *store = contexts->store;
     if (chunks == 0) weft__reduce_begin_chunk(callback, 0);
     for (size_t i = 0; i < callback->uses.count; i++) {
         if (!reduces(callback, i)) continue;
-        struct shares shares = {callback->uses.items[i].module, callback->shares[i].bytes};
-        const size_t subtree =
-            (size_t)1 << max_size(
-                log2_floor(BYTES_A_JOB / max_size(shares.module->size, MIN_SHARE_COST)), 4);
-        weft__workers_split(workers, "combine shares", chunks, subtree, combine_subtree, &shares);
-        combine_levels(&shares, 0, chunks, subtree);
         const struct use *use = &callback->uses.items[i];
+        char *shares = callback->shares[i].bytes;
+        bool of_any_rows = chunks > 0;
+        if (callback->regions.count)
+            of_any_rows = weft__reduce_over_regions(store, callback, i);
+        else
+            weft__reduce_shares(store->workers, use->module, shares, chunks);
+
         if (use->module == callback->measured) continue;
         if (use->accesses & ACCESS(REDUCE))
-            replace_total(contexts, callback, use->resource, shares.bytes, chunks > 0);
-        else if (chunks)
-            weft__value_combine(use->module, use->resource->value, shares.bytes);
+            replace_total(contexts, callback, use->resource, shares, of_any_rows);
+        else if (of_any_rows)
+            weft__value_combine(use->module, use->resource->value, shares);
     }
 }

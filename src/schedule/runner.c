@@ -1,6 +1,7 @@
 #include "schedule/runner.h"
 
 #include "jobs/os/clock.h"
+#include "schedule/numbering.h"
 #include "schedule/wave.h"
 #include "storage/list_space.h"
 
@@ -75,59 +76,55 @@ static weft_status prepare_tasks(struct runner *runner, const struct plan *plan,
 }
 
 /* So that no system meets a link whose end is not alive, whatever immediate calls have written. */
+static const struct placing everything = {true, true};
+
 static weft_status settle_links(struct runner *runner) {
-    struct links *links = runner->sync_point->links;
-    if (!weft__links_notice(links)) return report(runner);
-    if (!links->orphans.count) return WEFT_OK;
-    *runner->in_callback = true;
-    const weft_status status = weft__sync_point_run(runner->sync_point, (struct journal){0});
-    *runner->in_callback = false;
-    return status;
+    return !store_of(runner)->regions && links_are_dirty(runner->sync_point->links)
+               ? weft__runner_settle(runner, everything)
+               : WEFT_OK;
 }
 
-/* Gives each system its order, its random numbers, and the ids that its chunks may spawn. */
-static void number_callbacks(struct runner *runner, const struct task_range *tasks) {
-    size_t spawning_chunks = 0;
-    for (const struct task *task = tasks->begin; task < tasks->end; task++) {
-        struct system *system = task->system;
-        /* A start system with no units is not counted, so that it is like one not yet met. */
-        if (!system->due || (system->start_of && !system->chunk_count)) continue;
-        system->callback.order = (uint32_t)(task - tasks->begin);
-        const uint64_t runs = system->callback.measured
-                                  ? map_get(&runner->run_counts, system->name_key)
-                                  : weft__map_count_up(&runner->run_counts, system->name_key);
-        system->callback.stream =
-            stream_key(runner->seed, runner->now.frame, system->name_key, runs);
-        system->callback.first_spawn = store_of(runner)->next_unit + SPAWN_RUN * spawning_chunks;
-        if (system->callback.spawns) spawning_chunks += system->chunk_count;
-    }
-    /* The stride is an odd number of SPAWN_RUNs, so that one busy chunk's ids spread over the
-     * slots of a mailbox's index, which go by their low bits. */
-    for (const struct task *task = tasks->begin; spawning_chunks && task < tasks->end; task++)
-        task->system->callback.spawn_stride = SPAWN_RUN * (spawning_chunks | 1);
+static weft_status settle_regions(struct runner *runner, struct placing wanted) {
+    return store_of(runner)->regions ? weft__runner_settle(runner, wanted) : WEFT_OK;
+}
+
+static void note_written_positions(const struct store *store, const struct task_range *tasks) {
+    for (const struct task *task = tasks->begin; task < tasks->end; task++)
+        store->regions->moved |=
+            task->system->due && uses_find(&task->system->callback.uses, store->regions->position,
+                                           WRITES_ROWS | ACCESS(ADD_TO_ENDS));
 }
 
 static weft_status run_tasks(struct runner *runner, const struct plan *plan,
                              const struct task_range *tasks, const struct frame_time *now) {
     struct thread_contexts *contexts = runner->contexts;
-    if (tasks->first_wave == tasks->end_wave) return WEFT_OK;
-    if (links_are_dirty(runner->sync_point->links) && settle_links(runner) != WEFT_OK)
-        return weft_last_status();
-    store_collect_lists(contexts->store);
-    if (prepare_tasks(runner, plan, tasks) != WEFT_OK) return report(runner);
-    number_callbacks(runner, tasks);
+    struct store *store = contexts->store;
+    if (settle_links(runner) != WEFT_OK) return weft_last_status();
+    store_collect_lists(store);
+    if (store_agree(store, prepare_tasks(runner, plan, tasks), "run systems") != WEFT_OK)
+        return report(runner);
+    weft__number_tasks(runner, tasks->begin, tasks->end);
+    if (store->regions) note_written_positions(store, tasks);
 
     *runner->in_callback = true;
     for (size_t i = tasks->first_wave; i < tasks->end_wave; i++)
         weft__wave_run(&plan->waves.items[i], contexts, now);
     weft_status status = WEFT_OK;
     if (sync_point_is_due(runner->sync_point)) {
-        contexts->store->next_unit =
-            max_size(contexts->store->next_unit, weft__contexts_last_spawned(contexts) + 1);
+        if (!store->regions)
+            store->next_unit =
+                max_size(store->next_unit, weft__contexts_last_spawned(contexts) + 1);
         status = weft__sync_point_run(runner->sync_point, weft__contexts_join_journals(contexts));
     }
     *runner->in_callback = false;
     return status;
+}
+
+static weft_status run_phase(struct runner *runner, const struct plan *plan,
+                             const struct task_range *tasks, const struct frame_time *now) {
+    if (tasks->first_wave == tasks->end_wave) return WEFT_OK;
+    const weft_status status = run_tasks(runner, plan, tasks, now);
+    return status == WEFT_OK ? settle_regions(runner, everything) : status;
 }
 
 void weft__runner_fail(struct runner *runner, const char *message) {
@@ -181,7 +178,7 @@ static weft_status run_plan(struct runner *runner, struct group *group,
                             const struct frame_time *now) {
     const struct plan *plan = &group->plan;
     weft_status status =
-        links_are_dirty(runner->sync_point->links) ? settle_links(runner) : WEFT_OK;
+        store_of(runner)->regions ? settle_regions(runner, everything) : settle_links(runner);
     for (size_t next = 0; status == WEFT_OK && next < plan->tasks.count;) {
         const uint64_t known = runner->systems->latest_start;
         const struct task_range tasks = find_tasks(plan, plan->tasks.items + next, now->frame);
@@ -192,8 +189,9 @@ static weft_status run_plan(struct runner *runner, struct group *group,
         const struct system *exclusive = ends_at_exclusive ? tasks.end->system : NULL;
         next += ends_at_exclusive;
 
-        status = run_tasks(runner, plan, &tasks, now);
+        status = run_phase(runner, plan, &tasks, now);
         if (status == WEFT_OK && exclusive) status = run_exclusive(runner, exclusive);
+        if (status == WEFT_OK && exclusive) status = settle_regions(runner, everything);
         if (status != WEFT_OK || known == runner->systems->latest_start) continue;
         if (!admit_start_systems(runner, group, next, known, exclusive, phase))
             status = report(runner);
@@ -268,6 +266,15 @@ static weft_status check_measured(const struct system *system) {
                      system->desc.name, weft__module_name(module), weft__module_name(module));
 }
 
+/* A plain system may be the one that gives dealt units their positions, so they stay until it has
+ * run. A measurement moves none, unless it needs whole trees. */
+static struct placing placing_before(const struct system *system) {
+    const bool looks_around =
+        !system->callback.measured && (system->callback.uses.accesses & (ACCESS(NEAR) | HAS_ENDS));
+    return (struct placing){looks_around,
+                            looks_around || system->desc.parents_first || system->desc.spawns};
+}
+
 static weft_status run_once(struct runner *runner, const weft_system_desc *desc,
                             const weft_module *measured) {
     struct system *system = &runner->once;
@@ -286,8 +293,9 @@ static weft_status run_once(struct runner *runner, const weft_system_desc *desc,
     weft__system_hold_resources(system, false);
     system->due = true;
     struct task *task = runner->once_plan.tasks.items;
-    return run_tasks(runner, &runner->once_plan, &(struct task_range){task, task + 1, 0, 1},
-                     &runner->now);
+    const struct task_range tasks = {task, task + 1, 0, 1};
+    if (settle_regions(runner, placing_before(system)) != WEFT_OK) return weft_last_status();
+    return (measured ? run_tasks : run_phase)(runner, &runner->once_plan, &tasks, &runner->now);
 }
 
 weft_status weft__runner_run_once(struct runner *runner, const weft_system_desc *desc,
@@ -334,15 +342,27 @@ static void end_frame(struct runner *runner) {
     runner->drawing_walks = 0;
 }
 
+/* Timed messages are delivered with no sync point, so the round also counts those that are
+ * unmatched. */
+weft_status weft__runner_conclude(const struct runner *runner, weft_status status) {
+    const uint64_t unmatched = runner->systems->mail->unmatched;
+    struct tally all = {.sums = {unmatched}};
+    const weft_status agreed = weft__ranks_conclude(store_of(runner)->ranks, status, &all);
+    if (agreed == WEFT_OK)
+        runner->sync_point->routing->elsewhere.unmatched = all.sums[0] - unmatched;
+    return agreed == WEFT_OK || status != WEFT_OK ? agreed : report(runner);
+}
+
 weft_status weft__runner_step(struct runner *runner) {
     struct timeline *timeline = store_of(runner)->workers->timeline;
     const uint64_t begin = timeline ? weft__timeline_begin_frame(timeline) : 0;
     runner->next_dt = runner->now.dt;
     runner->contexts->in_frame = true;
-    const weft_status status =
+    weft_status status =
         weft__mail_begin_frame(runner->systems->mail, runner->now.frame) == WEFT_OK
             ? weft__runner_run_group(runner, &runner->systems->frame, runner->now.dt)
             : report(runner);
+    if (store_of(runner)->regions) status = weft__runner_conclude(runner, status);
     runner->contexts->in_frame = false;
     if (timeline) weft__timeline_end_frame(timeline, begin);
     if (status == WEFT_OK) end_frame(runner);

@@ -2,6 +2,7 @@
 #ifndef WEFT_SCHEDULE_RUNNER_H
 #define WEFT_SCHEDULE_RUNNER_H
 
+#include "schedule/placement.h"
 #include "schedule/sync_point.h"
 #include "schedule/systems.h"
 
@@ -41,6 +42,11 @@ weft_status weft__runner_run_group(struct runner *runner, struct group *group, d
 weft_status weft__runner_run_once(struct runner *runner, const weft_system_desc *desc,
                                   const weft_module *measured, void *total);
 weft_status weft__runner_step(struct runner *runner);
+/* So that no system meets a link whose end is not alive, whatever has been written. With regions it
+ * also moves the units that are `wanted` to where they belong. */
+weft_status weft__runner_settle(struct runner *runner, struct placing wanted);
+/* The last round of a public call, whose own failure has been logged. A step makes it itself. */
+weft_status weft__runner_conclude(const struct runner *runner, weft_status status);
 /* Fails the run of the exclusive system that is running. */
 void weft__runner_fail(struct runner *runner, const char *message);
 

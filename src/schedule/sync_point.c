@@ -21,7 +21,8 @@ static weft_status plan(const struct sync_point *point, struct journal *journal,
     weft_status status = weft__hierarchy_replay(links, journal, added);
     if (status == WEFT_OK) status = weft__sync_plan(sync, journal);
     if (status != WEFT_OK || !links->types.count) return status;
-    if (!sync->destroys && !sync->links && !links->orphans.count) return WEFT_OK;
+    if (!sync->destroys && !sync->links && !links->orphans.count && !store_is_shared(sync->store))
+        return WEFT_OK;
     weft__sync_unlink(sync);
     size_t cascaded = 0;
     status = weft__links_cascade(links, sync, journal, &cascaded);
@@ -30,18 +31,35 @@ static weft_status plan(const struct sync_point *point, struct journal *journal,
 }
 
 /* All that can fail. */
-static weft_status prepare(const struct sync_point *point, struct journal *journal, size_t *added) {
-    weft_status status = plan(point, journal, added);
-    const bool is_heard = point->sync->owning || point->observers->all.count;
-    point->sync->dying_child_count = 0;
-    if (status == WEFT_OK && is_heard && hierarchy_has_units(point->links) &&
-        !weft__hierarchy_order_deaths(point->links, point->sync))
-        status = WEFT_NO_MEMORY;
-    if (status == WEFT_OK) status = weft__sync_reserve(point->sync);
+static weft_status reserve(const struct sync_point *point, const struct journal *journal) {
+    struct sync *sync = point->sync;
+    const bool is_heard = sync->owning || point->observers->all.count;
+    sync->dying_child_count = 0;
+    if (is_heard && hierarchy_has_units(point->links) &&
+        !weft__hierarchy_order_deaths(point->links, sync))
+        return WEFT_NO_MEMORY;
+    weft_status status =
+        store_is_shared(sync->store) ? weft__routing_reserve_names(point->routing) : WEFT_OK;
+    if (status == WEFT_OK) status = weft__sync_reserve(sync);
     if (status == WEFT_OK && !weft__observers_find_changes(point->observers))
         status = WEFT_NO_MEMORY;
-    if (status == WEFT_OK) status = weft__mail_reserve(&point->sync->mail, journal);
-    if (status != WEFT_OK) weft__sync_abandon(point->sync);
+    if (status == WEFT_OK) status = weft__mail_reserve(&sync->mail, journal);
+    if (status != WEFT_OK || store_agree(sync->store, WEFT_OK, "commit") == WEFT_OK) return status;
+    weft__mail_abandon(&sync->mail, journal);
+    return weft_last_status();
+}
+
+/* All that can fail. */
+static weft_status prepare(const struct sync_point *point, struct journal *journal, size_t *added) {
+    weft_status status = store_is_shared(point->sync->store)
+                             ? weft__routing_deliver(point->routing, journal)
+                             : WEFT_OK;
+    if (status != WEFT_OK) return status;
+    status = plan(point, journal, added);
+    if (status == WEFT_OK) status = reserve(point, journal);
+    if (status == WEFT_OK) return WEFT_OK;
+    weft__sync_abandon(point->sync);
+    weft__routing_drop_names(point->routing);
     return status;
 }
 
@@ -53,11 +71,16 @@ static void commit(const struct sync_point *point, size_t added) {
     point->links->orphans.count = 0;
     point->links->dirty = false;
     if (point->sync->links) weft__links_touch_commands(point->links, point->sync);
+    if (!point->sync->store->regions) return;
+    point->sync->store->regions->moved |= point->sync->entries.count > 0;
+    weft__routing_apply_names(point->routing);
+    weft__routing_recount(point->routing);
 }
 
 static weft_status apply(const struct sync_point *point, struct journal *journal) {
     size_t added = 0;
     if (prepare(point, journal, &added) != WEFT_OK) {
+        store_agree(point->sync->store, weft_last_status(), "fail");
         weft__error_explain("the commands were discarded");
         return weft__log_failure(point->contexts->log);
     }
@@ -93,9 +116,45 @@ static weft_status apply_rounds(const struct sync_point *point, struct journal *
     return status;
 }
 
+static bool has_renames(const struct journal *journal) {
+    for (const struct segment *segment = journal->first; segment; segment = segment->next)
+        if (segment->renames) return true;
+    return false;
+}
+
+/* A failure of another rank's is logged here too. */
+static weft_status agree_on_work(const struct sync_point *point, struct tally *work) {
+    const weft_status own = weft__contexts_first_failure(point->contexts);
+    const weft_status status =
+        weft__ranks_agree(point->sync->store->ranks, own, "sync point", work);
+    return status == WEFT_OK || own != WEFT_OK ? status : weft__log_failure(point->contexts->log);
+}
+
+/* The same with regions, where a rank that has nothing to apply must still take part. */
+static weft_status apply_rounds_together(const struct sync_point *point, struct journal *journal) {
+    enum { WORK, RENAMES, OBSERVERS_WORK };
+    struct store *store = point->sync->store;
+    for (size_t round = 0;; round++) {
+        weft__routing_count_births(store, journal);
+        struct tally all = {
+            .sums = {journal->first || (round == 0 && links_are_dirty(point->links)),
+                     has_renames(journal), point->contexts->items->journals != NULL}};
+        if (agree_on_work(point, &all) != WEFT_OK) return weft_last_status();
+        if (!all.sums[WORK] && !all.sums[OBSERVERS_WORK]) return WEFT_OK;
+        if (round > WEFT_MAX_ROUNDS && journal->first) return refuse_round(point);
+
+        point->routing->names_matter = all.sums[RENAMES] || store->names.texts.count;
+        const weft_status status = all.sums[WORK] ? apply(point, journal) : WEFT_OK;
+        if (!point->observers->all.count || store->ranks->failure != WEFT_OK) return status;
+        *journal = weft__contexts_join_journals(point->contexts);
+    }
+}
+
 void weft__sync_point_discard(const struct sync_point *point) {
     if (point->observers->journal) weft__journal_discard(point->observers->journal);
     point->observers->journal = NULL;
+    if (point->contexts->store->regions)
+        weft__journal_discard((struct journal[]){weft__contexts_join_journals(point->contexts)});
     weft__contexts_clear(point->contexts);
 }
 
@@ -105,7 +164,8 @@ weft_status weft__sync_point_run(struct sync_point *point, struct journal journa
     const uint64_t begin = timeline ? weft__clock_now() : 0;
     atomic_store_32(&point->busy, 1);
     weft__workers_begin_stages(point->contexts->store->workers);
-    const weft_status status = apply_rounds(point, &journal);
+    const weft_status status = point->sync->store->regions ? apply_rounds_together(point, &journal)
+                                                           : apply_rounds(point, &journal);
     weft__workers_end_stages(point->contexts->store->workers);
     atomic_store_32(&point->busy, 0);
     weft__journal_discard(&journal);

@@ -4,6 +4,7 @@
 #define WEFT_SCHEDULE_SYNC_POINT_H
 
 #include "links/links.h"
+#include "routing/routing.h"
 #include "schedule/observers.h"
 
 struct sync_point {
@@ -11,6 +12,7 @@ struct sync_point {
     struct sync *sync;
     struct observers *observers;
     struct links *links;
+    struct routing *routing;
     uint32_t busy; /* atomic: the arrays of `sync` and `observers` are in use, or are being freed */
 };
 
@@ -19,7 +21,8 @@ struct sync_point {
 weft_status weft__sync_point_run(struct sync_point *point, struct journal journal);
 /* Whether it would have anything to do. */
 static inline bool sync_point_is_due(const struct sync_point *point) {
-    return point->contexts->used || links_are_dirty(point->links);
+    return point->contexts->used || links_are_dirty(point->links) ||
+           point->contexts->store->regions;
 }
 
 /* Forgets the observers' commands, and all failures. */

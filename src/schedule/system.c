@@ -68,6 +68,30 @@ static size_t finest_rows(const struct system *system) {
     return max_size(heavy ? 1 : 1 << ALIGNED_SHIFT, rows_for_shares(uses));
 }
 
+static weft_status check_for_regions(const struct uses *uses) {
+    for (const struct use *use = uses->items; use < uses->items + uses->count; use++) {
+        const weft_module *module = use->module;
+        if ((uses->accesses & (SELECTS | HAS_ENDS)) && (use->accesses & CHANGES_RESOURCE) &&
+            module->size)
+            return error_set(WEFT_INVALID,
+                             "it writes resource %s from its chunks, which with regions would "
+                             "change on one rank alone: use WEFT_REDUCES, or a mesh",
+                             module->name);
+        if ((use->accesses & ACCESS(READ_ENDS)) && module_owns(module))
+            return error_set(WEFT_INVALID,
+                             "it reads its ends' %s, which %s, and with regions an end may be on "
+                             "another rank: copy what it needs into a plain module",
+                             module->name, how_module_owns(module));
+    }
+    return WEFT_OK;
+}
+
+weft_status weft__system_check_regions(const struct system *system) {
+    if (check_for_regions(&system->callback.uses) == WEFT_OK) return WEFT_OK;
+    weft__error_explain("system " NAME, system->desc.name);
+    return WEFT_INVALID;
+}
+
 static weft_status read_node(struct system *system, struct families *families,
                              const weft_world *world) {
     struct uses *uses = &system->callback.uses;
@@ -78,6 +102,7 @@ static weft_status read_node(struct system *system, struct families *families,
         status = weft__drivers_choose(&system->desc, uses, &system->driver);
     if (status == WEFT_OK && !system->desc.serial) status = check_look_ups(uses);
     if (system->desc.parents_first) uses->accesses |= ACCESS(LINKS); /* every row has an end */
+    if (status == WEFT_OK && families->store->regions) status = check_for_regions(uses);
     system->family = NULL;
     if (status != WEFT_OK || !(uses->accesses & SELECTS)) return status;
     system->family = weft__families_get(families, uses);
@@ -98,6 +123,8 @@ weft_status weft__system_describe(struct system *system, const weft_system_desc 
     system->callback.name = desc->name;
     system->callback.context = desc->context;
     system->callback.spawns = desc->spawns;
+    system->callback.regions.count = 0;
+    system->callback.find_end = NULL;
     system->name_key = weft__map_text_key(desc->name);
     system->mode = mode_of(system);
     system->least_rows = least_rows_of(&system->callback);
@@ -161,6 +188,8 @@ void weft__system_stop_listening(struct system *system, struct mail *mail) {
 void weft__system_trim(struct system *system, struct heap *heap) {
     if (system->driver_memory) system->driver_memory->release(system->driver_memory, heap);
     system->driver_memory = NULL;
+    array_free(heap, &system->callback.regions);
+    weft__value_array_free(heap, &system->callback.totals);
     for (size_t i = 0; i < WEFT_MAX_TERMS; i++) {
         struct mailbox *mailbox = system->callback.mailboxes[i];
         if (mailbox) weft__mailbox_free_index(heap, mailbox);
@@ -203,8 +232,12 @@ unsigned weft__system_chunk_shift(const struct system *system, const struct tabl
     const size_t wanted = log2_ceil(max_size(CHUNK_BYTES / table->row_bytes, system->least_rows));
     const size_t for_table =
         max_size(min_size(wanted, log2_floor(table->count / CHUNKS_A_TABLE)), ALIGNED_SHIFT);
-    const size_t for_threads = max_size(log2_floor(system->family->list.rows / CHUNKS_A_SYSTEM),
-                                        log2_ceil(finest_rows(system)));
+    /* How many rows other regions have here depends on the ranks. */
+    const size_t rows = table->region == NO_REGION
+                            ? system->family->list.rows
+                            : table->count * system->family->families->store->regions->count;
+    const size_t for_threads =
+        max_size(log2_floor(rows / CHUNKS_A_SYSTEM), log2_ceil(finest_rows(system)));
     const size_t automatic = keeping_alignment(min_size(for_table, for_threads), table);
     return (unsigned)min_size(system->desc.grain ? log2_floor(system->desc.grain) : automatic,
                               table->shift);

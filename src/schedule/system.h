@@ -54,6 +54,8 @@ void weft__system_hold_resources(const struct system *system, bool for_good);
 /* Its mailboxes and its watches, which only a system that is added has. */
 weft_status weft__system_start_listening(struct system *system, struct mail *mail);
 void weft__system_stop_listening(struct system *system, struct mail *mail);
+/* Whether a world with regions can run it. */
+weft_status weft__system_check_regions(const struct system *system);
 /* Frees what it keeps between runs. */
 void weft__system_trim(struct system *system, struct heap *heap);
 

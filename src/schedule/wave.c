@@ -59,7 +59,8 @@ static size_t choose_jobs(const struct wave *wave, const struct workers *workers
 static bool reserve_for(struct system *system, const struct store *store) {
     struct callback *callback = &system->callback;
     if ((callback->uses.accesses & REDUCES) &&
-        !weft__reduce_reserve(store->heap, callback, system->chunk_count))
+        (!weft__reduce_reserve(store->heap, callback, system->chunk_count) ||
+         (store->regions && !weft__reduce_reserve_regions(store, callback))))
         return false;
     for (size_t i = 0; (callback->uses.accesses & ACCESS(RECEIVE)) && i < callback->uses.count; i++)
         if (callback->mailboxes[i] &&
@@ -117,7 +118,9 @@ weft_status weft__wave_prepare(struct wave *wave, struct thread_contexts *contex
     const struct store *store = contexts->store;
     size_t slices = 0;
     for (struct pass *pass = wave->passes[0]; pass < wave->passes[RUN_EXCLUSIVE]; pass++) {
-        if (!weft__pass_prepare(pass, store->heap)) return WEFT_NO_MEMORY;
+        if (!weft__pass_prepare(pass, store->heap) ||
+            (store->regions && !weft__pass_find_regions(pass, store)))
+            return WEFT_NO_MEMORY;
         if (prepare_drivers(pass, contexts) != WEFT_OK) return weft_last_status();
         if (pass->mode == RUN_PARALLEL) slices += pass->slice_count;
     }
@@ -188,6 +191,16 @@ static void note_cost(struct wave *wave, const struct running *running, size_t j
     wave->cost_chunks = wave->chunks;
 }
 
+/* For a failure of the library's own, which is the last error. The other ranks hear of it at once,
+ * since this one leaves out the system's remaining rounds. */
+static void fail_system(const struct system *system, struct thread_contexts *contexts,
+                        weft_status status) {
+    if (contexts->store->regions) contexts->store->ranks->precedence = system->callback.order;
+    store_agree(contexts->store, status, "fail");
+    weft__chunk_fail(&(struct chunk_context){
+        .callback = &system->callback, .contexts = contexts, .thread = contexts->items});
+}
+
 static void run_driver(const struct pass *pass, struct thread_contexts *contexts,
                        const struct frame_time *now) {
     struct system *system = pass->members[0];
@@ -195,11 +208,8 @@ static void run_driver(const struct pass *pass, struct thread_contexts *contexts
     const uint64_t begin = timeline ? weft__clock_now() : 0;
     const weft_status status =
         system->driver->run(system, pass, &(struct job_context){.contexts = contexts, .now = now});
-    if (status != WEFT_OK) {
-        weft__error_format(status, "%s", system->driver->last_error());
-        weft__chunk_fail(&(struct chunk_context){
-            .callback = &system->callback, .contexts = contexts, .thread = contexts->items});
-    }
+    if (status != WEFT_OK)
+        fail_system(system, contexts, error_set(status, "%s", system->driver->last_error()));
     if (timeline) weft__timeline_mark_system(timeline, 0, system->label, begin);
 }
 
@@ -211,9 +221,18 @@ static void begin_system(const struct system *system, struct thread_contexts *co
             weft__mailbox_build_index(contexts->store->workers, system->callback.mailboxes[i]);
 }
 
-static void end_system(const struct system *system, const struct thread_contexts *contexts) {
-    if (system->callback.uses.accesses & REDUCES)
+static void finish_reductions(const struct system *system, struct thread_contexts *contexts) {
+    if (contexts->store->ranks->failure != WEFT_OK) return;
+    const weft_status status =
+        system->callback.regions.count ? store_agree(contexts->store, WEFT_OK, "reduce") : WEFT_OK;
+    if (status == WEFT_OK)
         weft__reduce_finish(contexts, &system->callback, system->chunk_count);
+    else
+        fail_system(system, contexts, status);
+}
+
+static void end_system(const struct system *system, struct thread_contexts *contexts) {
+    if (system->callback.uses.accesses & REDUCES) finish_reductions(system, contexts);
     for (size_t i = 0;
          (system->callback.uses.accesses & ACCESS(RECEIVE)) && i < system->callback.uses.count; i++)
         if (system->callback.mailboxes[i]) system->callback.mailboxes[i]->recipients.count = 0;
@@ -230,7 +249,8 @@ void weft__wave_run(struct wave *wave, struct thread_contexts *contexts,
 
     for (const struct pass *pass = wave->passes[RUN_DRIVEN]; pass < wave->passes[RUN_EXCLUSIVE];
          pass++)
-        if (pass->members[0]->due) run_driver(pass, contexts, now);
+        if (pass->members[0]->due && contexts->store->ranks->failure == WEFT_OK)
+            run_driver(pass, contexts, now);
     if (wave->chunks) {
         struct running running = {
             wave,

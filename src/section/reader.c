@@ -48,6 +48,15 @@ uint64_t weft__read_number(struct reader *reader) {
     return weft__read_bytes(reader, &number, sizeof number) ? number : 0;
 }
 
+uint32_t weft__read_region(struct reader *reader) {
+    const uint64_t region = weft__read_number(reader);
+    return weft__reader_expect(reader,
+                               region >= reader->first_region && region < reader->end_region,
+                               "a region is out of place")
+               ? (uint32_t)region
+               : 0;
+}
+
 double weft__read_real(struct reader *reader) {
     double real;
     return weft__read_bytes(reader, &real, sizeof real) ? real : 0;

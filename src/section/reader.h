@@ -41,6 +41,8 @@ struct reader {
     /* What earlier sections have read, for later ones to check against. */
     weft_unit next_unit;
     const struct directory *units;
+    uint32_t first_region, end_region; /* that this rank is to hold */
+    const weft_unit *next_in_region;   /* of those */
 };
 
 static inline bool reader_ok(const struct reader *reader) {
@@ -67,6 +69,8 @@ bool weft__reader_holds(struct reader *reader, size_t count, size_t size);
 /* Tells the user what a checkpoint had, and the world will not. */
 void weft__reader_notice(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* One of those that this rank is to hold. */
+uint32_t weft__read_region(struct reader *reader);
 bool weft__read_bytes(struct reader *reader, void *to, size_t size);
 uint64_t weft__read_number(struct reader *reader);
 double weft__read_real(struct reader *reader);

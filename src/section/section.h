@@ -28,6 +28,14 @@ struct section {
     void (*commit)(weft_world *world, void *staged);
     /* Frees what is still staged, whether or not it was prepared or committed. Optional. */
     void (*release)(weft_world *world, void *staged);
+    /* In a world with regions. One that is regional writes something for each region, and reads
+     * what it wrote for several, one after another. */
+    bool regional;
+    /* Before it is hashed or saved: puts in a fixed order what follows the ranks. Optional. */
+    bool (*arrange)(weft_world *world);
+    /* `commit` for regions that come from another rank, beside those that stay. It is for what does
+     * not travel with the units. Optional. */
+    void (*adopt)(weft_world *world, void *staged);
 };
 
 #endif

@@ -96,6 +96,8 @@ static void release_memory(struct driver_memory *header, struct heap *heap) {
     }
     array_free(heap, &memory->places);
     array_free(heap, &memory->points);
+    weft__halo_free(heap, &memory->halo);
+    weft__id_map_free(heap, &memory->borrowed);
     weft__bucket_sort_free(heap, &memory->by_owner);
     weft__value_array_free(heap, &memory->samples);
     array_free(heap, &memory->logs);

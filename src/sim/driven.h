@@ -4,6 +4,7 @@
 
 #include "schedule/driver.h"
 #include "sim/ends/depths.h"
+#include "sim/ends/halo.h"
 #include "sim/events/picks.h"
 #include "sim/space/space.h"
 #include "support/bucket_sort.h"
@@ -26,6 +27,8 @@ struct run_memory {
     const weft_family *placed_family; /* these three say what `places` is of */
     const struct link_type *placed_link;
     uint64_t placed_version;
+    struct halo halo;       /* with regions, of the ends in others */
+    struct id_map borrowed; /* those of the region in hand: 1 + the index of each in the halo */
 
     /* With meshes. */
     struct mesh *meshes[WEFT_MAX_TERMS];

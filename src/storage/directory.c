@@ -167,6 +167,43 @@ bool weft__directory_reserve(struct heap *heap, const struct workers *workers,
     return true;
 }
 
+/* The latest ids get a page if they are enough for one. */
+static bool settle_expected(struct heap *heap, struct directory *directory,
+                            struct expected_ids *expected) {
+    const size_t count = expected->in_page;
+    expected->in_page = 0;
+    if (!count || map_get(&directory->pages, expected->page)) return true;
+    if (count <= (size_t)4 * SPARSE_PAGE) {
+        expected->hashed += count;
+        return true;
+    }
+    if (!reserve_pages(heap, directory, 1)) return false;
+    take_page(directory, expected->page);
+    clear_pages(directory->all_pages.items, directory->pages.count - 1, directory->pages.count);
+    directory->unswept++;
+    return true;
+}
+
+bool weft__directory_expect(struct heap *heap, struct directory *directory,
+                            struct expected_ids *expected, weft_unit unit) {
+    /* Only now, since a later sweep could retire a page that is being counted on. */
+    if (!expected->swept && !sweep(heap, directory, SWEPT_A_PAGE * directory->unswept, NO_PAGE))
+        return false;
+    if (!expected->swept) directory->unswept = 0;
+    expected->swept = true;
+    if (unit / PAGE_IDS != expected->page && !settle_expected(heap, directory, expected))
+        return false;
+    expected->page = unit / PAGE_IDS;
+    expected->in_page++;
+    return true;
+}
+
+bool weft__directory_reserve_expected(struct heap *heap, struct directory *directory,
+                                      struct expected_ids *expected) {
+    return settle_expected(heap, directory, expected) &&
+           weft__id_hash_reserve(heap, &directory->hashed, expected->hashed);
+}
+
 /* Counts a sample of the ids by their pages. The steps vary, so that rows that repeat in a
  * pattern are sampled fairly. */
 static bool sample_pages(struct heap *heap, struct map *counts, const struct id_run *runs,

@@ -65,6 +65,7 @@ struct directory {
 
     ARRAY(struct id_page) all_pages; /* the first `pages.count` are in use, and the rest spare */
     size_t sweep_at;                 /* the next to be checked for sparseness */
+    size_t unswept; /* pages that weft__directory_expect has taken since it swept */
     ARRAY(struct page_slab) slabs;
 };
 
@@ -85,6 +86,18 @@ struct id_run {
 /* The ids must be above all that it holds. */
 bool weft__directory_reserve(struct heap *heap, const struct workers *workers,
                              struct directory *directory, struct new_ids ids);
+/* For ids in no order, as a world with regions has. Each is told to weft__directory_expect, and
+ * then the rest of the room is made. Zeroed, it has none. */
+struct expected_ids {
+    uint64_t page;
+    size_t in_page; /* of the latest ids, which lie in that one */
+    size_t hashed;
+    bool swept;
+};
+bool weft__directory_expect(struct heap *heap, struct directory *directory,
+                            struct expected_ids *expected, weft_unit unit);
+bool weft__directory_reserve_expected(struct heap *heap, struct directory *directory,
+                                      struct expected_ids *expected);
 /* Fills an empty directory, in parallel. Of an id that stands twice, it keeps either place. */
 bool weft__directory_build(struct heap *heap, const struct workers *workers,
                            struct directory *directory, const struct id_run *runs, size_t count);

@@ -40,4 +40,5 @@ void weft__names_free(struct heap *heap, struct names *names) {
     weft__names_clear(heap, names);
     weft__map_free(heap, &names->texts);
     weft__map_free(heap, &names->units);
+    array_free(heap, &names->in_order);
 }

@@ -6,8 +6,9 @@
 
 /* Zeroed, it is empty. */
 struct names {
-    struct map texts; /* by unit */
-    struct map units; /* by the key of the text */
+    struct map texts;          /* by unit */
+    struct map units;          /* by the key of the text */
+    ARRAY(weft_unit) in_order; /* with regions, while they are hashed or saved */
 };
 
 bool weft__names_reserve(struct heap *heap, struct names *names, size_t more);

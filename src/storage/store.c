@@ -40,15 +40,25 @@ void weft__store_free(struct store *store) {
     weft__types_free(&store->types);
 }
 
+weft_status weft__store_check_room(const struct store *store, size_t units) {
+    const size_t living = store_unit_count(store);
+    if (units <= WEFT_MAX_UNITS - living) return WEFT_OK;
+    return error_set(WEFT_LIMIT, "%zu more units, beside %zu, are too many: the limit is %u", units,
+                     living, WEFT_MAX_UNITS);
+}
+
 weft_status weft__store_reserve_ids(struct store *store, weft_unit first, weft_unit end,
                                     size_t count) {
-    const size_t living = store_unit_count(store);
-    if (count > WEFT_MAX_UNITS - living)
-        return error_set(WEFT_LIMIT, "%zu more units, beside %zu, are too many: the limit is %u",
-                         count, living, WEFT_MAX_UNITS);
+    ASSERT(!store->regions);
+    if (weft__store_check_room(store, count) != WEFT_OK) return WEFT_LIMIT;
     if (store->next_unit >= LAST_UNIT)
         return error_set(WEFT_LIMIT, "the world has used up its unit ids: the limit is 2^62");
-    const struct new_ids ids = {first, end, count, living};
+    if (ranks_are_many(store->ranks))
+        return error_set(WEFT_INVALID,
+                         "a world on %u ranks has no place for units yet: call weft_space_set with "
+                         ".regions first",
+                         store->ranks->count);
+    const struct new_ids ids = {first, end, count, store_unit_count(store)};
     return weft__directory_reserve(store->heap, store->workers, &store->directory, ids)
                ? WEFT_OK
                : WEFT_NO_MEMORY;

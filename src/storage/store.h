@@ -4,6 +4,7 @@
 
 #include "storage/directory.h"
 #include "storage/names.h"
+#include "storage/regions.h"
 #include "storage/table_list.h"
 #include "types/lists.h"
 #include "types/resources.h"
@@ -46,6 +47,8 @@ struct store {
     struct heap *heap;
     const struct workers *workers;
     struct map tables_by_key;
+    struct ranks *ranks;
+    struct regions *regions; /* NULL: the world has none */
     ARRAY(struct hidden_column *) hidden;
     struct column_set new_columns; /* of the table that is being made */
     struct block outgrown;         /* see weft__table_grow. It was a block of `outgrown_by`. */
@@ -84,6 +87,11 @@ const weft_module *weft__store_add_hidden(struct store *store, const weft_module
 /* Makes room in the directory for `count` of the ids from `first` up to `end`. Slots may move. */
 weft_status weft__store_reserve_ids(struct store *store, weft_unit first, weft_unit end,
                                     size_t count);
+/* Whether so many more may live in this process. */
+weft_status weft__store_check_room(const struct store *store, size_t units);
+/* The table of the same modules in a region. NULL: failure. */
+struct table *weft__store_in_region(struct store *store, const struct table *table,
+                                    uint32_t region);
 /* Appends a column of ids, for weft__directory_build. `index` is that of their table. */
 bool weft__id_runs_add(struct heap *heap, id_runs *runs, const struct sequence *ids,
                        uint32_t index);
@@ -116,6 +124,35 @@ static inline weft_status store_reserve_rows(struct store *store, struct table *
     return rows <= table->capacity ? WEFT_OK : weft__store_grow_table(store, table, rows);
 }
 
+/* Whether other ranks hold some of the units. */
+static inline bool store_is_shared(const struct store *store) {
+    return UNLIKELY(store->regions) && ranks_are_many(store->ranks);
+}
+
+/* A round, in a world that has regions. */
+static inline weft_status store_agree(const struct store *store, weft_status status,
+                                      const char *name) {
+    return store->regions ? weft__ranks_agree(store->ranks, status, name, NULL) : status;
+}
+
+/* The counter that a region's ids come from, or with NO_REGION those of immediate calls. */
+static inline weft_unit *store_counter(struct store *store, uint32_t region) {
+    return region == NO_REGION ? &store->next_unit : &store->regions->all[region].next_unit;
+}
+
+/* False only if this rank knows that no unit has been given the id. */
+static inline bool store_may_have_given(const struct store *store, weft_unit unit) {
+    if (!store->regions || !(unit >> COUNT_BITS)) return unit < store->next_unit;
+    const uint32_t region = weft__birth_region(store->regions, unit);
+    return !holds_region(store->regions, region) || unit < store->regions->all[region].next_unit;
+}
+
+/* On the stepping thread, for a module that may be written with no command. */
+static inline void store_note_write(const struct store *store, const weft_module *module) {
+    if (UNLIKELY(store->regions) && module == store->regions->position)
+        store->regions->moved = true;
+}
+
 static inline struct table *store_table_at(const struct store *store, struct place place) {
     ASSERT(place.table < store->tables.count);
     return store->tables.items[place.table];
@@ -125,6 +162,12 @@ static inline struct table *store_table_at(const struct store *store, struct pla
 static inline struct table *store_table_of(const struct store *store, weft_unit unit) {
     const struct slot *slot = directory_find(&store->directory, unit);
     return slot ? store_table_at(store, slot->place) : NULL;
+}
+
+/* NO_REGION if the unit is not here, or the world has none. */
+static inline uint32_t store_region_of(const struct store *store, weft_unit unit) {
+    const struct table *table = store_table_of(store, unit);
+    return table ? table->region : NO_REGION;
 }
 
 /* NULL if the unit is not alive, or lacks the module. */

@@ -90,8 +90,21 @@ static struct table *create_table(struct store *store) {
     return weft__table_create(store->heap, set);
 }
 
+static weft_status check_travel(const struct store *store) {
+    for (size_t i = 0; store->regions && i < store->new_columns.types.count; i++) {
+        const weft_module *module = store->new_columns.types.items[i]->module;
+        if (module->destroy && !module->save)
+            return error_set(WEFT_INVALID,
+                             "module %s owns memory, and in a world with regions its units may "
+                             "move to another rank: give it save and load hooks",
+                             module->name);
+    }
+    return WEFT_OK;
+}
+
 static struct table *make_table_of_set(struct store *store) {
-    if (sort_set(store) != WEFT_OK || !array_make_room(store->heap, &store->tables) ||
+    if (sort_set(store) != WEFT_OK || check_travel(store) != WEFT_OK ||
+        !array_make_room(store->heap, &store->tables) ||
         !weft__map_reserve(store->heap, &store->tables_by_key, 1))
         return NULL;
     struct table *table = create_table(store);
@@ -140,6 +153,14 @@ struct table *weft__store_toggled(struct store *store, const struct table *table
         array_push(&set->types, type);
     }
     return make_table_of_set(store);
+}
+
+struct table *weft__store_in_region(struct store *store, const struct table *table,
+                                    uint32_t region) {
+    if (table->region == region) return owned(table);
+    const weft_module *tags[2] = {&store->regions->all[region].tag};
+    if (table->region != NO_REGION) tags[1] = &store->regions->all[table->region].tag;
+    return weft__store_toggled(store, table, tags, tags[1] ? 2 : 1);
 }
 
 struct table *weft__store_make_twin(struct store *store, const struct table *table) {

@@ -34,6 +34,7 @@ static void add_module(struct table *table, const struct type *type) {
     table->has_parent |= module_is_parent(module);
     table->disabled |= module_is_disabled(module);
     if (type->is_state) table->state = state_of_type(type);
+    if (type->is_region) table->region = type->index;
 }
 
 struct table *weft__table_create(struct heap *heap, const struct column_set *set) {
@@ -49,6 +50,7 @@ struct table *weft__table_create(struct heap *heap, const struct column_set *set
         return NULL;
     }
     table->align = CACHE_LINE;
+    table->region = NO_REGION;
     table->row_bytes = sizeof(weft_unit);
     for (size_t i = 0; i < set->types.count; i++) add_module(table, set->types.items[i]);
     table->columns[table->all_columns++] =

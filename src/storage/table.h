@@ -11,6 +11,8 @@
 #include "types/state.h"
 
 enum { GROUP_ROWS = 64 };
+
+#define NO_REGION UINT32_MAX
 struct column {
     const weft_module *module;
     size_t size;             /* of one value */
@@ -54,6 +56,7 @@ struct table {
     size_t block_bytes, align;
     uint64_t key; /* the sum of module_key over the columns */
     const struct state *state;
+    uint32_t region;        /* or NO_REGION: see regions.h */
     size_t column_count;    /* of modules */
     size_t all_columns;     /* with the hidden ones */
     struct column *columns; /* the modules in order of name, the ids, and the other hidden ones */

@@ -119,3 +119,21 @@ const struct listed_table *weft__table_list_at(const struct table_list *list, si
     ASSERT(index < list->rows);
     return &list->occupied.items[search_runs(&list->occupied, first, index)];
 }
+
+static bool region_precedes(const void *listed, const void *region) {
+    return ((const struct listed_table *)listed)->table->region < *(const uint32_t *)region;
+}
+
+struct table_list weft__table_list_of_region(const struct table_list *list, uint32_t region) {
+    ASSERT(list->updated_version == list->version);
+    struct table_list view = {0};
+    const size_t begin = search_position(list->occupied.items, list->occupied.count,
+                                         sizeof(struct listed_table), region_precedes, &region);
+    for (size_t i = begin;
+         i < list->occupied.count && list->occupied.items[i].table->region == region; i++) {
+        view.occupied.items = list->occupied.items + begin;
+        view.occupied.count++;
+        view.rows += list->occupied.items[i].table->count;
+    }
+    return view;
+}

@@ -34,6 +34,8 @@ void weft__table_list_update(struct table_list *list);
 const struct listed_table *weft__table_list_find(const struct table_list *list,
                                                  const struct table *table);
 const struct listed_table *weft__table_list_at(const struct table_list *list, size_t index);
+/* A view of one region's tables. Their `first` members still count from the whole list's start. */
+struct table_list weft__table_list_of_region(const struct table_list *list, uint32_t region);
 
 /* It has filled or emptied. */
 void weft__table_lists_note_occupancy(struct table *table);

@@ -76,6 +76,7 @@ struct state *weft__state_create(struct types *types, const char *name, const we
         return NULL;
     }
     type->is_state = true;
+    types->state_count++;
     type->announced = true;
     return state;
 }

@@ -62,11 +62,13 @@ struct type *weft__types_add(struct types *types, const weft_module *module) {
     if (!add_item(types, module)) return NULL;
     if (check_vacancy(types, module->name) != WEFT_OK ||
         !array_make_room(types->heap, &types->by_name) ||
-        !weft__map_reserve(types->heap, &types->by_module, 1))
+        !weft__map_reserve(types->heap, &types->by_module, 1) ||
+        !weft__map_reserve(types->heap, &types->by_key, 1))
         return NULL;
     struct type *type = weft__heap_allocate(types->heap, sizeof *type);
     if (!type) return NULL;
     type->module = module;
+    type->key = weft__map_text_key(module->name);
     type->item = module->item ? types_find(types, module->item) : NULL;
     type->index = (uint32_t)types->by_name.count;
     if (!make_mask(types->heap, type)) {
@@ -76,6 +78,7 @@ struct type *weft__types_add(struct types *types, const weft_module *module) {
     const size_t position = position_of(types, module->name);
     array_insert(&types->by_name, position, type);
     weft__map_insert(&types->by_module, (uintptr_t)module, (uintptr_t)type);
+    weft__map_insert(&types->by_key, type->key, (uintptr_t)type);
     types->list_count += module->item != NULL;
     return type;
 }
@@ -98,13 +101,24 @@ struct type *weft__types_declare(struct types *types, const weft_module *module)
     return type;
 }
 
+static void destroy(struct heap *heap, struct type *type) {
+    weft__heap_release(heap, type->mask, type->module->size);
+    array_free(heap, &type->watches);
+    weft__heap_release(heap, type, sizeof *type);
+}
+
+void weft__types_forget(struct types *types, const weft_module *module) {
+    struct type *type = types_find(types, module);
+    ASSERT(type->index + 1 == types->by_name.count);
+    array_remove(&types->by_name, position_of(types, module->name));
+    weft__map_remove(&types->by_module, (uintptr_t)module, (uintptr_t)type);
+    weft__map_remove(&types->by_key, type->key, (uintptr_t)type);
+    destroy(types->heap, type);
+}
+
 void weft__types_free(struct types *types) {
-    for (size_t i = 0; i < types->by_name.count; i++) {
-        struct type *type = types->by_name.items[i];
-        weft__heap_release(types->heap, type->mask, type->module->size);
-        array_free(types->heap, &type->watches);
-        weft__heap_release(types->heap, type, sizeof *type);
-    }
+    for (size_t i = 0; i < types->by_name.count; i++) destroy(types->heap, types->by_name.items[i]);
     array_free(types->heap, &types->by_name);
     weft__map_free(types->heap, &types->by_module);
+    weft__map_free(types->heap, &types->by_key);
 }

@@ -18,6 +18,9 @@ struct type {
     bool by_program;  /* a node type, a state or weft_world_learn has named it */
     uint32_t noticed; /* a bit for each notice about it that has been given; any thread sets them */
     bool is_state;    /* it is the tag of a unit state: see state.h */
+    bool is_region; /* it is the tag of a region, and is only in `by_module`: see storage/regions.h
+                     */
+    uint64_t key;   /* of its name, which is how another rank knows it */
     ARRAY(struct watch_slot) watches;
     const struct type *item; /* if it is a list */
 };
@@ -26,8 +29,8 @@ struct types {
     struct heap *heap;
     const struct log *log;
     ARRAY(struct type *) by_name;
-    struct map by_module;
-    size_t list_count; /* of the types that are lists */
+    struct map by_module, by_key;
+    size_t list_count, state_count; /* of the types that are lists, and states' tags */
     /* Hears of each new type. If it fails, it hears again at the type's next use. */
     weft_status (*learned)(void *context, const weft_module *module);
     const char *(*last_error)(void); /* of the copy of the library that `learned` is in */
@@ -36,6 +39,15 @@ struct types {
 
 static inline struct type *types_find(const struct types *types, const weft_module *module) {
     return (struct type *)map_get(&types->by_module, (uintptr_t)module);
+}
+
+static inline const struct type *types_find_key(const struct types *types, uint64_t key) {
+    return (const struct type *)map_get(&types->by_key, key);
+}
+
+/* Whether it is a tag of the library's own, which users do not see among a unit's modules. */
+static inline bool type_is_marker(const struct type *type) {
+    return type->is_state || type->is_region;
 }
 
 /* Whether two values agree in all that their fields, or else their bytes, hold. */
@@ -54,6 +66,8 @@ struct type *weft__types_learn(struct types *types, const weft_module *module);
 /* weft__types_learn, for a type that is `by_program`. */
 struct type *weft__types_declare(struct types *types, const weft_module *module);
 struct type *weft__types_add(struct types *types, const weft_module *module);
+/* Takes back the latest to be added, which nothing has used. */
+void weft__types_forget(struct types *types, const weft_module *module);
 void weft__types_free(struct types *types);
 
 #endif

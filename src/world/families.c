@@ -6,19 +6,35 @@ static weft_status admit(const weft_family *family, const char *call) {
                   : world_result(NULL, error_null(call, "the family"));
 }
 
+/* On many ranks, all must have it before its units can be counted. */
+static weft_status count_family(weft_world *world, weft_family *family, const struct uses *uses) {
+    struct routing *routing = &world->routing;
+    if (family && (family->counted || !ranks_are_many(&world->ranks))) return WEFT_OK;
+    const weft_status status = !family ? weft_last_status()
+                               : array_make_room(&world->heap, &routing->counted) ? WEFT_OK
+                                                                                  : WEFT_NO_MEMORY;
+    if (world_agree(world, status, "weft_family_get",
+                    uses->count ? module_name_key(uses->items[0].module) : 0) != WEFT_OK ||
+        !family)
+        return weft_last_status();
+    family->counted = true;
+    array_push(&routing->counted, family);
+    weft__routing_recount(routing);
+    return WEFT_OK;
+}
+
 weft_family *weft_family_get(weft_world *world, const weft_node *node) {
     if (world_admit(world, __func__) != WEFT_OK) return NULL;
     struct uses uses;
     weft_family *family = weft__uses_read(&uses, node, &world->store.types) == WEFT_OK
                               ? weft__families_get(&world->families, &uses)
                               : NULL;
-    if (!family) weft__world_report(world);
-    return family;
+    return count_family(world, family, &uses) == WEFT_OK ? family : NULL;
 }
 
 size_t weft_family_count(const weft_family *family) {
     if (!family) admit(family, __func__);
-    return family ? family->list.rows : 0;
+    return family ? family->list.rows + family->elsewhere : 0;
 }
 
 uint64_t weft_family_version(const weft_family *family) {
@@ -59,6 +75,12 @@ bool weft_family_next(weft_family *family, weft_chunk *chunk) {
 /* Only the walks that draw are counted, so that one that merely reads changes no result. */
 uint64_t weft__world_walk_stream(weft_world *world, const weft_chunk *chunk) {
     struct runner *runner = &world->runner;
+    if (world->store.regions) {
+        world_result(world, error_set(WEFT_INVALID,
+                                      "weft_rng_for: with regions a walk sees only some units, so "
+                                      "its numbers would follow the ranks: use weft_run"));
+        return 0;
+    }
     if (world->drawing_walk != chunk_walk(chunk) || !runner->drawing_walks) runner->drawing_walks++;
     world->drawing_walk = chunk_walk(chunk);
     return stream_key(runner->seed, runner->now.frame, 0, runner->drawing_walks - 1);
@@ -76,10 +98,11 @@ weft_status weft_family_sort(weft_family *family, const weft_module *module,
                                              "weft_family_sort: the family does not require module "
                                              "%.255s: sort by one that all its units have",
                                              weft__module_name(module)));
+    world_announce(world, __func__, module_name_key(module));
     weft__world_begin_callbacks(world);
     status = weft__family_sort(family, module, compare, context);
     weft__world_end_callbacks(world);
-    return world_result(world, status);
+    return world_conclude(world, world_result(world, status));
 }
 
 /* It counts as a walk that draws, so that no two of a frame are alike. */
@@ -91,22 +114,23 @@ weft_status weft_family_shuffle(weft_family *family) {
     status = weft__family_shuffle(
         family, stream_key(runner->seed, runner->now.frame, 1, runner->drawing_walks));
     runner->drawing_walks += status == WEFT_OK;
-    return world_result(world, status);
+    return world_conclude(world, world_result(world, status));
 }
 
 weft_observer *weft_observer_add(weft_family *family, const weft_observer_desc *desc) {
     weft_world *world = world_of_family(family);
     if (admit(family, __func__) != WEFT_OK) return NULL;
     weft_observer *observer = weft__observers_add(&world->observers, family, desc);
-    if (!observer) {
-        weft__world_report(world);
+    if (world_agree(world, observer ? WEFT_OK : weft_last_status(), __func__, 0) != WEFT_OK ||
+        !observer) {
+        if (observer) weft__observers_remove(&world->observers, observer);
         return NULL;
     }
 
     weft__world_begin_callbacks(world);
     weft__observer_notify_all(&world->observers, observer, ENTERING);
     weft__world_end_callbacks(world);
-    if (world_settle(world, NULL) == WEFT_OK) return observer;
+    if (world_conclude(world, world_settle(world, NULL)) == WEFT_OK) return observer;
     weft__observers_remove(&world->observers, observer);
     return NULL;
 }

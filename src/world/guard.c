@@ -68,3 +68,19 @@ weft_status weft__unit_unknown(weft_unit unit) {
                      UNIT " is not alive: it was destroyed or never made; check with weft_alive",
                      unit);
 }
+
+void weft__world_announce_run(const weft_world *world, const char *call, const char *name) {
+    if (!ranks_are_many(&world->ranks)) return;
+    const struct runner *runner = &world->runner;
+    uint64_t digest = mix64(mix64(mix64(name_key(name) + runner->seed) + runner->now.frame) +
+                            bits_of_real(runner->now.dt)) +
+                      world->store.next_unit;
+    for (size_t i = 0; i < world->systems.all.count; i++) {
+        const struct system *system = world->systems.all.items[i];
+        if (system->enabled)
+            digest = mix64(digest + system->name_key) + system->callback.uses.accesses +
+                     ((uint64_t)system->desc.every << 32) + mix64(system->desc.grain) +
+                     (uint64_t)system->desc.phase;
+    }
+    world_announce(world, call, digest);
+}

@@ -14,8 +14,11 @@ static inline void world_notify(weft_world *world, enum transition transition,
     weft__world_end_callbacks(world);
 }
 
+/* With regions, all ranks must agree on whether there is anything to apply. */
+weft_status weft__world_settle_together(weft_world *world, const struct journal *journal);
 /* Applies `journal`, if any, and what the observers have recorded. A failure has been logged. */
 static inline weft_status world_settle(weft_world *world, const struct journal *journal) {
+    if (UNLIKELY(world->store.regions)) return weft__world_settle_together(world, journal);
     if (!UNLIKELY(world->contexts.used)) return WEFT_OK;
     weft__world_begin_callbacks(world);
     const weft_status status =
@@ -28,7 +31,8 @@ static inline weft_status world_settle(weft_world *world, const struct journal *
 static inline weft_status world_settle_own(weft_world *world, const struct own_commands *own,
                                            size_t count) {
     const uint64_t applied = world->sync.applied;
-    const weft_status status = world_settle(world, own->journal);
+    const weft_status status =
+        world_settle(world, own->journal ? own->journal : &(struct journal){0});
     world->sync.applied -= min_size(world->sync.applied - applied, count);
     store_collect_lists(&world->store);
     return status;

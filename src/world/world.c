@@ -46,10 +46,14 @@ static bool assemble(weft_world *world, struct transport *transport, const weft_
     const bool has_store = weft__store_init(&world->store, &world->heap, &world->workers);
     const bool has_contexts = weft__contexts_init(&world->contexts, &world->store, &world->log);
     weft__families_init(&world->families, &world->store);
+    world->store.ranks = &world->ranks;
+    world->routing = (struct routing){&world->sync, &world->contexts,
+                                      .locator = {&world->store, .stamp = CENSUS_STAMP}};
     weft__sync_init(&world->sync, &world->store);
     world->links = (struct links){.families = &world->families,
                                   .contexts = &world->contexts,
-                                  .skipped = &world->sync.skipped};
+                                  .skipped = &world->sync.skipped,
+                                  .locator = &world->routing.locator};
     world->systems =
         (struct systems){.world = world, .families = &world->families, .mail = &world->sync.mail};
     world->store.types.learned = meet_module;
@@ -63,7 +67,7 @@ static bool assemble(weft_world *world, struct transport *transport, const weft_
     world->store.types.log = &world->log;
     world->contexts.world = world;
     world->sync_point = (struct sync_point){&world->contexts, &world->sync, &world->observers,
-                                            .links = &world->links};
+                                            .links = &world->links, .routing = &world->routing};
     world->runner = (struct runner){.systems = &world->systems,
                                     .sync_point = &world->sync_point,
                                     .contexts = &world->contexts,
@@ -85,11 +89,12 @@ static void dismantle(weft_world *world) {
     weft__runner_free(&world->runner);
     weft__contexts_free(&world->contexts);
     weft__links_free(&world->links);
+    weft__routing_free(&world->routing);
     weft__sync_free(&world->sync);
     weft__families_free(&world->families);
     weft__store_free(&world->store);
-    for (const struct attachment *attachment = world->attachments.items;
-         attachment < array_end(&world->attachments); attachment++) {
+    for (size_t i = world->attachments.count; i--;) { /* a later one may use an earlier */
+        const struct attachment *attachment = &world->attachments.items[i];
         attachment->kind->release(world, attachment->state);
         weft__heap_release(&world->heap, attachment->state, attachment->kind->size);
     }
@@ -143,7 +148,7 @@ static weft_status agree_on_creation(struct transport *transport, const weft_wor
     if (ranks.count > MOST_RANKS)
         return error_set(WEFT_LIMIT, "%u ranks are too many: the limit is %d", ranks.count,
                          MOST_RANKS);
-    return weft__ranks_conclude(&ranks, world ? WEFT_OK : weft_last_status());
+    return weft__ranks_conclude(&ranks, world ? WEFT_OK : weft_last_status(), NULL);
 }
 
 weft_world *weft__world_create_on(struct transport *transport, const weft_world_desc *desc) {
@@ -165,7 +170,9 @@ void weft_world_destroy(weft_world *world) {
         weft__world_report(world);
         return;
     }
-    weft__world_destroy_children(world);
+    world_announce(world, __func__, 0);
+    if (!world->ranks.parted) weft__world_destroy_children(world);
+    if (!world->ranks.parted) world_conclude(world, WEFT_OK);
     weft__world_begin_callbacks(world);
     weft__observers_notify_end(&world->observers);
     weft__sync_point_discard(&world->sync_point);
@@ -175,9 +182,9 @@ void weft_world_destroy(weft_world *world) {
     if (transport) transport->release(transport);
 }
 
-weft_status weft_world_trim(weft_world *world) {
-    const weft_status status = weft__world_admit_between_frames(world, __func__);
-    if (status != WEFT_OK) return status;
+static weft_status trim(weft_world *world) {
+    weft__ranks_trim(&world->ranks);
+    weft__routing_trim(&world->routing);
     weft__runner_trim(&world->runner);
     weft__sync_trim(&world->sync);
     weft__calendar_trim(&world->heap, &world->sync.mail.later);
@@ -191,10 +198,14 @@ weft_status weft_world_trim(weft_world *world) {
          attachment < array_end(&world->attachments); attachment++)
         /* Its own message may lie with another copy of the library. */
         if (attachment->kind->trim && attachment->kind->trim(world, attachment->state) != WEFT_OK)
-            return world_result(world,
-                                error_set(WEFT_NO_MEMORY, "out of memory while trimming the %s",
-                                          attachment->kind->name));
-    return world_result(world, weft__store_trim(&world->store));
+            return error_set(WEFT_NO_MEMORY, "out of memory while trimming the %s",
+                             attachment->kind->name);
+    return weft__store_trim(&world->store);
+}
+
+weft_status weft_world_trim(weft_world *world) {
+    const weft_status status = weft__world_admit_between_frames(world, __func__);
+    return status == WEFT_OK ? world_agree(world, trim(world), __func__, 0) : status;
 }
 
 static bool is_given(const weft_world *world, const char *call) {
@@ -232,14 +243,15 @@ const char *weft_world_vectors(const weft_world *world) {
 
 weft_stats weft_world_stats(const weft_world *world) {
     if (!is_given(world, __func__)) return (weft_stats){0};
+    const struct counts elsewhere = world->routing.elsewhere;
     return (weft_stats){.frames = world->runner.now.frame,
                         .time = world->runner.now.time,
-                        .units = store_unit_count(&world->store),
+                        .units = store_unit_count(&world->store) + elsewhere.units,
                         .bytes = weft__heap_bytes(&world->heap),
-                        .commands_applied = world->sync.applied,
-                        .commands_skipped = world->sync.skipped,
+                        .commands_applied = world->sync.applied + elsewhere.applied,
+                        .commands_skipped = world->sync.skipped + elsewhere.skipped,
                         .frames_dropped = world->frames_dropped,
-                        .messages_unmatched = world->sync.mail.unmatched};
+                        .messages_unmatched = world->sync.mail.unmatched + elsewhere.unmatched};
 }
 
 void *weft__world_attach(weft_world *world, const struct attachment_kind *kind) {

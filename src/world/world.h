@@ -34,6 +34,8 @@ struct weft_world {
     struct links links;
     struct observers observers;
     struct sync_point sync_point;
+    struct routing routing;
+    bool holder_alone; /* a call that all ranks make is being carried out by its unit's holder */
     struct systems systems;
     struct runner runner;
 
@@ -77,6 +79,36 @@ static inline weft_status world_result(const weft_world *world, weft_status stat
     return UNLIKELY(status != WEFT_OK) ? weft__world_report(world) : WEFT_OK;
 }
 
+/* Whether its calls are made by all ranks together, and end with world_conclude. */
+static inline bool world_is_collective(const weft_world *world) {
+    return UNLIKELY(world->store.regions || ranks_are_many(&world->ranks));
+}
+
+/* Begins such a call. `arguments` is a digest of what must be the same on all ranks. */
+static inline void world_announce(const weft_world *world, const char *call, uint64_t arguments) {
+    if (UNLIKELY(ranks_are_many(&world->ranks)))
+        world->store.ranks->purpose = weft__map_text_key(call) + mix64(arguments);
+}
+
+/* Gives the first failure of any rank. This one's must have been logged, and another's is. */
+static inline weft_status world_conclude(const weft_world *world, weft_status status) {
+    return world_is_collective(world) ? weft__runner_conclude(&world->runner, status) : status;
+}
+
+/* Both, for a call that needs no other round. Its failure has not been logged. */
+static inline weft_status world_agree(const weft_world *world, weft_status status, const char *call,
+                                      uint64_t arguments) {
+    world_announce(world, call, arguments);
+    return world_conclude(world, world_result(world, status));
+}
+
+/* For a digest. Either may be NULL. */
+static inline uint64_t name_key(const char *name) {
+    return name ? weft__map_text_key(name) : 0;
+}
+static inline uint64_t module_name_key(const weft_module *module) {
+    return name_key(module ? module->name : NULL);
+}
 /* Logs a NULL argument. */
 #define world_null(world, what) world_result(world, error_null(__func__, what))
 
@@ -95,6 +127,11 @@ static inline void *world_attachment(const weft_world *world, const struct attac
     return NULL;
 }
 
+/* On all ranks or on none. NULL: a failure, which has been logged. */
+struct system *weft__world_add_system(weft_world *world, const weft_system_desc *desc,
+                                      const struct driver *driver);
+/* Begins a step or a run, which all ranks must come to with the same systems and time. */
+void weft__world_announce_run(const weft_world *world, const char *call, const char *name);
 /* The key of the random numbers for a chunk of weft_family_next. */
 uint64_t weft__world_walk_stream(weft_world *world, const weft_chunk *chunk);
 
@@ -107,6 +144,8 @@ const struct table *weft__world_table_to_read(const weft_world *world, weft_unit
 /* Before all units are destroyed: those that have a parent, if anyone would hear of the order. With
  * no memory for that they go with the rest. */
 void weft__world_destroy_children(weft_world *world);
+/* Sets and gives WEFT_NOT_FOUND, or WEFT_INVALID for NULL. */
+weft_status weft__module_absent(weft_unit unit, const weft_module *module);
 /* Sets and gives WEFT_NOT_FOUND. */
 weft_status weft__unit_unknown(weft_unit unit) __attribute__((cold));
 

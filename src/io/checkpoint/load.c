@@ -30,13 +30,14 @@ static weft_status check_header(FILE *file, char *header, uint64_t *version) {
 }
 
 /* It reads in small pieces, so that nothing is allocated until the checksum has matched. */
-static weft_status check_file(FILE *file, size_t file_size, uint64_t *version) {
+static weft_status check_file(FILE *file, size_t file_size, bool sums, uint64_t *version) {
     char buffer[16384];
     weft_status status = check_header(file, buffer, version);
     if (status != WEFT_OK) return status;
     if (file_size == SIZE_MAX)
         return error_set(WEFT_IO, "it is not a regular file: copy it to one");
     if (file_size < HEADER + CHECKSUM) return error_set(WEFT_CORRUPT, CUT_SHORT);
+    if (!sums) return WEFT_OK;
     const size_t body = file_size - HEADER - CHECKSUM;
 
     struct hasher hasher;
@@ -130,10 +131,44 @@ static void find_tagged_extents(struct loader *loader) {
     }
 }
 
+/* The regions' own section is the first, and begins each part. So this counts the parts, and gives
+ * the extent's region. */
+static uint32_t region_of_extent(const struct extent *extent, size_t *parts) {
+    *parts += extent->section == 0;
+    return *parts > 1 ? (uint32_t)min_size(*parts - 2, WEFT_MAX_REGIONS) : NO_REGION;
+}
+
+/* Shares the regions among the ranks by their bytes, and leaves out the extents of the others'. */
+static void choose_regions(struct loader *loader, struct regions *regions) {
+    struct heap *heap = &loader->world->heap;
+    uint64_t *bytes = weft__heap_allocate(heap, regions->count * sizeof *bytes);
+    if (!weft__reader_need(&loader->reader, bytes) || !bytes) return;
+    struct extent *extents = loader->extents.items;
+    for (size_t i = 0, parts = 0; i < loader->extents.count; i++) {
+        const uint32_t region = region_of_extent(&extents[i], &parts);
+        if (region < regions->count) bytes[region] += extents[i].size;
+    }
+    weft__regions_plan_cuts(regions, bytes);
+    weft__heap_release(heap, bytes, regions->count * sizeof *bytes);
+
+    const uint32_t *own = &regions->next_cuts[regions->ranks->own];
+    size_t kept = 0;
+    for (size_t i = 0, parts = 0; i < loader->extents.count; i++) {
+        const uint32_t region = region_of_extent(&extents[i], &parts);
+        if (region >= regions->count || (region >= own[0] && region < own[1]))
+            extents[kept++] = extents[i];
+    }
+    loader->extents.count = kept;
+}
+
 static weft_status read_file(struct loader *loader, size_t size) {
     struct reader *reader = &loader->reader;
     uint64_t version = 0;
-    if (!weft__reader_check(reader, check_file(loader->file, size, &version)))
+    const struct store *store = &loader->world->store;
+    const bool sums = !store->regions || store->ranks->own == 0; /* for all ranks */
+    if (!weft__reader_check(
+            reader,
+            store_agree(store, check_file(loader->file, size, sums, &version), "check the file")))
         return reader->status;
     loader->body_end = size - CHECKSUM;
     loader->left_in_extent = reader->left = loader->body_end - HEADER;
@@ -144,6 +179,7 @@ static weft_status read_file(struct loader *loader, size_t size) {
         find_tagged_extents(loader);
     if (!weft__reader_expect(reader, reader->left == 0, "bytes follow its last part"))
         return reader->status;
+    if (store->regions) choose_regions(loader, store->regions);
     return weft__sections_restore(loader->world, reader, open_section);
 }
 
@@ -181,11 +217,13 @@ weft_status weft_load(weft_world *world, const char *path, const weft_load_desc 
     if (status != WEFT_OK) return status;
     if (!path) return world_null(world, "the path");
     struct loader loader = {.reader.source = &source, .world = world};
+    world_announce(world, __func__, name_key(path));
     weft__world_begin_callbacks(world);
     status = weft__loader_list_modules(&loader, desc);
     if (status == WEFT_OK) status = load(&loader, path);
     weft__world_end_callbacks(world);
     free_loader(&loader);
+    if (world_is_collective(world)) status = weft__ranks_conclude(&world->ranks, status, NULL);
     if (status != WEFT_OK) weft__error_explain("cannot load \"%.500s\"", path);
     return world_result(world, status);
 }

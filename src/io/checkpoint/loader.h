@@ -8,7 +8,7 @@
 
 #include <weft/snapshot.h>
 
-/* Bytes of the file that belong to a section. In version 2, each section has one. */
+/* Bytes of the file that belong to a section. In version 2, each section has one for each part. */
 struct extent {
     size_t section; /* an index into weft__sections */
     size_t offset, size;

@@ -6,12 +6,39 @@
 
 #include <weft/inspect.h>
 
-static uint64_t hash_sections(const weft_world *world, size_t begin, size_t end) {
+static uint64_t hash_part(const weft_world *world, struct world_part part, size_t begin,
+                          size_t end) {
     struct hash_writer hashing;
     weft__hash_writer_init(&hashing, &world->store.types);
+    hashing.writer.part = part;
     for (size_t i = begin; i < end; i++)
-        if (weft__sections[i]->hash) weft__sections[i]->hash(world, &hashing.writer);
+        if (weft__sections[i]->hash && section_has_part(weft__sections[i], part))
+            weft__sections[i]->hash(world, &hashing.writer);
     return weft__hasher_result(&hashing.hasher);
+}
+
+/* The regions' hashes are summed, so each rank needs only its own. 0: a failure, which is logged.
+ */
+static uint64_t hash_regions(const weft_world *world, size_t begin, size_t end) {
+    const struct regions *regions = world->store.regions;
+    const bool arranged = weft__sections_arrange(world);
+    struct tally all = {{0}, {0}};
+    for (uint32_t region = regions->first; arranged && region < regions->end; region++)
+        all.sums[0] +=
+            mix64(hash_part(world, (struct world_part){REGION_PART, region}, begin, end) + region);
+    world_announce(world, "weft_world_hash", 0);
+    if (world_result(world, weft__ranks_conclude(regions->ranks,
+                                                 arranged ? WEFT_OK : WEFT_NO_MEMORY, &all)) !=
+        WEFT_OK)
+        return 0;
+    return mix64(all.sums[0]) +
+           hash_part(world, (struct world_part){.kind = COMMON_PART}, begin, end);
+}
+
+static uint64_t hash_sections(const weft_world *world, size_t begin, size_t end) {
+    return world->store.regions
+               ? hash_regions(world, begin, end)
+               : hash_part(world, (struct world_part){.kind = WHOLE_RANK}, begin, end);
 }
 
 uint64_t weft_world_hash(const weft_world *world) {
@@ -24,6 +51,13 @@ uint64_t weft_world_hash(const weft_world *world) {
 
 static bool section_differs(const weft_world *a, const weft_world *b, size_t index, FILE *out) {
     const struct section *section = weft__sections[index];
+    if (section->regional && (a->store.regions || b->store.regions)) {
+        /* A rank can say more only of what it holds in both. */
+        if (hash_sections(a, index, index + 1) == hash_sections(b, index, index + 1)) return false;
+        const bool is_all_here = !store_is_shared(&a->store) && !store_is_shared(&b->store);
+        return (is_all_here && section->differs && section->differs(a, b, out)) ||
+               weft__say_text(out, "the worlds differ in their %s\n", section->tag);
+    }
     if (section->differs) return section->differs(a, b, out);
     return hash_sections(a, index, index + 1) != hash_sections(b, index, index + 1) &&
            weft__say_text(out, "the worlds differ in their %s\n", section->tag);

@@ -24,7 +24,7 @@ static weft_status check_table(const struct store *store, size_t index) {
         const weft_unit unit = *table_units(table, row);
         const struct slot *slot = directory_find(&store->directory, unit);
         if (!slot || slot->place.table != index || slot->place.row != row ||
-            unit >= store->next_unit)
+            !store_may_have_given(store, unit))
             return corrupt("row %zu of table %zu holds " UNIT
                            ", which the directory does not place there",
                            row, index, unit);
@@ -43,7 +43,7 @@ static weft_status check_names(const struct store *store) {
     const struct names *names = &store->names;
     for (size_t i = 0; i < names->texts.capacity; i++) {
         const struct map_entry entry = names->texts.entries[i];
-        if (entry.value && (!store_table_of(store, entry.key) ||
+        if (entry.value && ((!store_table_of(store, entry.key) && !store_is_shared(store)) ||
                             weft__names_find(names, (const char *)entry.value) != entry.key))
             return corrupt("the name " NAME " does not lead to a living " UNIT,
                            (const char *)entry.value, entry.key);

@@ -59,8 +59,9 @@ weft_status weft_snapshot_restore(weft_world *world, const weft_snapshot *snapsh
     if (status != WEFT_OK) return status;
     if (!snapshot) return world_null(world, "the snapshot");
     struct snapshot_reader reading = {.reader.source = &source, .snapshot = snapshot};
+    world_announce(world, __func__, 0);
     weft__world_begin_callbacks(world);
     status = weft__sections_restore(world, &reading.reader, open_section);
     weft__world_end_callbacks(world);
-    return world_result(world, status);
+    return world_conclude(world, world_result(world, status));
 }

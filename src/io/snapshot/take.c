@@ -166,13 +166,16 @@ static bool reserve_values(weft_snapshot *snapshot, const weft_module *all, bool
 static bool take(weft_snapshot *snapshot, const weft_world *world) {
     const struct measuring_writer needs = measure(world);
     if (needs.writer.status != WEFT_OK) return false;
-    if (!needs.hooked && has_room(snapshot, &needs)) return fill(snapshot, world);
+    if (!needs.hooked && has_room(snapshot, &needs))
+        return store_agree(&world->store, WEFT_OK, "take a snapshot") == WEFT_OK &&
+               fill(snapshot, world);
     weft_snapshot fresh = {.heap = snapshot->heap};
     const bool taken = array_renew(&fresh.heap, &fresh.section_ends, weft__section_count) &&
                        array_reserve(&fresh.heap, &fresh.bytes, needs.bytes) &&
                        array_reserve(&fresh.heap, &fresh.batches, needs.batches) &&
                        reserve_values(&fresh, &needs.values, snapshot->values.bytes != NULL) &&
-                       fill(&fresh, world);
+                       fill(&fresh, world) &&
+                       store_agree(&world->store, WEFT_OK, "take a snapshot") == WEFT_OK;
     if (taken) SWAP(weft_snapshot, *snapshot, fresh);
     fresh.heap = taken ? snapshot->heap : fresh.heap; /* the one that has counted both */
     release_contents(&fresh);
@@ -187,7 +190,7 @@ weft_status weft_snapshot_retake(weft_snapshot *snapshot, const weft_world *worl
     weft__world_begin_callbacks(world);
     const bool taken = take(snapshot, world);
     weft__world_end_callbacks(world);
-    return taken ? WEFT_OK : weft__world_report(world);
+    return world_conclude(world, taken ? WEFT_OK : weft__world_report(world));
 }
 
 weft_snapshot *weft_snapshot_take(const weft_world *world) {
@@ -201,8 +204,10 @@ weft_snapshot *weft_snapshot_take(const weft_world *world) {
         snapshot = NULL;
     }
     weft__world_end_callbacks(world);
-    if (!snapshot) weft__world_report(world);
-    return snapshot;
+    if (world_conclude(world, snapshot ? WEFT_OK : weft__world_report(world)) == WEFT_OK)
+        return snapshot;
+    weft_snapshot_destroy(snapshot);
+    return NULL;
 }
 
 size_t weft_snapshot_bytes(const weft_snapshot *snapshot) {

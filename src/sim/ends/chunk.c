@@ -1,5 +1,6 @@
 /* The calls that a system makes on the ends of its chunk. Each array is made when it is asked for.
  */
+#include "chunk/reach.h"
 #include "sim/ends/ends.h"
 #include "types/combine.h"
 
@@ -115,6 +116,15 @@ void weft__ends_finish_slots(struct ends *ends) {
 
 static struct ends *ends_of(const struct chunk_context *context) {
     return ((const struct driven *)context->driven)->ends;
+}
+
+bool weft__ends_find(const struct chunk_context *context, weft_unit unit, struct place *place) {
+    const struct ends *ends = ends_of(context);
+    const size_t slot =
+        find_from_last(ends->units, ends->slot_count, unit, &context->thread->last_asked[1]);
+    if (slot == ends->slot_count) return false;
+    *place = ends->place_of(ends, slot);
+    return !is_nowhere(*place);
 }
 
 /* NULL, which has failed the frame, unless the system's rows have that end. */
@@ -246,6 +256,7 @@ const weft_unit *weft_linked_raw(const weft_chunk *chunk, weft_unit unit, const 
     const struct chunk_context *context =
         weft__chunk_with_use(chunk, "asks what is linked by", module, WEFT_ACCESS_LOOK_UP, &use);
     if (!context) return NULL;
+    if (chunk_is_confined(context) && !weft__reach_row(chunk, "weft_linked", unit)) return NULL;
     const struct link_type *type = weft__links_find(&context->contexts->world->links, module);
     if (type) return weft__mailbox_inbox(&type->by_end, unit, count);
     weft__error_format(WEFT_INVALID, "it calls weft_linked for %s, which is no link: give it .ends",

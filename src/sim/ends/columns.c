@@ -7,12 +7,19 @@ void weft__column_cache_init(struct column_cache *cache, const struct store *sto
                              const weft_module *module) {
     cache->store = store;
     cache->module = module;
+    cache->adds = false;
     for (size_t i = 0; i < 16; i++)
         cache->columns[i] = (struct cached_column){.table = NOWHERE.table};
 }
 
 void weft__column_cache_fill(struct column_cache *cache, struct cached_column *column,
                              uint32_t index) {
+    if (index == BORROWED) {
+        const struct borrowed_column *borrowed =
+            borrowed_column(&cache->store->regions->borrowed, cache->module);
+        *column = (struct cached_column){index, 31, &borrowed->blocks[cache->adds], 0};
+        return;
+    }
     const struct table *table = index == NOWHERE.table ? NULL : cache->store->tables.items[index];
     const struct column *found = table ? table_column(table, cache->module) : NULL;
     *column = (struct cached_column){.table = index};
@@ -170,7 +177,8 @@ static void mark_places(const struct store *store, const weft_module *module,
     const struct type *type = types_find(&store->types, module);
     for (size_t i = 0; type->watches.count && i < places.count; i++) {
         const struct place place = places.all[places.indices ? places.indices[i] : i];
-        const struct table *table = is_nowhere(place) ? NULL : store_table_at(store, place);
+        const struct table *table =
+            is_nowhere(place) || place.table == BORROWED ? NULL : store_table_at(store, place);
         if (table && table_column(table, module)) weft__marks_write(table, type, place.row, 1);
     }
 }
@@ -179,6 +187,7 @@ void weft__ends_add(const struct store *store, const weft_module *module, struct
                     const void *sums, const uint32_t *sum_indices) {
     struct adding adding = {.places = places, .sums = sums, .sum_indices = sum_indices};
     weft__column_cache_init(&adding.cache, store, module);
+    adding.cache.adds = true;
     if (UNLIKELY(store->watched)) mark_places(store, module, places);
     const bool is_sum = !module->combine && module->reduction <= WEFT_SUM;
     if (is_sum && weft__module_is_all(module, WEFT_KIND_F64)) {

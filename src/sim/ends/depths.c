@@ -67,11 +67,14 @@ static bool sort_by_depth(const struct survey *survey, const struct pass *pass, 
             linked->occupied.items[i].first;
     memset(order->depths.items, 0, order->depths.count * sizeof(uint32_t));
     size_t deepest = 0, index = 0;
-    for (const struct span *span = pass->spans.items; span < array_end(&pass->spans); span++)
+    uint32_t top = 0; /* the level of the region's roots */
+    for (const struct span *span = pass->spans.items; span < array_end(&pass->spans); span++) {
+        if (index && span->table->region != span[-1].table->region) top = (uint32_t)deepest + 1;
         for (size_t row = 0; row < span->rows; row++, index++) {
-            order->rows.items[index] = depth_of(survey, span->table, row);
+            order->rows.items[index] = top + depth_of(survey, span->table, row);
             deepest = max_size(deepest, order->rows.items[index]);
         }
+    }
     if (!weft__bucket_sort_reserve(heap, &order->sort, rows, deepest + 1)) return false;
     memcpy(order->sort.keys.items, order->rows.items, rows * sizeof(uint32_t));
     weft__bucket_sort_run(survey->store->workers, &order->sort);
@@ -141,6 +144,18 @@ bool weft__depths_update(struct depth_order *order, const struct system *system,
     array_push(&order->levels, order->chunks.count);
     order->version = version;
     return true;
+}
+
+void weft__depths_count_regions(const struct depth_order *order, struct system *system,
+                                const struct pass *pass) {
+    struct callback *callback = &system->callback;
+    const uint32_t first = system->family->families->store->regions->first;
+    memset(callback->regions.items, 0, callback->regions.count * sizeof *callback->regions.items);
+    for (size_t i = 0; i < order->chunks.count; i++)
+        callback->regions
+            .items[pass->spans.items[order->chunks.items[i].span].table->region - first + 1]
+            .first++;
+    sum_region_chunks(callback);
 }
 
 /* Between a column's cells at some rows of a block, and an array of them. */

@@ -31,6 +31,10 @@ struct depth_order {
 bool weft__depths_update(struct depth_order *order, const struct system *system,
                          const struct pass *pass, const struct thread_contexts *contexts);
 void weft__depths_free(struct heap *heap, struct depth_order *order);
+/* Tells the system's callback where each region's chunks begin. A region's levels follow those of
+ * the one before. */
+void weft__depths_count_regions(const struct depth_order *order, struct system *system,
+                                const struct pass *pass);
 
 /* Calls the system for one chunk. */
 void weft__depths_run_chunk(const struct depth_order *order, const struct pass *pass,

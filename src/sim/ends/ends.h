@@ -35,6 +35,7 @@ struct ends {
     void *points; /* see pair_loops. The two ends of a row are near each other, with no wrapping. */
     /* Not NULL: `points` is filled by this when it is first needed. */
     void (*find_points)(struct ends *ends, const struct chunk_context *context);
+    struct place (*place_of)(const struct ends *ends, size_t slot);
     const void *reads[WEFT_MAX_TERMS];
     void *sums[WEFT_MAX_TERMS];
     void *push_sums[WEFT_MAX_TERMS]; /* as points */
@@ -52,6 +53,8 @@ struct ends {
 
 void weft__ends_plan_make(struct ends_plan *plan, const struct system *system,
                           const struct thread_contexts *contexts, unsigned end_count);
+/* A callback's `find_end`. */
+bool weft__ends_find(const struct chunk_context *context, weft_unit unit, struct place *place);
 /* Holds memory for chunks of so many rows, and for pushes to so many slots. */
 bool weft__ends_hold(struct ends *ends, const struct chunk_context *context, size_t rows,
                      size_t slots);
@@ -64,6 +67,7 @@ void weft__ends_finish_slots(struct ends *ends);
 struct column_cache {
     const struct store *store;
     const weft_module *module;
+    bool adds; /* so a borrowed end's cell is its sum, and not its value */
     struct cached_column {
         uint32_t table, shift;
         const struct block *blocks; /* NULL: the table lacks the module */

@@ -3,6 +3,7 @@
  * `parents_first` is run in the same way, but has the chunks of depths.h. */
 #include "schedule/reduce.h"
 #include "sim/ends/ends.h"
+#include "sim/ends/link_halo.h"
 #include "sim/mesh/deposits.h"
 
 enum { ENDS_A_KEY = 2048, MOST_KEYS = 1024 };
@@ -60,36 +61,53 @@ static void place_ends(void *context, size_t begin, size_t end) {
         const size_t first = slice.first * run->plan.end_count;
         for (size_t i = 0; i < slice.count * run->plan.end_count; i++) {
             const struct slot *slot = directory_find(&run->store->directory, units[i]);
-            const struct place place = slot ? slot->place : NOWHERE;
-            run->memory->places.items[first + i] = place;
-            if (run->key_count) run->memory->by_owner.keys.items[first + i] = owner_key(run, place);
+            run->memory->places.items[first + i] = slot ? slot->place : NOWHERE;
         }
     }
 }
 
-static bool find_places(struct link_run *run) {
+static void key_ends(void *context, size_t begin, size_t end) {
+    const struct link_run *run = context;
+    for (size_t i = begin; i < end; i++)
+        run->memory->by_owner.keys.items[i] = owner_key(run, run->memory->places.items[i]);
+}
+
+/* A tree lies in one region. */
+static bool has_halo(const struct link_run *run) {
+    return run->store->regions && !run->depths;
+}
+
+static weft_status find_places(struct link_run *run, struct locator *locator) {
     struct run_memory *memory = run->memory;
     const size_t count = run->system->family->list.rows * run->plan.end_count;
     const bool sorts = (run->plan.uses->accesses & ACCESS(ADD_TO_ENDS)) && !run->adds_at_once;
     const uint64_t changes = run->store->everything->version + (run->type ? run->type->version : 0);
     const uint64_t version = 4 * changes + (run->depths ? 2 : 0) + sorts;
     if (sorts) run->key_count = min_size((size_t)1 << log2_ceil(count / ENDS_A_KEY), MOST_KEYS);
-    if (memory->placed_family == run->system->family && memory->placed_link == run->type &&
-        memory->placed_version == version)
-        return true;
+    bool outdated = memory->placed_family != run->system->family ||
+                    memory->placed_link != run->type || memory->placed_version != version;
+    if (has_halo(run) && ranks_any(run->store->ranks, "check ends", &outdated) != WEFT_OK)
+        return weft_last_status();
+    if (!outdated) return WEFT_OK;
 
     memory->placed_family = NULL;
     if (!array_renew(run->store->heap, &memory->places, count) ||
-        (sorts &&
+        (sorts && count &&
          !weft__bucket_sort_reserve(run->store->heap, &memory->by_owner, count, run->key_count)))
-        return false;
+        return WEFT_NO_MEMORY;
     weft__workers_split(run->store->workers, "find ends", run->system->chunk_count, 4, place_ends,
                         run);
-    if (sorts) weft__bucket_sort_run(run->store->workers, &memory->by_owner);
+    if (has_halo(run) && weft__link_halo_make(run->system, run->type, locator) != WEFT_OK)
+        return weft_last_status();
+    if (sorts && count) {
+        weft__workers_split(run->store->workers, "key ends", count, (size_t)4 * ENDS_A_KEY,
+                            key_ends, run);
+        weft__bucket_sort_run(run->store->workers, &memory->by_owner);
+    }
     memory->placed_family = run->system->family;
     memory->placed_link = run->type;
     memory->placed_version = version;
-    return true;
+    return WEFT_OK;
 }
 
 static ALWAYS_INLINE void write_point(struct point_form form, void *points, size_t slot,
@@ -125,7 +143,7 @@ static ALWAYS_INLINE void find_points_as(struct point_form form, struct link_end
             for (size_t axis = 0; axis < form.dimensions; axis++)
                 at[axis] = read_number_at(cell ? cell : initial, axis, form.real_size);
             if (UNLIKELY(!is_finite_point(at))) {
-                weft__space_not_finite(own->ends.plan->space, own->ends.units[first + i]);
+                weft__space_not_finite(context->contexts->world, own->ends.units[first + i]);
                 weft__chunk_fail(context);
                 at[0] = at[1] = at[2] = 0;
             }
@@ -146,6 +164,10 @@ static void find_points(struct ends *ends, const struct chunk_context *context) 
                     context);
 }
 
+static struct place place_of_slot(const struct ends *ends, size_t slot) {
+    return CONTAINER_OF(ends, struct link_ends, ends)->places[slot];
+}
+
 static void point_at_slice(struct link_ends *own, const struct link_run *run, struct slice slice) {
     const struct run_memory *memory = run->memory;
     const struct uses *uses = run->plan.uses;
@@ -154,6 +176,7 @@ static void point_at_slice(struct link_ends *own, const struct link_run *run, st
     own->run = run;
     own->places = memory->places.items + first;
     ends->plan = &run->plan;
+    ends->place_of = place_of_slot;
     ends->slot_count = slice.count * run->plan.end_count;
     ends->units = ends_of_slice(run, slice);
     ends->rows.count = slice.count;
@@ -308,8 +331,12 @@ weft_status weft__links_prepare(struct system *system, const struct pass *pass,
     if (run.depths && !weft__depths_update(&run.memory->depths, system, pass, contexts))
         return WEFT_NO_MEMORY;
     if (run.depths) system->chunk_count = run.depths->chunks.count;
-    if (count == 0) return WEFT_OK;
-    bool reserved = find_places(&run);
+    if (run.depths && run.store->regions) weft__depths_count_regions(run.depths, system, pass);
+    system->callback.find_end = weft__ends_find;
+    if (count == 0 && !has_halo(&run)) return WEFT_OK;
+
+    if (find_places(&run, &contexts->world->routing.locator) != WEFT_OK) return weft_last_status();
+    bool reserved = true;
     for (size_t i = 0; reserved && i < run.plan.uses->count; i++) {
         const struct use *use = &run.plan.uses->items[i];
         reserved =
@@ -323,13 +350,10 @@ weft_status weft__links_prepare(struct system *system, const struct pass *pass,
     return reserved ? WEFT_OK : WEFT_NO_MEMORY;
 }
 
-weft_status weft__links_run(struct system *system, const struct pass *pass,
-                            const struct job_context *job_context) {
-    const struct workers *workers = job_context->contexts->store->workers;
-    struct link_run run = plan_run(system, pass, job_context->contexts);
+static void run_slices(struct link_run run) {
+    const struct system *system = run.system;
+    const struct workers *workers = run.store->workers;
     const size_t slices = system->chunk_count;
-    if (slices == 0) return WEFT_OK;
-    run.job_context = job_context;
     const bool large = run.memory->places.count >= ENDS_A_KEY || system->desc.grain;
     if (run.gathers_first)
         weft__workers_run(workers, "gather ends",
@@ -345,6 +369,20 @@ weft_status weft__links_run(struct system *system, const struct pass *pass,
     if ((run.plan.uses->accesses & ACCESS(ADD_TO_ENDS)) && !run.adds_at_once)
         weft__workers_split(workers, "add to ends", run.memory->by_owner.starts.count - 1, 1,
                             add_by_owner, &run);
-    weft__deposits_apply(system, workers, slices);
-    return WEFT_OK;
+}
+
+weft_status weft__links_run(struct system *system, const struct pass *pass,
+                            const struct job_context *job_context) {
+    struct link_run run = plan_run(system, pass, job_context->contexts);
+    run.job_context = job_context;
+    const struct halo *halo = &run.memory->halo;
+    const weft_module *const position[2] = {run.plan.space ? run.plan.space->given.position : NULL};
+    if (has_halo(&run) &&
+        weft__halo_borrow(run.store, halo, run.plan.uses, position, NULL) != WEFT_OK)
+        return weft_last_status();
+    if (system->chunk_count) run_slices(run);
+    if (has_halo(&run) && (run.plan.uses->accesses & ACCESS(ADD_TO_ENDS)) &&
+        weft__halo_return(run.store, halo, NULL) != WEFT_OK)
+        return weft_last_status();
+    return weft__deposits_finish(system, run.store);
 }

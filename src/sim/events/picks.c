@@ -36,6 +36,8 @@ void weft__picks_free(struct heap *heap, struct picks *picks) {
     array_free(heap, &picks->span_words);
     array_free(heap, &picks->table_words);
     array_free(heap, &picks->found);
+    array_free(heap, &picks->region_words);
+    array_free(heap, &picks->region_found);
 }
 
 #define reserve_zeros(heap, array, wanted)                                                         \
@@ -43,6 +45,26 @@ void weft__picks_free(struct heap *heap, struct picks *picks) {
      ((wanted) <= (array)->count || (memset((array)->items + (array)->count, 0,                    \
                                             ((wanted) - (array)->count) * sizeof *(array)->items), \
                                      (array)->count = (wanted))))
+
+/* With regions each has batches of its own, and how many it fills shows only in the run. Gives how
+ * many there are in all, or SIZE_MAX for lack of memory. */
+static size_t count_regions(struct callback *callback, struct picks *picks, const struct pass *pass,
+                            const struct store *store) {
+    const size_t count = callback->regions.count,
+                 most = max_size(MOST_BATCHES / store->regions->count, 2);
+    if (!array_renew(store->heap, &picks->region_words, count) ||
+        !array_renew(store->heap, &picks->region_found, count))
+        return SIZE_MAX;
+    for (size_t i = 0, span = 0; i < count; i++) {
+        while (span < pass->spans.count &&
+               pass->spans.items[span].table->region < store->regions->first + i)
+            span++;
+        picks->region_words.items[i] = picks->span_words.items[span];
+        callback->regions.items[i].first =
+            i ? min_size(picks->region_words.items[i] - picks->region_words.items[i - 1], most) : 0;
+    }
+    return sum_region_chunks(callback);
+}
 
 weft_status weft__picks_prepare(struct system *system, const struct pass *pass,
                                 struct thread_contexts *contexts) {
@@ -61,8 +83,11 @@ weft_status weft__picks_prepare(struct system *system, const struct pass *pass,
     }
     picks->span_words.items[pass->spans.count] = words;
     /* Each batch has a second share of a reduction, for the chunk in hand. */
-    system->chunk_count = min_size(words, MOST_BATCHES)
-                          << !!(system->callback.uses.accesses & REDUCES);
+    const size_t batches = contexts->store->regions
+                               ? count_regions(&system->callback, picks, pass, contexts->store)
+                               : min_size(words, MOST_BATCHES);
+    if (batches == SIZE_MAX) return WEFT_NO_MEMORY;
+    system->chunk_count = batches << !!(system->callback.uses.accesses & REDUCES);
     const bool reserved = reserve_zeros(heap, &picks->rows, words) &&
                           reserve_zeros(heap, &picks->words, divide_up(words, 64)) &&
                           array_renew(heap, &picks->found, words);
@@ -199,11 +224,51 @@ static void run_neighbours(const struct picked_run *run, struct chunk_context *c
     }
 }
 
+/* Some of the words that were found. */
+struct word_range {
+    size_t begin, end;
+};
+
+static struct word_range words_of_batch(const struct picked_run *run, size_t batch) {
+    const struct callback *callback = &run->system->callback;
+    const size_t words = run->picks->found.count;
+    if (!callback->regions.count)
+        return (struct word_range){share_begin(words, run->batches, batch),
+                                   share_begin(words, run->batches, batch + 1)};
+
+    const size_t region = search_runs(&callback->regions, first, batch),
+                 index = batch - callback->regions.items[region].first;
+    const size_t first = run->picks->region_found.items[region],
+                 count = run->picks->region_found.items[region + 1] - first;
+    const size_t filled =
+        min_size(callback->regions.items[region + 1].first - callback->regions.items[region].first,
+                 run->system->desc.grain ? count : divide_up(count, BATCH_ROWS / 4));
+    if (index >= filled) return (struct word_range){0, 0};
+    return (struct word_range){first + share_begin(count, filled, index),
+                               first + share_begin(count, filled, index + 1)};
+}
+
+static size_t count_batches(const struct picked_run *run, size_t rows) {
+    const struct system *system = run->system;
+    const struct picks *picks = run->picks;
+    for (size_t i = 0, found = 0; i < system->callback.regions.count; i++) {
+        while (found < picks->found.count &&
+               picks->found.items[found] < picks->region_words.items[i])
+            found++;
+        picks->region_found.items[i] = found;
+    }
+    if (system->callback.regions.count)
+        return system->callback.regions.items[system->callback.regions.count - 1].first;
+    const size_t batch_rows =
+        system->desc.grain ? min_size(system->desc.grain, BATCH_ROWS) : BATCH_ROWS;
+    return min_size(min_size(divide_up(rows, batch_rows), picks->found.count), MOST_BATCHES);
+}
+
 static void run_batch(void *argument, size_t batch, unsigned thread) {
     const struct picked_run *run = argument;
     const struct picks *picks = run->picks;
-    const size_t begin = share_begin(picks->found.count, run->batches, batch);
-    const size_t end = share_begin(picks->found.count, run->batches, batch + 1);
+    const struct word_range words = words_of_batch(run, batch);
+    const size_t begin = words.begin, end = words.end;
     struct journal *journal = NULL;
     struct chunk_context context = context_at(run->system, run->job_context, thread, batch);
     context.journal = &journal;
@@ -235,10 +300,9 @@ weft_status weft__picks_run(struct system *system, const struct pass *pass,
     struct picks *picks = &system_memory(system)->picks;
     struct picked_run run = {system, pass, job_context, store, .picks = picks};
     const size_t rows = pick_rows(&run);
-    const size_t batch_rows =
-        system->desc.grain ? min_size(system->desc.grain, BATCH_ROWS) : BATCH_ROWS;
-    run.batches = min_size(min_size(divide_up(rows, batch_rows), picks->found.count), MOST_BATCHES);
-    system->chunk_count = run.batches;
+    system->chunk_count = run.batches = count_batches(&run, rows);
+    for (size_t batch = 0; !rows && batch < run.batches; batch++)
+        weft__reduce_begin_chunk(&system->callback, batch);
     if (!rows) return WEFT_OK;
     const bool shared = run.batches > 1 && picks->row_cost * (double)rows >= WORTH_SHARING;
     const uint64_t begin = weft__clock_now();

@@ -12,7 +12,9 @@ struct picks {
     ARRAY(size_t) span_words;  /* where each of the pass's spans begins in `rows` */
     ARRAY(size_t) table_words; /* the same by a table's index, plus 1. 0: it is not in the family */
     ARRAY(uint32_t) found;     /* the words that are not zero, in order */
-    double row_cost;           /* nanoseconds, as last measured */
+    ARRAY(size_t)
+    region_words, region_found; /* where each region begins in `rows`, and in `found` */
+    double row_cost;            /* nanoseconds, as last measured */
 };
 
 void weft__picks_free(struct heap *heap, struct picks *picks);

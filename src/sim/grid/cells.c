@@ -36,20 +36,20 @@ static struct axis cut_axis(double period, double low, double high, double width
                          .last = (int64_t)clamp((high - low) / width, 0, FARTHEST_CELL)};
 }
 
-static double count_cells(const struct cells *cells) {
+static double count_cells(const struct grid_cells *cells) {
     double count = 1;
     for (size_t i = 0; i < AXES; i++) count *= (double)cells->axes[i].last + 1;
     return count;
 }
 
-struct cells weft__cells_choose(const struct shape *shape, const struct bounds *bounds,
-                                size_t members) {
+struct grid_cells weft__cells_choose(const struct shape *shape, const struct bounds *bounds,
+                                     size_t members) {
     const double width = shape->radius * CELL_WIDTH, most = (double)weft__cells_most_keys(members);
-    struct cells cells = {0};
+    struct grid_cells cells = {0};
     for (size_t i = 0; i < shape->dimensions; i++)
         cells.axes[i] = cut_axis(shape->period[i], bounds->low[i], bounds->high[i], width);
 
-    struct cells thin = cells;
+    struct grid_cells thin = cells;
     thin.axes[0] = cut_axis(shape->period[0], bounds->low[0], bounds->high[0], width / THIN_CELLS);
     if (count_cells(&thin) <= most / 2) cells = thin;
     cells.hashed = count_cells(&cells) > most;
@@ -85,14 +85,14 @@ static int64_t within(const struct axis *axis, int64_t cell) {
     return cell < axis->first ? axis->first : cell > axis->last ? axis->last : cell;
 }
 
-static uint32_t key_of(const struct cells *cells, int64_t x, int64_t y, int64_t z) {
+static uint32_t key_of(const struct grid_cells *cells, int64_t x, int64_t y, int64_t z) {
     if (cells->hashed)
         return (uint32_t)((mix64(mix64((uint64_t)z) + (uint64_t)y) + (uint64_t)x) &
                           (cells->key_count - 1));
     return (uint32_t)((z * (cells->axes[1].last + 1) + y) * (cells->axes[0].last + 1) + x);
 }
 
-uint32_t weft__cells_key(const struct cells *cells, const double *point) {
+uint32_t weft__cells_key(const struct grid_cells *cells, const double *point) {
     int64_t cell[AXES];
     for (size_t i = 0; i < AXES; i++)
         cell[i] = within(&cells->axes[i], cell_at(&cells->axes[i], point[i]));
@@ -114,7 +114,7 @@ static int64_t wrapped(const struct axis *axis, int64_t cell) {
                                : cell;
 }
 
-static void add_cells(const struct cells *cells, struct key_runs *runs, struct cell_range x,
+static void add_cells(const struct grid_cells *cells, struct key_runs *runs, struct cell_range x,
                       int64_t y, int64_t z) {
     const size_t begin = key_of(cells, x.low, y, z), end = begin + (size_t)(x.high - x.low) + 1;
     runs->items[runs->count++] =
@@ -140,7 +140,7 @@ static void remove_overlaps(struct key_runs *runs) {
     }
 }
 
-void weft__cells_near(const struct cells *cells, const double *point, double radius,
+void weft__cells_near(const struct grid_cells *cells, const double *point, double radius,
                       struct key_runs *runs) {
     const struct axis *axes = cells->axes;
     struct cell_range ranges[AXES];

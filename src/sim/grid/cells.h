@@ -33,7 +33,7 @@ struct axis {
     bool wraps;
 };
 
-struct cells {
+struct grid_cells {
     struct axis axes[AXES];
     bool hashed;
     size_t key_count;
@@ -48,10 +48,10 @@ struct key_runs {
 
 size_t weft__cells_most_keys(size_t members);
 /* The bounds are those of the wrapped points. */
-struct cells weft__cells_choose(const struct shape *shape, const struct bounds *bounds,
-                                size_t members);
-uint32_t weft__cells_key(const struct cells *cells, const double *point);
-void weft__cells_near(const struct cells *cells, const double *point, double radius,
+struct grid_cells weft__cells_choose(const struct shape *shape, const struct bounds *bounds,
+                                     size_t members);
+uint32_t weft__cells_key(const struct grid_cells *cells, const double *point);
+void weft__cells_near(const struct grid_cells *cells, const double *point, double radius,
                       struct key_runs *runs);
 
 /* The coordinates need not be aligned. */

@@ -2,6 +2,7 @@
 #include "sim/grid/grid.h"
 
 #include "schedule/driver.h"
+#include "sim/regions/cutting.h"
 #include "storage/reorder.h"
 
 #include <float.h>
@@ -18,7 +19,8 @@ static weft_status rebuild(struct system *system, const struct pass *pass,
         if (weft__shape_check(&shape) != WEFT_OK) return weft_last_status();
         grid->shape = shape;
     }
-    return weft__grid_build(grid, &grid->contents, FROM_FAMILY);
+    return grid->store->regions ? weft__grid_build_parts(grid)
+                                : weft__grid_build(grid, &grid->contents, FROM_FAMILY);
 }
 
 /* Builds it again from its own records, in no more memory than they need. */
@@ -62,6 +64,10 @@ struct grid_name *weft__grid_name_find(const weft_world *world, const weft_modul
     return names ? (struct grid_name *)map_get(names, (uintptr_t)tag) : NULL;
 }
 
+bool weft__world_has_grids(const weft_world *world) {
+    return world_attachment(world, &kind) != NULL;
+}
+
 /* NULL: no memory. */
 static struct grid_name *get_name(weft_world *world, const weft_module *tag) {
     struct grid_name *name = weft__grid_name_find(world, tag);
@@ -82,6 +88,7 @@ static void release_grid(void *context) {
     struct grid *grid = context;
     if (grid->name->added == grid) grid->name->added = NULL;
     if (grid->name->built == grid) grid->name->built = NULL;
+    weft__grid_free_parts(grid, true);
     weft__grid_contents_free(grid->store->heap, &grid->contents);
     weft__heap_release(grid->store->heap, grid, sizeof *grid);
 }
@@ -179,6 +186,11 @@ static weft_status add_grid(weft_world *world, const weft_grid_desc *given) {
         return error_null("weft_grid_add", given ? "the grid's tag" : "the description");
     weft_grid_desc complete = *given, *desc = &complete;
     weft_system_desc system_desc;
+    if (world->store.regions && given->position)
+        return error_set(WEFT_INVALID,
+                         "grid %.255s has a position of its own, and with regions it must lie in "
+                         "the space: leave out position, kind, dimensions and period",
+                         weft__module_name(desc->grid));
     const weft_status status = describe_system(weft__space_of(world), desc, &system_desc);
     if (status != WEFT_OK) return status;
     struct grid_name *name = get_name(world, desc->grid);
@@ -205,7 +217,12 @@ static weft_status add_grid(weft_world *world, const weft_grid_desc *given) {
 
 weft_status weft_grid_add(weft_world *world, const weft_grid_desc *desc) {
     const weft_status status = world_admit(world, __func__);
-    return status == WEFT_OK ? world_result(world, add_grid(world, desc)) : status;
+    if (status != WEFT_OK) return status;
+    const weft_status own = add_grid(world, desc);
+    const weft_status agreed = world_agree(
+        world, own, __func__, desc ? module_name_key(desc->grid) + bits_of_real(desc->radius) : 0);
+    if (own == WEFT_OK && agreed != WEFT_OK && desc) weft_system_remove(world, desc->grid->name);
+    return agreed;
 }
 
 weft_status weft_grid_sort(weft_world *world, const weft_module *grid) {
@@ -214,6 +231,9 @@ weft_status weft_grid_sort(weft_world *world, const weft_module *grid) {
     if (!grid) return world_null(world, "the grid's tag");
     const struct grid_name *name = weft__grid_name_find(world, grid);
     if (!name || !name->added) return world_result(world, grid_unknown(grid));
+    if (world->store.regions)
+        return world_conclude(
+            world, world_result(world, weft__sort_in_space(world, &name->added->members->list)));
     struct grid bare = *name->added;
     bare.carry = NULL;
     lay_out_record(&bare);

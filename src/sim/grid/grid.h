@@ -16,7 +16,7 @@ struct grid_contents {
     struct value_array records; /* in NodeList order: see grid_record */
     ARRAY(struct staged) staged;
 
-    struct cells cells;
+    struct grid_cells cells;
     struct bucket_sort sort;
     /* In order of key. */
     ARRAY(weft_unit) units;
@@ -30,6 +30,11 @@ struct grid_contents {
     struct tree tree;
 };
 
+/* Where a region's grid may be searched from. On an axis that wraps, any image of a point will do.
+ */
+struct cover {
+    double low[AXES], high[AXES], period[AXES];
+};
 struct grid {
     const weft_world *world;
     struct store *store;
@@ -41,6 +46,12 @@ struct grid {
     struct shape shape;
     weft_family *members;
     struct grid_contents contents;
+
+    /* With regions it has no contents of its own. Each region has a grid, with the members that a
+     * search from its cover can find. */
+    ARRAY(struct grid *) parts; /* by region. NULL: it has none here */
+    struct cover cover;
+    bool has_cover; /* the part has been built */
 };
 
 /* What a tag stands for. A grid that is removed in a frame is still built until the frame ends. */
@@ -54,6 +65,17 @@ struct grid_name {
 
 /* NULL if the tag has never named a grid. */
 struct grid_name *weft__grid_name_find(const weft_world *world, const weft_module *tag);
+bool weft__world_has_grids(const weft_world *world);
+
+/* Finds or makes it. NULL: no memory. */
+struct grid *weft__grid_part(struct grid *grid, uint32_t region);
+/* Those of the regions that this rank does not hold, or all. */
+void weft__grid_free_parts(struct grid *grid, bool all);
+/* Rounds that build them. */
+weft_status weft__grid_build_parts(struct grid *grid);
+/* The one that a chunk's search may use. NULL, with the last error set, if it is refused. */
+struct grid *weft__grid_part_to_search(struct grid *grid, const struct chunk_context *context,
+                                       const double point[AXES]);
 static inline weft_status grid_unknown(const weft_module *tag) {
     return error_set(WEFT_NOT_FOUND, "there is no grid %.255s: add it with weft_grid_add",
                      weft__module_name(tag));

@@ -126,6 +126,14 @@ static void search_node(struct nearest *nearest, size_t node, double distance2) 
 
 weft_neighbours weft_nearest(weft_chunk *chunk, const weft_module *grid, const void *point,
                              size_t count, weft_unit except) {
+    const struct chunk_context *context = chunk_context(chunk, __func__);
+    if (context && context->contexts->store->regions) {
+        weft__error_format(WEFT_INVALID,
+                           "it calls weft_nearest, which may look further than the grid's radius, "
+                           "and with regions could reach another rank: use weft_near");
+        weft__chunk_fail(context);
+    }
+    if (!context || context->contexts->store->regions) return (weft_neighbours){0};
     struct search search = {.except = except, .crosses_seam = true};
     if (!weft__search_begin(&search, chunk, __func__, grid, point) || count == 0)
         return (weft_neighbours){0};

@@ -44,6 +44,12 @@ bool weft__search_begin(struct search *search, weft_chunk *chunk, const char *ca
         weft__chunk_fail(context);
         return false;
     }
+    if (UNLIKELY(context->contexts->store->regions))
+        search->grid = weft__grid_part_to_search(search->grid, context, search->point);
+    if (!search->grid) {
+        weft__chunk_fail(context);
+        return false;
+    }
     if (UNLIKELY(!name->built)) notice_unbuilt(context, name);
     return search->grid->contents.count > 0;
 }

@@ -4,7 +4,8 @@
 #include "sim/grid/grid.h"
 
 struct staged_grid {
-    struct grid *grid;
+    struct grid *whole, *grid; /* the same, unless the world has regions */
+    struct cover cover;
     struct shape shape; /* that it was built with */
     struct grid_contents contents;
 };
@@ -48,7 +49,6 @@ static const weft_module *point_module(const struct shape *shape) {
 
 static void write_grid(const struct grid *grid, struct writer *writer) {
     const struct grid_contents *contents = &grid->contents;
-    write_text(writer, grid->name->tag->name);
     write_number(writer, contents->count);
     if (contents->count == 0) return;
     write_number(writer, grid->shape.dimensions);
@@ -63,10 +63,26 @@ static void write_grid(const struct grid *grid, struct writer *writer) {
     write_values(writer, parts(grid, contents, grid->carry, grid->carry_offset));
 }
 
+static void write_parts(const struct grid *grid, struct writer *writer) {
+    const struct region_range range = regions_to_write(writer, grid->store);
+    for (uint32_t region = range.first; region < min_size(range.end, grid->parts.count); region++) {
+        const struct grid *part = grid->parts.items[region];
+        if (!part || !part->has_cover) continue;
+        write_text(writer, grid->name->tag->name);
+        write_number(writer, region);
+        writer->sink.write(&writer->sink, &part->cover, sizeof part->cover);
+        write_grid(part, writer);
+    }
+}
+
 static void write_all(const weft_world *world, struct writer *writer) {
     const struct grid *grid;
-    for (size_t position = 0; (grid = next_grid(world, &position));)
-        if (grid->name->built) write_grid(grid, writer);
+    for (size_t position = 0; (grid = next_grid(world, &position));) {
+        write_parts(grid, writer);
+        if (!grid->name->built || world->store.regions) continue;
+        write_text(writer, grid->name->tag->name);
+        write_grid(grid, writer);
+    }
 }
 
 static bool expect_same(struct reader *reader, const char *name, bool same) {
@@ -113,9 +129,27 @@ static void read_members(struct reader *reader, struct staged_grid *staged, size
         weft__reader_check(reader, weft__grid_build(grid, contents, FROM_RECORDS));
 }
 
+/* A part that is made here and never filled is like none. */
+static void read_part(struct reader *reader, struct staged_grid *staged) {
+    const uint32_t region = weft__read_region(reader);
+    weft__read_bytes(reader, &staged->cover, sizeof staged->cover);
+    for (size_t axis = 0; axis < AXES; axis++) {
+        const struct cover *cover = &staged->cover;
+        weft__reader_expect(
+            reader,
+            cover->period[axis] == 0 ||
+                (isfinite(cover->low[axis] + cover->high[axis]) && isnormal(cover->period[axis])),
+            "a grid's part is out of range");
+    }
+    staged->grid =
+        staged->whole && reader_ok(reader) ? weft__grid_part(staged->whole, region) : NULL;
+    weft__reader_need(reader, staged->grid || !staged->whole);
+}
+
 static void read_grid(weft_world *world, struct reader *reader, struct staged_grid *staged) {
     struct text name;
-    staged->grid = grid_named(world, weft__read_name(reader, &name));
+    staged->whole = staged->grid = grid_named(world, weft__read_name(reader, &name));
+    if (world->store.regions) read_part(reader, staged);
     const struct grid *grid = staged->grid;
     const size_t count = weft__read_count(reader, sizeof(weft_unit));
     if (grid) staged->shape = grid->shape;
@@ -156,19 +190,38 @@ static void prepare(weft_world *world, struct reader *reader, void *context) {
     }
 }
 
-static void commit(weft_world *world, void *context) {
-    staged_grids *staged = context;
-    struct grid *grid;
-    for (size_t position = 0; (grid = next_grid(world, &position));) {
-        grid->contents.count = 0;
-        grid->name->built = NULL;
-    }
+static void take_staged(const staged_grids *staged) {
     for (struct staged_grid *one = staged->items; one < array_end(staged); one++) {
         if (!one->grid) continue;
         SWAP(struct grid_contents, one->grid->contents, one->contents);
         one->grid->shape = one->shape;
-        one->grid->name->built = one->grid;
+        one->grid->cover = one->cover;
+        one->grid->has_cover = true;
+        one->whole->name->built = one->whole;
+        if (one->whole != one->grid)
+            memcpy(one->whole->shape.period, one->cover.period, sizeof one->cover.period);
     }
+}
+
+static void adopt(weft_world *world, void *staged) {
+    take_staged(staged);
+    struct grid *grid;
+    for (size_t position = 0; (grid = next_grid(world, &position));)
+        weft__grid_free_parts(grid, false);
+}
+
+static void commit(weft_world *world, void *staged) {
+    struct grid *grid;
+    for (size_t position = 0; (grid = next_grid(world, &position));) {
+        grid->contents.count = 0;
+        grid->name->built = NULL;
+        for (size_t region = 0; region < grid->parts.count; region++) {
+            if (!grid->parts.items[region]) continue;
+            grid->parts.items[region]->contents.count = 0;
+            grid->parts.items[region]->has_cover = false;
+        }
+    }
+    adopt(world, staged);
 }
 
 static void release(weft_world *world, void *context) {
@@ -178,8 +231,9 @@ static void release(weft_world *world, void *context) {
     array_free(&world->heap, staged);
 }
 
-const struct section weft__grids_section = {"grids", write_all, NULL,   NULL, sizeof(staged_grids),
-                                            prepare, commit,    release};
+const struct section weft__grids_section = {
+    "grids", write_all,        NULL,          NULL, sizeof(staged_grids), prepare, commit,
+    release, .regional = true, .adopt = adopt};
 
 /* One that follows the space is restored with it. */
 static double own_period(const struct grid *grid, size_t axis) {

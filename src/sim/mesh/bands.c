@@ -17,12 +17,15 @@ static size_t logs_a_batch(const struct system *system) {
     return meshes_before(&system->callback.uses, system->callback.uses.count);
 }
 
-/* A node's band is its index shifted by this. */
-static unsigned band_shift(const struct mesh *mesh) {
-    return log2_ceil(divide_up(mesh->node_count, BANDS));
-}
-
 bool weft__deposits_reserve(struct system *system, struct heap *heap) {
+    const struct uses *uses = &system->callback.uses;
+    for (size_t i = 0; system->callback.regions.count && i < uses->count; i++) {
+        if (!(uses->items[i].accesses & ACCESS(DEPOSIT))) continue;
+        struct mesh *mesh = system_memory(system)->meshes[i];
+        if (!mesh->partial) mesh->partial = weft__heap_allocate(heap, mesh_bytes(mesh));
+        if (!mesh->touched) mesh->touched = weft__heap_allocate(heap, block_count(mesh));
+        if (!mesh->partial || !mesh->touched) return false;
+    }
     return array_renew(heap, &system_memory(system)->logs,
                        system->chunk_count * logs_a_batch(system));
 }
@@ -52,6 +55,8 @@ static void add_amounts(const struct mesh *mesh, const size_t *nodes, const char
                         size_t count) {
     const size_t components = mesh->components, real_size = mesh->real_size;
     void *values = mesh->values;
+    for (size_t i = 0, shift = block_shift(mesh); mesh->touched && i < count; i++)
+        mesh->touched[nodes[i] >> shift] = true;
     if (components == 1 && real_size == sizeof(double)) {
         for (size_t i = 0; i < count; i++)
             add_real(values, nodes[i], sizeof(double), read_number_at(amounts, i, sizeof(double)));
@@ -120,6 +125,7 @@ static void add_window(const struct mesh *mesh, const struct window *window, siz
                        size_t end) {
     const size_t size = mesh->module->size, length = window->nodes[0];
     const size_t *columns = mesh->folded[0] + window->first[0];
+    const unsigned shift = block_shift(mesh);
     for (size_t row = 0; row < window->nodes[1] * window->nodes[2]; row++) {
         const size_t first = (mesh->folded[1] + window->first[1])[row % window->nodes[1]] +
                              (mesh->folded[2] + window->first[2])[row / window->nodes[1]];
@@ -129,10 +135,13 @@ static void add_window(const struct mesh *mesh, const struct window *window, siz
             count = inside ? min_size(length - x, mesh->nodes[0] - columns[x]) : 1;
             const size_t node = first + columns[x], from = max_size(node, begin),
                          to = min_size(node + count, end);
-            if (from < to)
-                add_numbers(mesh->values + from * size,
-                            window->values + (row * length + x + from - node) * size,
-                            (to - from) * mesh->components, mesh->real_size);
+            if (from >= to) continue;
+            add_numbers(mesh->values + from * size,
+                        window->values + (row * length + x + from - node) * size,
+                        (to - from) * mesh->components, mesh->real_size);
+            if (mesh->touched)
+                memset(mesh->touched + (from >> shift), true,
+                       ((to - 1) >> shift) - (from >> shift) + 1);
         }
     }
 }
@@ -155,14 +164,17 @@ static void apply_bands(void *context, size_t begin, size_t end) {
     }
 }
 
-void weft__deposits_apply(const struct system *system, const struct workers *workers,
-                          size_t batches) {
+void weft__deposits_apply(const struct system *system, const struct workers *workers, size_t first,
+                          size_t end) {
     const struct uses *uses = &system->callback.uses;
     const struct run_memory *memory = system_memory(system);
-    for (size_t i = 0; batches && i < uses->count; i++) {
+    for (size_t i = 0; first < end && i < uses->count; i++) {
         if (!(uses->items[i].accesses & ACCESS(DEPOSIT))) continue;
-        struct applying applying = {memory->meshes[i], memory->logs.items + meshes_before(uses, i),
-                                    batches, logs_a_batch(system)};
+        struct mesh target = *memory->meshes[i];
+        if (target.partial) target.values = target.partial;
+        struct applying applying = {
+            &target, memory->logs.items + first * logs_a_batch(system) + meshes_before(uses, i),
+            end - first, logs_a_batch(system)};
         weft__workers_split(workers, "add to mesh", BANDS,
                             divide_up(BANDS, 8 * (size_t)workers->threads), apply_bands, &applying);
     }

@@ -12,6 +12,7 @@ struct deposit_run {
     const struct system *system;
     const struct pass *pass;
     const struct job_context *job_context;
+    size_t first_chunk, end_chunk; /* all of the system's, or those of one region */
     size_t chunks_a_batch, first_batch;
     bool at_once;
 };
@@ -191,8 +192,8 @@ static void locate_chunk(struct batch *batch, struct slice slice) {
 static void run_batch(void *context, size_t job, unsigned thread) {
     const struct deposit_run *run = context;
     const struct uses *uses = &run->system->callback.uses;
-    const size_t begin = (run->first_batch + job) * run->chunks_a_batch;
-    const size_t end = min_size(begin + run->chunks_a_batch, run->pass->slice_count);
+    const size_t begin = run->first_chunk + (run->first_batch + job) * run->chunks_a_batch;
+    const size_t end = min_size(begin + run->chunks_a_batch, run->end_chunk);
     const struct slice first = weft__pass_slice(run->pass, begin),
                        last = weft__pass_slice(run->pass, end - 1);
     struct batch batch = {weft__deposits_of_chunks(run->system, job),
@@ -225,21 +226,27 @@ static bool samples_what_it_deposits(const struct uses *uses) {
 }
 
 /* Enough for a small mesh's window to be a trifle, and few enough to share among the threads. */
-static size_t chunks_a_batch(const struct system *system, size_t chunks) {
-    const size_t rows = system->family->list.rows, most_rows = 16384;
-    return max_size(min_size(chunks / 64, most_rows / divide_up(rows, chunks)), 1);
+static size_t chunks_a_batch(size_t rows, size_t chunks, size_t regions) {
+    const size_t most_rows = 16384;
+    return max_size(min_size(chunks / divide_up(64, regions), most_rows / divide_up(rows, chunks)),
+                    1);
 }
 
-weft_status weft__deposits_run(struct system *system, const struct pass *pass,
-                               const struct job_context *job_context) {
-    struct thread_contexts *contexts = job_context->contexts;
+static void run_chunks(struct deposit_run run) {
+    const struct system *system = run.system;
+    struct thread_contexts *contexts = run.job_context->contexts;
     const struct workers *workers = contexts->store->workers;
-    if (pass->slice_count == 0) return WEFT_OK;
-    const bool all_wait = samples_what_it_deposits(&system->callback.uses);
-    const bool large = system->family->list.rows >= 2048 || system->desc.grain || workers->chaotic;
-    struct deposit_run run = {system, pass, job_context, chunks_a_batch(system, pass->slice_count),
-                              .at_once = (workers->threads == 1 || !large) && !all_wait};
-    const size_t batches = divide_up(pass->slice_count, run.chunks_a_batch);
+    const struct regions *regions = contexts->store->regions;
+    if (run.first_chunk == run.end_chunk) return;
+    const struct slice last = weft__pass_slice(run.pass, run.end_chunk - 1);
+    const size_t rows = last.first + last.count - weft__pass_slice(run.pass, run.first_chunk).first;
+
+    const bool all_wait = samples_what_it_deposits(&system->callback.uses) && !regions;
+    const bool large = rows >= 2048 || system->desc.grain || workers->chaotic;
+    run.chunks_a_batch = chunks_a_batch(rows, run.end_chunk - run.first_chunk,
+                                        regions ? min_size(regions->count, 8) : 1);
+    run.at_once = (workers->threads == 1 || !large) && !all_wait && !regions;
+    const size_t batches = divide_up(run.end_chunk - run.first_chunk, run.chunks_a_batch);
     const size_t at_a_time =
         all_wait || run.at_once ? batches : (size_t)BATCHES_A_THREAD * workers->threads;
     for (; run.first_batch < batches; run.first_batch += at_a_time) {
@@ -247,9 +254,24 @@ weft_status weft__deposits_run(struct system *system, const struct pass *pass,
         weft__run_chunks_loop(system, workers,
                               &(struct loop){.jobs = count, .run = run_batch, .context = &run},
                               large);
-        if (!run.at_once) weft__deposits_apply(system, workers, count);
+        if (!run.at_once) weft__deposits_apply(system, workers, 0, count);
         for (size_t i = 0; i < contexts->count; i++)
             weft__arena_give_back(&contexts->items[i].waiting, &contexts->pages);
     }
-    return WEFT_OK;
+}
+
+weft_status weft__deposits_run(struct system *system, const struct pass *pass,
+                               const struct job_context *job_context) {
+    const struct store *store = job_context->contexts->store;
+    const struct region_chunks *regions = system->callback.regions.items;
+    if (!store->regions) {
+        run_chunks((struct deposit_run){system, pass, job_context, .end_chunk = pass->slice_count});
+        return WEFT_OK;
+    }
+    for (size_t i = 0; i + 1 < system->callback.regions.count; i++) {
+        run_chunks((struct deposit_run){system, pass, job_context, regions[i].first,
+                                        .end_chunk = regions[i + 1].first});
+        weft__deposits_end_region(system, store->ranks);
+    }
+    return weft__deposits_share(system, store->ranks);
 }

@@ -11,8 +11,6 @@
 
 #include "sim/mesh/mesh.h"
 
-enum { BANDS = 32 };
-
 /* Amounts with their nodes, in order of band, and within a band in the order that they were given.
  */
 struct amount_list {
@@ -46,9 +44,17 @@ struct deposits {
 bool weft__deposits_reserve(struct system *system, struct heap *heap);
 /* Begins one, in which all waits until weft__deposits_apply. */
 struct deposits weft__deposits_of_chunks(const struct system *system, size_t batch);
-/* Adds the first so many batches to the meshes. */
-void weft__deposits_apply(const struct system *system, const struct workers *workers,
-                          size_t batches);
+/* Adds the batches from `first` up to `end` to the meshes, or with regions to their partial sums.
+ */
+void weft__deposits_apply(const struct system *system, const struct workers *workers, size_t first,
+                          size_t end);
+/* For a system whose chunks have each been a batch: all the rest, with any rounds. */
+weft_status weft__deposits_finish(const struct system *system, const struct store *store);
+
+/* With regions, each one's deposits are summed apart, and every rank adds those sums to its own
+ * meshes in order of region. The first is called after each region, and the second makes rounds. */
+void weft__deposits_end_region(const struct system *system, struct ranks *ranks);
+weft_status weft__deposits_share(const struct system *system, struct ranks *ranks);
 
 /* The log of one of the system's uses. */
 struct deposit_log *weft__deposits_log(const struct deposits *deposits, size_t use);

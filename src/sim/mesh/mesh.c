@@ -16,6 +16,8 @@ static void destroy(struct heap *heap, struct mesh *mesh) {
         if (mesh->folded[axis])
             weft__heap_release(heap, mesh->folded[axis] - MESH_MARGIN, folded_bytes(mesh, axis));
     weft__heap_release_aligned(heap, mesh->values, mesh_bytes(mesh), values_align(mesh));
+    weft__heap_release(heap, mesh->partial, mesh_bytes(mesh));
+    weft__heap_release(heap, mesh->touched, block_count(mesh));
     weft__heap_release(heap, mesh, sizeof *mesh);
 }
 
@@ -132,14 +134,29 @@ static weft_status add_mesh(weft_world *world, const weft_mesh_desc *desc) {
     return WEFT_OK;
 }
 
+/* For one that another rank has failed to add. */
+static void remove_mesh(weft_world *world, const weft_module *module) {
+    meshes *all = weft__meshes_of(world);
+    size_t index = 0;
+    while (all->items[index]->module != module) index++;
+    destroy(&world->heap, all->items[index]);
+    array_remove(all, index);
+}
+
 weft_status weft_mesh_add(weft_world *world, const weft_mesh_desc *desc) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
     if (!desc || !desc->mesh)
         return world_null(world, desc ? "the mesh's module" : "the description");
-    if (add_mesh(world, desc) == WEFT_OK) return WEFT_OK;
-    weft__error_explain("mesh %.255s", weft__module_name(desc->mesh));
-    return weft__world_report(world);
+    const weft_status own = add_mesh(world, desc);
+    if (own != WEFT_OK) weft__error_explain("mesh %.255s", weft__module_name(desc->mesh));
+    const uint64_t digest =
+        mix64(mix64(mix64(module_name_key(desc->mesh) + desc->nodes[0]) + desc->nodes[1]) +
+              desc->nodes[2]) +
+        desc->width;
+    const weft_status agreed = world_agree(world, own, __func__, digest);
+    if (own == WEFT_OK && agreed != WEFT_OK) remove_mesh(world, desc->mesh);
+    return agreed;
 }
 
 weft_status weft__mesh_unknown(const char *name) {

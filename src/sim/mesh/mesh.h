@@ -17,6 +17,10 @@ struct mesh {
     unsigned width, dimensions;
     size_t real_size, components; /* the numbers in a node */
     char *values;
+    /* With regions: what the one in hand deposits, and a byte for each block of nodes that it has
+     * touched. Between regions both are zeros. */
+    char *partial;
+    uint8_t *touched;
     /* For each axis, from -MESH_MARGIN to past its last node: the index that a node there stands
      * for, wrapped or brought to the edge, times the axis's stride. */
     size_t *folded[AXES];
@@ -34,6 +38,20 @@ weft_status weft__mesh_check_box(const struct space *space);
 
 static inline size_t mesh_bytes(const struct mesh *mesh) {
     return mesh->node_count * mesh->module->size;
+}
+
+enum { BANDS = 32 }; /* see deposits.h */
+
+/* A node's band is its index shifted by this, and its block by the next. No block spans two bands.
+ */
+static inline unsigned band_shift(const struct mesh *mesh) {
+    return log2_ceil(divide_up(mesh->node_count, BANDS));
+}
+static inline unsigned block_shift(const struct mesh *mesh) {
+    return (unsigned)min_size(band_shift(mesh), 4);
+}
+static inline size_t block_count(const struct mesh *mesh) {
+    return divide_up(mesh->node_count, (size_t)1 << block_shift(mesh));
 }
 
 /* Where some rows are. The arrays have MOST_LANES to spare. */

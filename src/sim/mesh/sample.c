@@ -23,7 +23,7 @@ static COLD void bring_near(const struct chunk_context *context, const struct me
     const double length = axis->nodes / axis->scale, margin = MESH_MARGIN / axis->scale;
     for (size_t i = 0; i < rows.count; i++) {
         if (!isfinite(coordinates[i])) {
-            weft__space_not_finite(weft__space_of(context->contexts->world), rows.units[i]);
+            weft__space_not_finite(context->contexts->world, rows.units[i]);
             weft__chunk_fail(context);
             coordinates[i] = axis->low;
         }

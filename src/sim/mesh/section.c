@@ -105,4 +105,5 @@ static void release(weft_world *world, void *context) {
 }
 
 const struct section weft__meshes_section = {
-    "meshes", write_all, write_all, differs, sizeof(staged_meshes), prepare, commit, release};
+    "meshes", write_all, write_all,         differs, sizeof(staged_meshes),
+    prepare,  commit,    .release = release};

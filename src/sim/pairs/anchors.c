@@ -35,11 +35,6 @@ static double radius_at(const struct anchoring *anchoring, struct column_cache *
                : 0;
 }
 
-static bool is_radius(const struct space *space, double radius) {
-    const double largest = space->real_size == sizeof(float) ? 0x1p60 : 0x1p500;
-    return isgreaterequal(radius, 0) && radius <= largest;
-}
-
 static void survey_members(void *context, size_t begin, size_t end) {
     struct anchoring *anchoring = context;
     const struct space space = *anchoring->space;
@@ -69,14 +64,12 @@ static void survey_members(void *context, size_t begin, size_t end) {
     anchoring->surveys[begin / anchoring->grain] = survey;
 }
 
-static weft_status refuse_member(const struct anchoring *anchoring, weft_unit unit) {
-    const weft_module *module = anchoring->pairs->radius;
-    const double radius = module
-                              ? read_number_at(store_value(anchoring->pairs->store, unit, module),
-                                               0, anchoring->space->real_size)
-                              : 0;
-    if (!module || is_radius(anchoring->space, radius))
-        return weft__space_not_finite(anchoring->space, unit);
+weft_status weft__pairs_refuse_member(const struct pairs *pairs, weft_unit unit) {
+    const struct space *space = weft__space_of(pairs->world);
+    const weft_module *module = pairs->radius;
+    const double radius =
+        module ? read_number_at(store_value(pairs->store, unit, module), 0, space->real_size) : 0;
+    if (!module || is_radius(space, radius)) return weft__space_not_finite(pairs->world, unit);
     return error_set(WEFT_INVALID,
                      "the %s of " UNIT " is %g: give it a finite radius that is not negative",
                      module->name, unit, radius);
@@ -113,17 +106,34 @@ static unsigned too_short_axis(const struct space *space, double longest) {
 }
 
 /* No candidate may reach over half of a period, or a pair could have two images among them. */
+static void fit_terms(const struct space *space, struct list_terms *terms, double longest) {
+    terms->skin = terms->wanted_skin;
+    for (size_t axis = 0; axis < AXES; axis++) {
+        terms->low[axis] = space->given.low[axis];
+        terms->period[axis] = space->period[axis];
+        if (space->period[axis] > 0)
+            terms->skin = fmin(terms->skin, space->period[axis] / 2 - longest);
+    }
+}
+
+weft_status weft__list_terms_choose(const struct pairs *pairs, struct list_terms old, bool outrun,
+                                    struct membership_summary members, struct list_terms *terms) {
+    const struct space *space = weft__space_of(pairs->world);
+    const double longest = pairs->range + members.largest[0] + members.largest[1];
+    const unsigned axis = too_short_axis(space, longest);
+    if (axis < AXES)
+        return error_set(WEFT_INVALID,
+                         "a pair may reach %g, which is over half of axis %u's period, %g: shorten "
+                         "the range or the radii, or widen the box",
+                         longest, axis, space->period[axis]);
+    *terms = (struct list_terms){.wanted_skin =
+                                     choose_skin(pairs, old, outrun, members.count, members.reach)};
+    fit_terms(space, terms, longest);
+    return WEFT_OK;
+}
+
 static void take_terms(const struct pairs *pairs, struct pair_list *list, struct list_terms terms,
                        const struct survey *all) {
-    const struct space *space = weft__space_of(pairs->world);
-    const double longest = pairs->range + all->largest[0] + all->largest[1];
-    terms.skin = terms.wanted_skin;
-    for (size_t axis = 0; axis < AXES; axis++) {
-        terms.low[axis] = space->given.low[axis];
-        terms.period[axis] = space->period[axis];
-        if (space->period[axis] > 0)
-            terms.skin = fmin(terms.skin, space->period[axis] / 2 - longest);
-    }
     list->terms = terms;
     list->anchored = list->anchors.count;
     list->version = pairs->members->list.version + 1;
@@ -245,6 +255,7 @@ bool weft__pair_list_refit(struct pairs *pairs, const struct pair_list *from, st
         memcpy(to->now.items, from->now.items, count * sizeof *to->now.items);
     }
     memcpy(to->anchors.items, from->now.items, count * sizeof *to->now.items);
+    fit_terms(anchoring.space, &terms, longest);
     take_terms(pairs, to, terms, &all);
     *done = true;
     return true;
@@ -259,21 +270,18 @@ weft_status weft__pair_list_anchor(struct pairs *pairs, struct pair_list *list,
     weft__workers_split(store->workers, "survey members", count, anchoring.grain, survey_members,
                         &anchoring);
     const struct survey all = join_surveys(&anchoring, count);
-    if (all.bad) return refuse_member(&anchoring, all.bad);
-    const double longest = pairs->range + all.largest[0] + all.largest[1];
-    const unsigned axis = too_short_axis(anchoring.space, longest);
-    if (axis < AXES)
-        return error_set(WEFT_INVALID,
-                         "a pair may reach %g, which is over half of axis %u's period, %g: "
-                         "shorten the range or the radii, or widen the box",
-                         longest, axis, anchoring.space->period[axis]);
+    if (all.bad) return weft__pairs_refuse_member(pairs, all.bad);
+    const struct membership_summary members = {
+        count, mean_reach(pairs, &all, count), {all.largest[0], all.largest[1]}};
+    struct list_terms terms;
+    if (weft__list_terms_choose(pairs, old, outrun, members, &terms) != WEFT_OK)
+        return WEFT_INVALID;
     if (!weft__pair_list_resize(store->heap, list, count)) return WEFT_NO_MEMORY;
 
     weft__tree_sort(store->workers, pairs->items.items, count);
     weft__workers_split(store->workers, "anchor members", count, MEMBERS_A_JOB, fill_anchors,
                         &anchoring);
-    const double skin = choose_skin(pairs, old, outrun, count, mean_reach(pairs, &all, count));
-    take_terms(pairs, list, (struct list_terms){.wanted_skin = skin}, &all);
+    take_terms(pairs, list, terms, &all);
     list->terms.scattered = count > FEW_MEMBERS && (old.age >= SETTLED_AGE || is_scattered(list));
     return WEFT_OK;
 }

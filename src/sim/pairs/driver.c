@@ -1,6 +1,8 @@
 /* Choosing the list that a system runs on, and whether the run leaves its mark on the kept one. */
 #include "schedule/reduce.h"
+#include "sim/mesh/deposits.h"
 #include "sim/pairs/pairs.h"
+#include "sim/pairs/regions/lists.h"
 
 static const weft_module *module_of(const struct system *system) {
     const struct use *use = system->callback.uses.items;
@@ -18,20 +20,22 @@ weft_status weft__pairs_prepare(struct system *system, const struct pass *pass,
     if (!pairs)
         return error_set(WEFT_NOT_FOUND, "there are no pairs %s: add them with weft_pairs_add",
                          module_of(system)->name);
-    system->chunk_count = (size_t)1 << tile_depth(pairs->members->list.rows);
+    system->chunk_count = pairs->regional
+                              ? weft__regional_pairs_count_chunks(pairs, &system->callback)
+                              : (size_t)1 << tile_depth(pairs->members->list.rows, 0);
+    system->callback.find_end = weft__ends_find;
     if (weft__meshes_prepare(system, pass, contexts) != WEFT_OK) return weft_last_status();
     return weft__reduce_reserve(heap, &system->callback, 2 * system->chunk_count) ? WEFT_OK
                                                                                   : WEFT_NO_MEMORY;
 }
 
-/* What a run does to the kept list. */
-enum list_role { VISITOR, PROVISIONAL_KEEPER, WRITER };
-
 /* Values and commands need no declaration, so a system counts as writing them once it has. */
 static enum list_role role_of(const struct pairs *pairs, const struct system *system) {
     if (system->callback.uses.accesses & (ACCESS(ADD_TO_ENDS) | ACCESS(DEPOSIT))) return WRITER;
     if (!system->callback.measured && map_get(&pairs->writers, system->name_key)) return WRITER;
-    const bool unwritten = pairs->kept->anchored == 0 || pairs->kept->terms.provisional;
+    const bool unanchored =
+        pairs->regional ? pairs->kept->terms.wanted_skin == 0 : pairs->kept->anchored == 0;
+    const bool unwritten = unanchored || pairs->kept->terms.provisional;
     return unwritten && system != &pairs->world->runner.once ? PROVISIONAL_KEEPER : VISITOR;
 }
 
@@ -68,24 +72,36 @@ static void keep(struct pairs *pairs, struct pair_list *list) {
     list->terms.debt += weft__pair_list_upkeep(list);
 }
 
+/* Sets `*writes` as weft__pairs_run_tiles does. */
+static weft_status run_on_one_list(struct list_run run, struct pairs *pairs, enum list_role role,
+                                   bool *writes) {
+    struct pair_list *list =
+        role == WRITER || weft__map_reserve(pairs->store->heap, &pairs->writers, 1)
+            ? make_ready(pairs, role)
+            : NULL;
+    run.lists = &list;
+    run.count = 1;
+    if (!list || !weft__pairs_run_tiles(&run, writes)) {
+        for (size_t i = 0; i < run.system->chunk_count; i++)
+            weft__reduce_begin_chunk(&run.system->callback, i);
+        return weft_last_status();
+    }
+    if (*writes && role != WRITER) weft__pairs_forget_parted(&run);
+    if (*writes) list->terms.provisional = false;
+    if (*writes || role == PROVISIONAL_KEEPER) keep(pairs, list);
+    return WEFT_OK;
+}
+
 weft_status weft__pairs_run(struct system *system, const struct pass *pass,
                             const struct job_context *job_context) {
     (void)pass;
     struct pairs *pairs = weft__pairs_find(job_context->contexts->world, module_of(system));
+    const struct list_run run = {system, job_context, .pairs = pairs};
     const enum list_role role = role_of(pairs, system);
-    const bool known_writer = role == WRITER;
-    bool writes = known_writer;
-    struct pair_list *list =
-        known_writer || weft__map_reserve(pairs->store->heap, &pairs->writers, 1)
-            ? make_ready(pairs, role)
-            : NULL;
-    if (!list || !weft__pairs_run_tiles(system, job_context, pairs, list, &writes)) {
-        for (size_t i = 0; i < system->chunk_count; i++)
-            weft__reduce_begin_chunk(&system->callback, i);
-        return weft_last_status();
-    }
-    if (writes) list->terms.provisional = false;
-    if (writes || role == PROVISIONAL_KEEPER) keep(pairs, list);
-    if (writes && !known_writer) weft__map_replace(&pairs->writers, system->name_key, 1);
-    return WEFT_OK;
+    bool writes = role == WRITER;
+    const weft_status status =
+        (pairs->regional ? weft__regional_pairs_run : run_on_one_list)(run, pairs, role, &writes);
+    if (status != WEFT_OK) return status;
+    if (writes && role != WRITER) weft__map_replace(&pairs->writers, system->name_key, 1);
+    return weft__deposits_finish(system, pairs->store);
 }

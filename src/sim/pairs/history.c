@@ -87,10 +87,9 @@ static void put_entry(const struct pairs *pairs, struct history *history, size_t
     copy_bytes(history_value(pairs, history, entry), value, pairs_module(pairs)->size);
 }
 
-/* Into the entries from 0 on. Gives how many there were. */
+/* Into the entries from `count` on. Gives where they end. */
 static size_t put_tiles(const struct pairs *pairs, const struct pair_list *list, size_t begin,
-                        size_t end, struct history *history) {
-    size_t count = 0;
+                        size_t end, struct history *history, size_t count) {
     for (size_t index = begin; index < end; index++) {
         const struct tile *tile = &list->tiles.items[index];
         for (size_t i = 0; i < tile->candidates.count; i++)
@@ -112,9 +111,32 @@ bool weft__history_collect(const struct pairs *pairs, const struct pair_list *fr
     for (size_t i = loose; i--;) /* from the last, as they may be moving up in place */
         put_entry(pairs, &to->history, count - loose + i, from->history.ends[0].items[i],
                   from->history.ends[1].items[i], history_value(pairs, &from->history, i));
-    put_tiles(pairs, from, 0, tiles_with_values(pairs, from), &to->history);
+    put_tiles(pairs, from, 0, tiles_with_values(pairs, from), &to->history, 0);
     set_count(&to->history, count);
     to->built = false;
+    return true;
+}
+
+bool weft__history_append(const struct pairs *pairs, struct history *history, weft_unit lower,
+                          weft_unit higher, const void *value) {
+    const size_t count = history->ends[0].count;
+    if (!weft__history_reserve(pairs, history, count + 1)) return false;
+    put_entry(pairs, history, count, lower, higher, value);
+    set_count(history, count + 1);
+    return true;
+}
+
+bool weft__history_append_list(const struct pairs *pairs, struct history *history,
+                               const struct pair_list *list) {
+    const struct history *loose = &list->history;
+    if (!weft__history_reserve(pairs, history,
+                               history->ends[0].count + weft__history_view(pairs, list).count + 1))
+        return false;
+    set_count(history, put_tiles(pairs, list, 0, tiles_with_values(pairs, list), history,
+                                 history->ends[0].count));
+    for (size_t i = 0; i < loose->ends[0].count; i++)
+        weft__history_append(pairs, history, loose->ends[0].items[i], loose->ends[1].items[i],
+                             history_value(pairs, loose, i));
     return true;
 }
 
@@ -154,7 +176,7 @@ static size_t find_entry(const struct history *history, weft_unit lower, weft_un
 
 bool weft__history_give(const struct pairs *pairs, struct pair_list *list, struct tile *tile) {
     const weft_module *module = pairs_module(pairs);
-    struct history *history = &list->history;
+    struct history *history = list->pool ? list->pool : &list->history;
     if (!module->size) return true;
     if (!weft__value_array_reserve(pairs->store->heap, &tile->values, module, 0,
                                    tile->candidates.capacity))
@@ -181,6 +203,6 @@ void weft__history_drop_taken(const struct pairs *pairs, struct history *history
 
 void weft__history_take_late(const struct pairs *pairs, struct pair_list *list) {
     if (pairs_module(pairs)->size)
-        set_count(&list->history,
-                  put_tiles(pairs, list, list->anchored_tiles, list->tile_count, &list->history));
+        set_count(&list->history, put_tiles(pairs, list, list->anchored_tiles, list->tile_count,
+                                            &list->history, 0));
 }

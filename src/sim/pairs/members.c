@@ -267,6 +267,37 @@ bool weft__pair_list_measure(struct pairs *pairs, struct pair_list *list,
     return true;
 }
 
+struct measuring_lists {
+    struct measuring common;
+    struct pair_list *const *lists;
+    size_t pieces; /* of each */
+};
+
+static void measure_piece(void *context, size_t job, unsigned thread) {
+    (void)thread;
+    struct measuring_lists *all = context;
+    struct measuring one = {all->common.pairs, all->common.space,
+                            .list = all->lists[job / all->pieces]};
+    const size_t count = one.list->anchors.count, piece = job % all->pieces;
+    compare_boxes(&one);
+    measure_members(&one, share_begin(count, all->pieces, piece),
+                    share_begin(count, all->pieces, piece + 1));
+    if (one.outrun) atomic_store_32(&all->common.outrun, 1);
+}
+
+bool weft__pair_lists_outrun(const struct pairs *pairs, struct pair_list *const *lists,
+                             size_t count) {
+    const struct workers *workers = pairs->store->workers;
+    struct measuring_lists all = {{pairs, .space = weft__space_of(pairs->world)},
+                                  lists,
+                                  divide_up(4 * (size_t)workers->threads, max_size(count, 1))};
+    weft__workers_run(
+        workers, "measure members",
+        &(struct loop){.jobs = count * all.pieces, .run = measure_piece, .context = &all},
+        pairs->members->list.rows > MEMBERS_A_JOB);
+    return all.common.outrun;
+}
+
 weft_status weft__pair_list_reorder_rows(struct pairs *pairs, struct pair_list *list) {
     struct store *store = pairs->store;
     ARRAY(uint32_t) order = {0};

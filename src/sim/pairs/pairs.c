@@ -1,6 +1,7 @@
 /* A world's sets of pairs. */
 #include "sim/pairs/pairs.h"
 
+#include "sim/pairs/regions/lists.h"
 #include "types/combine.h"
 
 #include <float.h>
@@ -26,12 +27,14 @@ void weft__pair_list_free(struct heap *heap, struct pair_list *list) {
     free_tiles(heap, list);
     array_free(heap, &list->units);
     array_free(heap, &list->anchors);
+    array_free(heap, &list->holders);
     weft__history_free(heap, &list->history);
     *list = (struct pair_list){0};
 }
 
 static void free_spare(struct heap *heap, struct pairs *pairs) {
     if (pairs->trial) weft__pair_list_free(heap, pairs->trial);
+    weft__regional_pairs_trim(pairs);
     array_free(heap, &pairs->items);
     array_free(heap, &pairs->found);
 }
@@ -39,6 +42,7 @@ static void free_spare(struct heap *heap, struct pairs *pairs) {
 static void destroy(struct heap *heap, struct pairs *pairs) {
     free_spare(heap, pairs);
     if (pairs->kept) weft__pair_list_free(heap, pairs->kept);
+    weft__regional_pairs_free(pairs);
     weft__heap_release(heap, pairs->kept, sizeof *pairs->kept);
     weft__heap_release(heap, pairs->trial, sizeof *pairs->trial);
     weft__value_array_free(heap, &pairs->initial);
@@ -160,6 +164,7 @@ static weft_status add_set(weft_world *world, struct pairs described) {
     pairs->kept = weft__heap_allocate(heap, sizeof *pairs->kept);
     pairs->trial = weft__heap_allocate(heap, sizeof *pairs->trial);
     if (!pairs->kept || !pairs->trial ||
+        (world->store.regions && !weft__regional_pairs_create(pairs)) ||
         !weft__value_array_reserve(heap, &pairs->initial, pairs_module(pairs), 0, 1)) {
         destroy(heap, pairs);
         return WEFT_NO_MEMORY;
@@ -192,12 +197,25 @@ static weft_status add_pairs(weft_world *world, const weft_pairs_desc *desc) {
                                          .members = members});
 }
 
+/* For those that another rank has failed to add. */
+static void remove_pairs(weft_world *world, const weft_module *module) {
+    pair_sets *sets = weft__pair_sets_of(world);
+    size_t index = 0;
+    while (pairs_module(sets->items[index]) != module) index++;
+    destroy(&world->heap, sets->items[index]);
+    array_remove(sets, index);
+}
+
 weft_status weft_pairs_add(weft_world *world, const weft_pairs_desc *desc) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
     if (!desc || !desc->pairs)
         return world_null(world, desc ? "the module that names the pairs" : "the description");
-    if (add_pairs(world, desc) == WEFT_OK) return WEFT_OK;
-    weft__error_explain("pairs %.255s", weft__module_name(desc->pairs));
-    return weft__world_report(world);
+    const weft_status own = add_pairs(world, desc);
+    if (own != WEFT_OK) weft__error_explain("pairs %.255s", weft__module_name(desc->pairs));
+    const weft_status agreed = world_agree(
+        world, own, __func__,
+        mix64(module_name_key(desc->pairs) + bits_of_real(desc->range)) + bits_of_real(desc->skin));
+    if (own == WEFT_OK && agreed != WEFT_OK) remove_pairs(world, desc->pairs);
+    return agreed;
 }

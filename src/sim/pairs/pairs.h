@@ -21,6 +21,7 @@
 #ifndef WEFT_SIM_PAIRS_PAIRS_H
 #define WEFT_SIM_PAIRS_PAIRS_H
 
+#include "section/section.h"
 #include "sim/ends/ends.h"
 #include "sim/space/tree.h"
 
@@ -92,6 +93,13 @@ struct pair_list {
     ARRAY(uint32_t) owners;      /* the member that each is of, in that order */
 
     struct history history;
+    size_t first_sum; /* in a run's arrays of sums */
+
+    /* If it is one region's: see regions/lists.h. */
+    size_t borrowed;         /* members, which follow the anchored in place of any late ones */
+    ARRAY(uint32_t) holders; /* the region that holds each member */
+    size_t peers;            /* how many other regions there are */
+    struct history *pool;    /* while it is built: where its tiles' values are. NULL: `history` */
 };
 
 struct pairs {
@@ -104,6 +112,7 @@ struct pairs {
     struct value_array initial; /* one default value */
 
     struct pair_list *kept, *trial;
+    struct regional_pairs *regional; /* with regions. The two above then have only their terms. */
     struct map
         writers; /* the keys of the names of the systems that have changed something through them */
     ARRAY(struct tree_item) items; /* for sorting */
@@ -121,9 +130,10 @@ static inline const weft_module *pairs_module(const struct pairs *pairs) {
     return pairs->type->module;
 }
 
-static inline unsigned tile_depth(size_t members) {
-    return tree_depth_for(members,
-                          min_size(max_size(members / 16, TILE_MEMBERS / 8), TILE_MEMBERS));
+/* Among `peers` other lists, each needs fewer tiles to keep the threads busy. */
+static inline unsigned tile_depth(size_t members, size_t peers) {
+    return tree_depth_for(
+        members, min_size(max_size(members * (peers + 1) / 16, TILE_MEMBERS / 8), TILE_MEMBERS));
 }
 
 static inline size_t tile_member(const struct tile *tile, size_t slot) {
@@ -147,6 +157,25 @@ static inline void list_shifts(const double period[AXES], double shifts[IMAGES][
             shifts[image][axis] = image_shift(image, axis, period);
 }
 
+/* What a run does to the kept list. */
+enum list_role { VISITOR, PROVISIONAL_KEEPER, WRITER };
+
+/* For a member whose position or radius is impossible. Sets and gives WEFT_INVALID. */
+weft_status weft__pairs_refuse_member(const struct pairs *pairs, weft_unit unit);
+static inline bool is_radius(const struct space *space, double radius) {
+    return isgreaterequal(radius, 0) &&
+           radius <= (space->real_size == sizeof(float) ? 0x1p60 : 0x1p500);
+}
+
+/* What a list's terms follow from. */
+struct membership_summary {
+    size_t count;
+    double reach;      /* of a typical pair */
+    double largest[2]; /* radii */
+};
+/* For a list that is about to be anchored. The skin follows from how the `old` one fared. */
+weft_status weft__list_terms_choose(const struct pairs *pairs, struct list_terms old, bool outrun,
+                                    struct membership_summary members, struct list_terms *terms);
 /* Sets the counts of the four arrays of members. */
 bool weft__pair_list_resize(struct heap *heap, struct pair_list *list, size_t members);
 /* Takes the family as it is now for the anchors of a list that is not built. The skin follows from
@@ -168,6 +197,9 @@ enum list_verdict { LIST_HOLDS, LIST_OUTRUN, LIST_OUTDATED };
  */
 bool weft__pair_list_measure(struct pairs *pairs, struct pair_list *list,
                              enum list_verdict *verdict);
+/* Its last step alone, for lists with the same terms: whether some member has moved too far. */
+bool weft__pair_lists_outrun(const struct pairs *pairs, struct pair_list *const *lists,
+                             size_t count);
 /* Puts the members' rows in the list's order. */
 weft_status weft__pair_list_reorder_rows(struct pairs *pairs, struct pair_list *list);
 
@@ -175,10 +207,20 @@ weft_status weft__pair_list_reorder_rows(struct pairs *pairs, struct pair_list *
 weft_status weft__pair_list_build(const struct pairs *pairs, struct pair_list *list);
 weft_status weft__pair_list_build_late(const struct pairs *pairs, struct pair_list *list);
 
-/* Runs the system on a list that is ready. `*writes` is whether it is known to change anything, and
- * then also whether it did. False: no memory, and nothing has run. */
-bool weft__pairs_run_tiles(const struct system *system, const struct job_context *job_context,
-                           const struct pairs *pairs, const struct pair_list *list, bool *writes);
+/* The lists that a system runs on: one, or with regions one for each of this rank's. */
+struct list_run {
+    const struct system *system;
+    const struct job_context *job_context;
+    const struct pairs *pairs;
+    struct pair_list *const *lists;
+    size_t count;
+};
+/* On lists that are ready. `*writes` is whether it is known to change anything, and then also
+ * whether it did. False: no memory, and nothing has run. */
+bool weft__pairs_run_tiles(const struct list_run *lists, bool *writes);
+/* A system's first change shows only as it runs, and until then it had to leave the values of pairs
+ * out of range alone. This resets them. */
+void weft__pairs_forget_parted(const struct list_run *lists);
 
 /* All of a list's history, with that in its tiles. Its columns are the lower ids, the higher ids
  * and the values. */
@@ -196,6 +238,22 @@ void weft__history_free(struct heap *heap, struct history *history);
  */
 bool weft__history_collect(const struct pairs *pairs, const struct pair_list *from,
                            struct pair_list *to);
+/* For the sections. */
+void weft__history_write(const struct history_view *view, struct writer *writer);
+void weft__history_read(struct reader *reader, const char *name, const struct pairs *pairs,
+                        struct history *history);
+void weft__anchors_write(const struct pair_list *list, size_t first, size_t count,
+                         struct writer *writer);
+/* Appends them to the list's units and anchors, and gives how many there were. */
+size_t weft__anchors_read(struct heap *heap, struct reader *reader, struct pair_list *list);
+/* The same for the first, of which none may stand twice. */
+void weft__anchored_read(struct heap *heap, struct reader *reader, struct pair_list *list);
+/* False: no memory. */
+bool weft__history_append(const struct pairs *pairs, struct history *history, weft_unit lower,
+                          weft_unit higher, const void *value);
+/* All of a list's. */
+bool weft__history_append_list(const struct pairs *pairs, struct history *history,
+                               const struct pair_list *list);
 /* The three steps of giving it to some tiles. The last drops what they took. */
 bool weft__history_index(const struct pairs *pairs, struct history *history);
 bool weft__history_give(const struct pairs *pairs, struct pair_list *list, struct tile *tile);

@@ -1,4 +1,5 @@
 /* Running a system over pairs, tile by tile. */
+#include "jobs/os/clock.h"
 #include "schedule/reduce.h"
 #include "sim/mesh/deposits.h"
 #include "sim/pairs/pairs.h"
@@ -8,12 +9,12 @@ struct pair_run {
     const struct system *system;
     const struct job_context *job_context;
     const struct pairs *pairs;
-    const struct pair_list *list;
+    struct pair_list *const *lists;
+    size_t list_count, pieces; /* of each list, when the sums are added */
     struct run_memory *memory;
     struct ends_plan plan;
     double shifts[IMAGES][AXES];
-    size_t
-        borders; /* the slots of all the borders. In a sum's array, the members' own follow them. */
+
     size_t candidates; /* at most, in a chunk */
     bool writes; /* the system is known to change something, so pairs out of range lose their values
                   */
@@ -27,6 +28,7 @@ struct pair_run {
  * it. */
 struct tile_run {
     struct pair_run *run;
+    const struct pair_list *list;
     const struct tile *tile;
     struct ends ends;
     struct chunk_context context;
@@ -47,7 +49,7 @@ static ALWAYS_INLINE void put_point(void *points, void *radii, size_t slot,
 
 static ALWAYS_INLINE void gather_points_as(struct tile_run *work, size_t real_size, size_t width) {
     const struct tile tile = *work->tile;
-    const struct sphere *now = work->run->list->now.items;
+    const struct sphere *now = work->list->now.items;
     void *points = work->ends.points, *radii = work->radii;
     for (size_t i = 0; i < tile.border.count; i++) __builtin_prefetch(&now[tile.border.items[i]]);
     for (size_t i = 0; i < tile.own; i++)
@@ -59,7 +61,7 @@ static ALWAYS_INLINE void gather_points_as(struct tile_run *work, size_t real_si
 
 static void gather_members(struct tile_run *work, weft_unit *units) {
     const struct space *space = work->run->plan.space;
-    const struct pair_list *list = work->run->list;
+    const struct pair_list *list = work->list;
     const struct tile tile = *work->tile;
     if (space->real_size == sizeof(float))
         gather_points_as(work, sizeof(float), 4);
@@ -87,6 +89,23 @@ static struct places border_places(const struct pair_list *list, const struct ti
     return (struct places){list->places.items, tile->border.items, tile->border.count};
 }
 
+static struct place place_of_slot(const struct ends *ends, size_t slot) {
+    const struct tile_run *work = CONTAINER_OF(ends, struct tile_run, ends);
+    return work->list->places.items[tile_member(work->tile, slot)];
+}
+
+/* The slots of all its borders. In an array of sums, the members' own follow them. */
+static size_t border_slots(const struct pair_list *list) {
+    const struct tile *last = list->tile_count ? &list->tiles.items[list->tile_count - 1] : NULL;
+    return last ? last->first_border + last->border.count : 0;
+}
+
+static char *sums_of(const struct pair_run *run, const struct pair_list *list, size_t use,
+                     size_t slot) {
+    return run->memory->sums[use].bytes +
+           (list->first_sum + slot) * run->plan.uses->items[use].module->size;
+}
+
 static bool gather_uses(struct tile_run *work) {
     const struct pair_run *run = work->run;
     for (size_t i = 0; i < run->plan.uses->count; i++) {
@@ -99,9 +118,9 @@ static bool gather_uses(struct tile_run *work) {
         if (!(use->accesses & ACCESS(READ_ENDS))) continue;
         char *values = weft__hold_memory(&work->context, bytes, use->module->align);
         if (!values) return false;
-        weft__ends_gather(run->pairs->store, use->module, own_places(run->list, work->tile),
+        weft__ends_gather(run->pairs->store, use->module, own_places(work->list, work->tile),
                           values);
-        weft__ends_gather(run->pairs->store, use->module, border_places(run->list, work->tile),
+        weft__ends_gather(run->pairs->store, use->module, border_places(work->list, work->tile),
                           values + work->tile->own * size);
         work->ends.reads[i] = values;
     }
@@ -128,6 +147,7 @@ static bool gather(struct tile_run *work) {
     uint32_t *words = (uint32_t *)(void *)(memory + point_bytes);
     weft_unit *units = (weft_unit *)(void *)(words + 3 * rows);
     ends->points = memory;
+    ends->place_of = place_of_slot;
     ends->slots[0] = ends->rows.slots[0] = words;
     ends->slots[1] = ends->rows.slots[1] = words + rows;
     ends->rows.candidates = module->size ? words + 2 * rows : NULL;
@@ -226,15 +246,14 @@ static void run_candidates(struct tile_run *work, size_t first, size_t count) {
 }
 
 /* The border's sums wait for their owners. `ends` is NULL if the tile could not be run. */
-static void hand_on_sums(const struct pair_run *run, const struct tile *tile,
-                         const struct ends *ends) {
+static void hand_on_sums(const struct pair_run *run, const struct pair_list *list,
+                         const struct tile *tile, const struct ends *ends) {
     for (size_t i = 0; i < run->plan.uses->count; i++) {
         if (!(run->plan.uses->items[i].accesses & ACCESS(ADD_TO_ENDS))) continue;
         const weft_module *module = run->plan.uses->items[i].module;
-        char *border = run->memory->sums[i].bytes + tile->first_border * module->size;
-        char *own = run->deferred >> i & 1
-                        ? run->memory->sums[i].bytes + (run->borders + tile->first) * module->size
-                        : NULL;
+        char *border = sums_of(run, list, i, tile->first_border);
+        char *own =
+            run->deferred >> i & 1 ? sums_of(run, list, i, border_slots(list) + tile->first) : NULL;
         if (!ends) {
             weft__values_set_identity(module, border, tile->border.count);
             if (own) weft__values_set_identity(module, own, tile->own);
@@ -245,8 +264,7 @@ static void hand_on_sums(const struct pair_run *run, const struct tile *tile,
         if (own)
             memcpy(own, ends->sums[i], tile->own * module->size);
         else
-            weft__ends_add(run->pairs->store, module, own_places(run->list, tile), ends->sums[i],
-                           NULL);
+            weft__ends_add(run->pairs->store, module, own_places(list, tile), ends->sums[i], NULL);
     }
 }
 
@@ -256,7 +274,7 @@ static void run_tile(struct tile_run *work) {
     for (size_t first = 0; gathered && first < count; first += step)
         run_candidates(work, first, min_size(step, count - first));
     if (gathered) weft__ends_finish_slots(&work->ends);
-    hand_on_sums(work->run, work->tile, gathered ? &work->ends : NULL);
+    hand_on_sums(work->run, work->list, work->tile, gathered ? &work->ends : NULL);
     weft__arena_rewind(&work->context.thread->held);
 }
 
@@ -272,114 +290,146 @@ static void run_tiles(void *context, size_t job, unsigned thread) {
     work.context.share = system->chunk_count + job;
     work.context.driven = &(struct driven){&work.ends, &deposits};
     weft__reduce_begin_chunk(&system->callback, job);
-    for (size_t i = share_begin(run->list->tile_count, system->chunk_count, job);
-         i < share_begin(run->list->tile_count, system->chunk_count, job + 1); i++) {
-        work.tile = &run->list->tiles.items[i];
+    const struct region_chunks all[2] = {{.first = 0}, {.first = system->chunk_count}};
+    const size_t index = system->callback.regions.count ? chunk_region_index(&work.context) : 0;
+    const struct region_chunks *own =
+        system->callback.regions.count ? &system->callback.regions.items[index] : all;
+    const size_t chunks = own[1].first - own->first, chunk = job - own->first;
+    const struct store *store = run->pairs->store;
+    const uint64_t began = store_is_shared(store) ? weft__clock_now() : 0;
+
+    work.list = run->lists[index];
+    for (size_t i = share_begin(work.list->tile_count, chunks, chunk);
+         i < share_begin(work.list->tile_count, chunks, chunk + 1); i++) {
+        work.tile = &work.list->tiles.items[i];
         run_tile(&work);
     }
+    if (began)
+        atomic_add_64(&store->regions->all[store->regions->first + index].nanoseconds,
+                      weft__clock_now() - began);
     if (journal) atomic_store_32(&run->wrote, 1);
 }
 
 static void forget_in_tile(void *context, size_t job, unsigned thread) {
     struct pair_run *run = context;
     run_tile(&(struct tile_run){.run = run,
-                                .tile = &run->list->tiles.items[job],
+                                .list = *run->lists,
+                                .tile = &(*run->lists)->tiles.items[job],
                                 .ends.plan = &run->plan,
                                 .context = context_at(run->system, run->job_context, thread, 0)});
 }
 
-/* A system's first change shows only as it runs, and until then it had to leave the values of
- * pairs out of range alone. */
-static void forget_parted(struct pair_run *run) {
-    run->writes = run->forgets = true;
-    weft__workers_run(
-        run->pairs->store->workers, "forget parted pairs",
-        &(struct loop){.jobs = run->list->tile_count, .run = forget_in_tile, .context = run}, true);
-}
-
-/* For the anchored members of some keys: their own sums if those waited, and then the borders'. */
-static void add_to_owners(void *context, size_t begin, size_t end) {
-    const struct pair_run *run = context;
-    const struct pair_list *list = run->list;
+/* For the members of some keys: their own sums if those waited, and then the borders'. */
+static void add_to_owners(const struct pair_run *run, const struct pair_list *list, size_t begin,
+                          size_t end) {
     const size_t first = list->by_owner.starts.items[begin],
                  count = list->by_owner.starts.items[end] - first;
-    const size_t first_member = begin * MEMBERS_A_KEY,
+    const size_t first_member = min_size(begin * MEMBERS_A_KEY, list->anchored),
                  members = min_size(end * MEMBERS_A_KEY, list->anchored) - first_member;
     for (size_t i = 0; i < run->plan.uses->count; i++) {
         if (!(run->plan.uses->items[i].accesses & ACCESS(ADD_TO_ENDS))) continue;
         const weft_module *module = run->plan.uses->items[i].module;
-        const char *sums = run->memory->sums[i].bytes;
         if (run->deferred >> i & 1)
             weft__ends_add(run->pairs->store, module,
                            (struct places){list->places.items + first_member, NULL, members},
-                           sums + (run->borders + first_member) * module->size, NULL);
+                           sums_of(run, list, i, border_slots(list) + first_member), NULL);
         if (count)
             weft__ends_add(run->pairs->store, module,
                            (struct places){list->places.items, list->owners.items + first, count},
-                           sums, list->by_owner.order.items + first);
+                           sums_of(run, list, i, 0), list->by_owner.order.items + first);
     }
 }
 
+static void add_piece(void *context, size_t job, unsigned thread) {
+    (void)thread;
+    const struct pair_run *run = context;
+    const struct pair_list *list = run->lists[job / run->pieces];
+    if (!list->anchored) return;
+    const size_t keys = list->by_owner.starts.count - 1, piece = job % run->pieces;
+    add_to_owners(run, list, share_begin(keys, run->pieces, piece),
+                  share_begin(keys, run->pieces, piece + 1));
+}
+
 /* They are few, so one thread does it. Every late member's own sum comes before any border's. */
-static void add_late_sums(const struct pair_run *run, size_t use) {
-    const struct pair_list *list = run->list;
+static void add_late_sums(const struct pair_run *run, const struct pair_list *list, size_t use) {
     const weft_module *module = run->plan.uses->items[use].module;
-    const char *sums = run->memory->sums[use].bytes;
+
     if (run->deferred >> use & 1)
         weft__ends_add(run->pairs->store, module,
                        (struct places){list->places.items + list->anchored, NULL, list->late.count},
-                       sums + (run->borders + list->anchored) * module->size, NULL);
+                       sums_of(run, list, use, border_slots(list) + list->anchored), NULL);
     for (const struct tile *tile = list->tiles.items + list->anchored_tiles;
          tile < list->tiles.items + list->tile_count; tile++)
         weft__ends_add(run->pairs->store, module, border_places(list, tile),
-                       sums + tile->first_border * module->size, NULL);
+                       sums_of(run, list, use, tile->first_border), NULL);
 }
 
 static void add_sums(struct pair_run *run) {
     const struct uses *uses = run->plan.uses;
-    if (!(uses->accesses & ACCESS(ADD_TO_ENDS)) || !run->list->anchored) return;
-    weft__workers_split(run->pairs->store->workers, "add to ends",
-                        run->list->by_owner.starts.count - 1, 2, add_to_owners, run);
-    for (size_t i = 0; i < uses->count; i++)
-        if (uses->items[i].accesses & ACCESS(ADD_TO_ENDS)) add_late_sums(run, i);
+    const size_t members = run->pairs->members->list.rows;
+    if (!(uses->accesses & ACCESS(ADD_TO_ENDS)) || !run->list_count) return;
+    run->pieces = divide_up(members + 1, 2 * run->list_count * MEMBERS_A_KEY);
+    weft__workers_run(
+        run->pairs->store->workers, "add to ends",
+        &(struct loop){.jobs = run->list_count * run->pieces, .run = add_piece, .context = run},
+        members > (size_t)3 * MEMBERS_A_KEY);
+    for (size_t i = 0; (*run->lists)->late.count && i < uses->count; i++)
+        if (uses->items[i].accesses & ACCESS(ADD_TO_ENDS)) add_late_sums(run, *run->lists, i);
 }
 
 static bool reserve_sums(struct pair_run *run) {
-    const struct pair_list *list = run->list;
-    const struct tile *last = list->tile_count ? &list->tiles.items[list->tile_count - 1] : NULL;
-    run->borders = last ? last->first_border + last->border.count : 0;
-    for (size_t i = 0; i < run->plan.uses->count; i++) {
-        const struct use *use = &run->plan.uses->items[i];
-        if (!(use->accesses & ACCESS(ADD_TO_ENDS))) continue;
-        const bool deferred = use->accesses & (ACCESS(READ_ENDS) | ACCESS(LOOK_UP));
-        run->deferred |= (uint32_t)deferred << i;
-        if (!weft__value_array_reserve(run->pairs->store->heap, &run->memory->sums[i], use->module,
-                                       0, run->borders + (deferred ? list->units.count : 0)))
-            return false;
+    const struct uses *uses = run->plan.uses;
+    for (size_t i = 0; i < uses->count; i++)
+        if ((uses->items[i].accesses & ACCESS(ADD_TO_ENDS)) &&
+            (uses->items[i].accesses & (ACCESS(READ_ENDS) | ACCESS(LOOK_UP))))
+            run->deferred |= 1U << i;
+    size_t slots = 0;
+    for (size_t i = 0; i < run->list_count; i++) {
+        run->lists[i]->first_sum = slots;
+        slots += border_slots(run->lists[i]) + (run->deferred ? run->lists[i]->units.count : 0);
     }
+    for (size_t i = 0; i < uses->count; i++)
+        if ((uses->items[i].accesses & ACCESS(ADD_TO_ENDS)) &&
+            !weft__value_array_reserve(run->pairs->store->heap, &run->memory->sums[i],
+                                       uses->items[i].module, 0, slots))
+            return false;
     return true;
 }
 
-bool weft__pairs_run_tiles(const struct system *system, const struct job_context *job_context,
-                           const struct pairs *pairs, const struct pair_list *list, bool *writes) {
-    const size_t grain = system->desc.grain;
-    struct pair_run run = {system,
-                           job_context,
-                           pairs,
-                           list,
-                           system_memory(system),
-                           .writes = *writes,
-                           .candidates =
-                               grain ? min_size(grain, MOST_CANDIDATES) : MOST_CANDIDATES};
-    weft__ends_plan_make(&run.plan, system, job_context->contexts, 2);
-    list_shifts(run.plan.space->period, run.shifts);
+static void begin_run(struct pair_run *run, const struct list_run *lists, bool writes) {
+    const size_t grain = lists->system->desc.grain;
+    *run = (struct pair_run){
+        lists->system,    lists->job_context,
+        lists->pairs,     lists->lists,
+        lists->count,     .memory = system_memory(lists->system),
+        .writes = writes, .candidates = grain ? min_size(grain, MOST_CANDIDATES) : MOST_CANDIDATES};
+    weft__ends_plan_make(&run->plan, lists->system, lists->job_context->contexts, 2);
+    list_shifts(run->plan.space->period, run->shifts);
+}
+
+bool weft__pairs_run_tiles(const struct list_run *lists, bool *writes) {
+    const struct system *system = lists->system;
+    struct pair_run run;
+    begin_run(&run, lists, *writes);
     if (!reserve_sums(&run)) return false;
+    size_t candidates = 0;
+    for (size_t i = 0; i < lists->count; i++) candidates += lists->lists[i]->terms.candidates;
     const struct loop loop = {.jobs = system->chunk_count, .run = run_tiles, .context = &run};
-    weft__run_chunks_loop(system, pairs->store->workers, &loop,
-                          list->terms.candidates >= (size_t)4 * MOST_CANDIDATES || grain);
+    weft__run_chunks_loop(system, lists->pairs->store->workers, &loop,
+                          candidates >= (size_t)4 * MOST_CANDIDATES || system->desc.grain);
     add_sums(&run);
-    weft__deposits_apply(system, pairs->store->workers, system->chunk_count);
-    if (run.wrote && !run.writes && pairs_module(pairs)->size) forget_parted(&run);
     *writes |= run.wrote != 0;
     return true;
+}
+
+void weft__pairs_forget_parted(const struct list_run *lists) {
+    if (!pairs_module(lists->pairs)->size) return;
+    struct pair_run run;
+    begin_run(&run, lists, true);
+    for (run.forgets = true; run.lists < lists->lists + lists->count; run.lists++)
+        weft__workers_run(lists->pairs->store->workers, "forget parted pairs",
+                          &(struct loop){.jobs = (*run.lists)->tile_count,
+                                         .run = forget_in_tile,
+                                         .context = &run},
+                          true);
 }

@@ -19,7 +19,7 @@ static size_t set_count(const weft_world *world) {
     return weft__pair_sets_of(world) ? weft__pair_sets_of(world)->count : 0;
 }
 
-static void write_history(const struct history_view *view, struct writer *writer) {
+void weft__history_write(const struct history_view *view, struct writer *writer) {
     write_module(writer, pairs_module(view->pairs));
     write_number(writer, view->count);
     for (size_t column = 0; view->count && column < 3; column++)
@@ -28,12 +28,21 @@ static void write_history(const struct history_view *view, struct writer *writer
 
 static void hash_one(const struct pairs *pairs, struct writer *writer) {
     const struct history_view view = weft__history_view(pairs, pairs->kept);
-    if (view.count) write_history(&view, writer);
+    if (view.count) weft__history_write(&view, writer);
 }
 
 static void hash(const weft_world *world, struct writer *writer) {
     for (size_t i = 0; i < set_count(world); i++)
         hash_one(weft__pair_sets_of(world)->items[i], writer);
+}
+
+void weft__anchors_write(const struct pair_list *list, size_t first, size_t count,
+                         struct writer *writer) {
+    write_number(writer, count);
+    write_values(writer,
+                 sequence_of(&weft__id_module, count ? list->units.items + first : NULL, count));
+    write_values(writer,
+                 sequence_of(&sphere_module, count ? list->anchors.items + first : NULL, count));
 }
 
 static void write_writers(const struct map *writers, struct writer *writer) {
@@ -51,11 +60,9 @@ static void write_all(const weft_world *world, struct writer *writer) {
         write_real(writer, pairs->range);
         writer->sink.write(&writer->sink, &list->terms, sizeof list->terms);
         write_writers(&pairs->writers, writer);
-        write_number(writer, list->anchored);
-        write_values(writer, sequence_of(&weft__id_module, list->units.items, list->anchored));
-        write_values(writer, sequence_of(&sphere_module, list->anchors.items, list->anchored));
+        weft__anchors_write(list, 0, list->anchored, writer);
         write_number(writer, view.count > 0);
-        if (view.count) write_history(&view, writer);
+        if (view.count) weft__history_write(&view, writer);
     }
 }
 
@@ -157,16 +164,20 @@ static bool has_twice(struct heap *heap, struct reader *reader, const struct pai
     return twice;
 }
 
-static void read_anchors(struct heap *heap, struct reader *reader, struct pair_list *list) {
-    const size_t count = weft__read_count(reader, sizeof(weft_unit) + sizeof(struct sphere));
-    if (!weft__reader_expect(reader, count <= WEFT_MAX_UNITS, "pairs have too many members") ||
-        !weft__reader_need(reader, array_renew(heap, &list->units, count) &&
-                                       array_renew(heap, &list->anchors, count)))
-        return;
-    list->anchored = count;
-    weft__read_raw_values(reader, sequence_of(&weft__id_module, list->units.items, count));
-    weft__read_raw_values(reader, sequence_of(&sphere_module, list->anchors.items, count));
-    for (size_t i = 0; i < count && reader_ok(reader); i++) {
+size_t weft__anchors_read(struct heap *heap, struct reader *reader, struct pair_list *list) {
+    const size_t first = list->units.count,
+                 count = weft__read_count(reader, sizeof(weft_unit) + sizeof(struct sphere));
+    if (!weft__reader_expect(reader, first + count <= WEFT_MAX_UNITS,
+                             "pairs have too many members") ||
+        !weft__reader_need(reader, array_reserve(heap, &list->units, first + count) &&
+                                       array_reserve(heap, &list->anchors, first + count)))
+        return 0;
+    list->units.count = list->anchors.count = first + count;
+    weft__read_raw_values(
+        reader, sequence_of(&weft__id_module, count ? list->units.items + first : NULL, count));
+    weft__read_raw_values(
+        reader, sequence_of(&sphere_module, count ? list->anchors.items + first : NULL, count));
+    for (size_t i = first; i < first + count && reader_ok(reader); i++) {
         const struct sphere *anchor = &list->anchors.items[i];
         if (weft__reader_expect(reader,
                                 list->units.items[i] && is_finite_point(anchor->at) &&
@@ -174,14 +185,19 @@ static void read_anchors(struct heap *heap, struct reader *reader, struct pair_l
                                 "a member of pairs has no id or no place"))
             note_largest(list->largest_radius, anchor->radius);
     }
-    if (count && reader_ok(reader) && !reader_is_snapshot(reader))
+    return count;
+}
+
+void weft__anchored_read(struct heap *heap, struct reader *reader, struct pair_list *list) {
+    list->anchored = weft__anchors_read(heap, reader, list);
+    if (list->anchored && reader_ok(reader) && !reader_is_snapshot(reader))
         weft__reader_expect(reader, !has_twice(heap, reader, list),
                             "a member of pairs stands twice");
 }
 
-static void read_history(struct reader *reader, const char *name, struct staged_pairs *staged) {
-    struct history *history = &staged->list.history;
-    if (reader_ok(reader) && !staged->pairs)
+void weft__history_read(struct reader *reader, const char *name, const struct pairs *pairs,
+                        struct history *history) {
+    if (reader_ok(reader) && !pairs)
         weft__reader_check(
             reader,
             error_set(
@@ -190,11 +206,11 @@ static void read_history(struct reader *reader, const char *name, struct staged_
                 name));
     const struct saved_module saved = weft__read_module(reader);
     const size_t count = weft__read_count(reader, 2 * sizeof(weft_unit) + saved.size);
-    if (!staged->pairs ||
-        !weft__reader_expect(
-            reader, count && saved.module == pairs_module(staged->pairs) && saved.module->size,
-            "pairs have values of another module") ||
-        !weft__reader_need(reader, weft__history_reserve(staged->pairs, history, count)))
+    if (!pairs ||
+        !weft__reader_expect(reader,
+                             count && saved.module == pairs_module(pairs) && saved.module->size,
+                             "pairs have values of another module") ||
+        !weft__reader_need(reader, weft__history_reserve(pairs, history, count)))
         return;
     for (size_t end = 0; end < 2; end++) {
         history->ends[end].count = count;
@@ -219,8 +235,12 @@ static void read_set(weft_world *world, struct reader *reader, struct staged_pai
         weft__reader_expect(reader, terms_are_sound(&staged->list.terms),
                             "a skin or a box is out of range");
     read_writers(&world->heap, reader, &staged->writers);
-    read_anchors(&world->heap, reader, &staged->list);
-    if (weft__read_number(reader)) read_history(reader, name.bytes, staged);
+    weft__anchored_read(&world->heap, reader, &staged->list);
+    /* Regions would have borrowed too few members. */
+    if (staged->pairs && staged->pairs->regional && range != staged->pairs->range)
+        staged->list.terms = (struct list_terms){0};
+    if (weft__read_number(reader))
+        weft__history_read(reader, name.bytes, staged->pairs, &staged->list.history);
 }
 
 static void prepare(weft_world *world, struct reader *reader, void *context) {
@@ -269,4 +289,4 @@ static void release(weft_world *world, void *context) {
 }
 
 const struct section weft__pairs_section = {
-    "pairs", write_all, hash, differs, sizeof(staged_sets), prepare, commit, release};
+    "pairs", write_all, hash, differs, sizeof(staged_sets), prepare, commit, .release = release};

@@ -216,6 +216,11 @@ static bool build_anchored(struct tiler *tiler, size_t index, struct arena *aren
     struct tile *tile = tiler->tile;
     tile->first = own.begin;
     tile->own = own.end - own.begin;
+    /* The borrowed members are shifted already. */
+    struct border_search borrowed = {&list->trees[1], list->trees[0].boxes.items[node], SIZE_MAX,
+                                     UNSHIFTED};
+    borrowed.box.radius += 2 * tiler->building->margin;
+    if (list->borrowed && !search_node(tiler, &borrowed, 1)) return false;
     if (!extend_border(tiler, &list->trees[0], list->trees[0].boxes.items[node], own)) return false;
     if (tile->crowded) return true;
     if (!hold_lists(tiler, arena, tile->own + tile->border.count)) return false;
@@ -330,7 +335,7 @@ static void name_owners(void *context, size_t begin, size_t end) {
 static bool sort_borders(const struct store *store, struct pair_list *list) {
     const struct tile *last = &list->tiles.items[list->anchored_tiles - 1];
     const size_t count = last->first_border + last->border.count,
-                 keys = divide_up(list->anchored, MEMBERS_A_KEY);
+                 keys = divide_up(list->anchored + list->borrowed, MEMBERS_A_KEY);
     if (!weft__bucket_sort_reserve(store->heap, &list->by_owner, count, keys) ||
         !array_renew(store->heap, &list->owners, count))
         return false;
@@ -344,9 +349,11 @@ weft_status weft__pair_list_build(const struct pairs *pairs, struct pair_list *l
     struct store *store = pairs->store;
     ASSERT(!list->built);
     list->anchored_tiles = list->tile_count =
-        list->anchored ? (size_t)1 << tile_depth(list->anchored) : 0;
+        list->anchored ? (size_t)1 << tile_depth(list->anchored, list->peers) : 0;
     if (!weft__tree_build(store->heap, store->workers, &list->trees[0], list->anchors.items, 0,
-                          list->anchored))
+                          list->anchored) ||
+        !weft__tree_build(store->heap, store->workers, &list->trees[1], list->anchors.items,
+                          list->anchored, list->borrowed))
         return WEFT_NO_MEMORY;
     if (list->anchored) {
         const weft_status status = build_tiles(pairs, list, 0);

@@ -4,6 +4,7 @@
 
 #include "section/difference.h"
 #include "section/section.h"
+#include "sim/regions/cutting.h"
 
 #include <float.h>
 
@@ -24,10 +25,11 @@ weft_status weft__space_missing(const char *what) {
                      what);
 }
 
-weft_status weft__space_not_finite(const struct space *space, weft_unit unit) {
+weft_status weft__space_not_finite(const weft_world *world, weft_unit unit) {
     return error_set(WEFT_INVALID,
-                     "the %s of " UNIT " is NaN or infinite: find the system that wrote it",
-                     space->given.position->name, unit);
+                     "in frame %" PRIu64 ", the %s of " UNIT
+                     " is NaN or infinite: find the system that wrote it",
+                     world->runner.now.frame, weft__space_of(world)->given.position->name, unit);
 }
 
 weft_status weft__check_coordinates(const weft_module *position, weft_kind real,
@@ -57,10 +59,7 @@ static weft_status check_box(const weft_space *given) {
                              "axis %u goes from %g to %g: give finite ends, with low below high", i,
                              low, high);
     }
-    if (given->regions[0] || given->regions[1] || given->regions[2])
-        return error_set(WEFT_INVALID,
-                         "it has regions, which this Weft does not: leave them as zeros");
-    return WEFT_OK;
+    return weft__regions_check(given);
 }
 
 /* The first field says what the coordinates are, if it is a float or a double. */
@@ -109,6 +108,7 @@ static weft_status prepare_space(weft_world *world, const weft_space *given, str
             given->low[i] + 0.0; /* -0 becomes 0, so that it hashes as it compares */
         space->given.high[i] = given->high[i] + 0.0;
         space->given.wraps[i] = given->wraps[i];
+        space->given.regions[i] = has_regions(given) ? (unsigned)max_size(given->regions[i], 1) : 0;
         space->period[i] = given->wraps[i] ? given->high[i] - given->low[i] : 0;
     }
     return WEFT_OK;
@@ -117,16 +117,29 @@ static weft_status prepare_space(weft_world *world, const weft_space *given, str
 static void commit(weft_world *world, void *staged) {
     const struct space *space = staged;
     if (space->given.position) *(struct space *)world_attachment(world, &kind) = *space;
+    store_note_write(&world->store, space->given.position);
 }
 
 weft_status weft_space_set(weft_world *world, const weft_space *space) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
     if (!space) return world_null(world, "the space");
-    struct space prepared;
-    if (prepare_space(world, space, &prepared) != WEFT_OK) return weft__world_report(world);
-    commit(world, &prepared);
-    return WEFT_OK;
+    struct space prepared = {0};
+    weft_status own = prepare_space(world, space, &prepared);
+    const bool had_regions = world->store.regions;
+    if (own == WEFT_OK) own = weft__regions_prepare(world, &prepared.given);
+    uint64_t digest = 0;
+    for (size_t i = 0; i < AXES; i++)
+        digest = mix64(mix64(digest + bits_of_real(prepared.given.low[i])) +
+                       bits_of_real(prepared.given.high[i])) +
+                 prepared.given.regions[i];
+
+    const weft_status agreed = world_agree(world, own, __func__, digest);
+    if (agreed == WEFT_OK)
+        commit(world, &prepared);
+    else if (!had_regions)
+        weft__regions_abandon(world);
+    return agreed;
 }
 
 weft_space weft_world_space(const weft_world *world) {
@@ -177,9 +190,11 @@ static void prepare(weft_world *world, struct reader *reader, void *staged) {
         saved.low[i] = weft__read_real(reader);
         saved.high[i] = weft__read_real(reader);
         saved.wraps[i] = weft__read_number(reader);
+        saved.regions[i] =
+            weft_world_space(world).regions[i]; /* which have a section of their own */
     }
     if (reader_ok(reader)) weft__reader_check(reader, prepare_space(world, &saved, staged));
 }
 
 const struct section weft__space_section = {
-    "space", write_all, write_all, differs, sizeof(struct space), prepare, commit, NULL};
+    "space", write_all, write_all, differs, sizeof(struct space), prepare, .commit = commit};

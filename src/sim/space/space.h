@@ -20,7 +20,7 @@ const struct space *weft__space_of(const weft_world *world);
 /* Sets and gives WEFT_NOT_FOUND. */
 weft_status weft__space_missing(const char *what);
 /* Sets and gives WEFT_INVALID. */
-weft_status weft__space_not_finite(const struct space *space, weft_unit unit);
+weft_status weft__space_not_finite(const weft_world *world, weft_unit unit);
 /* Checks that positions of this module, kind and number are possible. */
 weft_status weft__check_coordinates(const weft_module *position, weft_kind real,
                                     unsigned dimensions);

@@ -2,7 +2,7 @@
 
 #include "chunk/record.h"
 #include "links/hierarchy.h"
-#include "world/notify.h"
+#include "world/together.h"
 
 #include <weft/states.h>
 
@@ -16,6 +16,17 @@ static void release_states(weft_world *world, void *state) {
 
 static const struct attachment_kind kind = {"unit states", sizeof(unit_states),
                                             .release = release_states};
+
+/* For a state that another rank has failed to add. */
+static void forget_last_state(weft_world *world) {
+    unit_states *states = world_attachment(world, &kind);
+    struct state *state = states->items[--states->count];
+    weft__types_forget(&world->store.types, &state->tag);
+    world->store.types.state_count--;
+    weft__world_begin_callbacks(world);
+    weft__state_destroy(&world->heap, state);
+    weft__world_end_callbacks(world);
+}
 
 static weft_status add_unit_state(weft_world *world, const char *name, const weft_value *values,
                                   size_t count) {
@@ -38,8 +49,11 @@ static weft_status add_unit_state(weft_world *world, const char *name, const wef
 weft_status weft_state_add_values(weft_world *world, const char *name, const weft_value *values,
                                   size_t count) {
     const weft_status status = world_admit(world, "weft_state_add");
-    return status == WEFT_OK ? world_result(world, add_unit_state(world, name, values, count))
-                             : status;
+    if (status != WEFT_OK) return status;
+    const weft_status own = add_unit_state(world, name, values, count);
+    const weft_status agreed = world_agree(world, own, "weft_state_add", name_key(name));
+    if (own == WEFT_OK && agreed != WEFT_OK) forget_last_state(world);
+    return agreed;
 }
 
 /* A parent that both states give is left alone, and so makes no cycle. */
@@ -55,6 +69,7 @@ static weft_status check_parent(weft_world *world, weft_unit unit, const struct 
 
 /* It is a sync point of one command, which the statistics leave out. */
 weft_status weft_state_set(weft_world *world, weft_unit unit, const char *name) {
+    if (world_calls_together(world)) return weft__state_set_together(world, unit, name);
     weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
     if (!store_table_of(&world->store, unit)) return world_result(world, weft__unit_unknown(unit));
@@ -69,6 +84,8 @@ weft_status weft_state_set(weft_world *world, weft_unit unit, const char *name) 
 }
 
 const char *weft_state(const weft_world *world, weft_unit unit) {
+    if (world_calls_together(world) && store_is_shared(&world->store))
+        return state_name(weft__ask_holder(world, __func__, unit, NULL).state);
     const struct table *table = weft__world_table_to_read(world, unit, __func__);
     return table ? state_name(table->state) : NULL;
 }

@@ -206,5 +206,5 @@ static void commit(weft_world *world, void *staged) {
 }
 
 const struct section weft__world_state_section = {
-    "world state", write_all, write_all, differs, sizeof(struct world_state *),
-    prepare,       commit,    NULL};
+    "world state", write_all,       write_all, differs, sizeof(struct world_state *),
+    prepare,       .commit = commit};

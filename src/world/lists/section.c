@@ -63,7 +63,7 @@ static void write_column(struct writer *writer, weft_unit first, struct sequence
 
 static void write_all(const weft_world *world, struct writer *writer) {
     if (!world->store.types.list_count) return;
-    const struct table_list *tables = store_occupied(&world->store);
+    const struct table_list part = tables_to_write(writer, &world->store), *tables = &part;
     for (size_t i = 0; i < tables->occupied.count; i++) {
         const struct table *table = tables->occupied.items[i].table;
         for (const struct column *column = table->columns;
@@ -74,7 +74,7 @@ static void write_all(const weft_world *world, struct writer *writer) {
     const struct resource *resource;
     for (size_t position = 0;
          (resource = weft__resources_next(&world->store.resources, &position));)
-        if (resource->type->item && weft__resource_is_set(resource))
+        if (resource->type->item && writes_common_part(writer) && weft__resource_is_set(resource))
             write_column(writer, WEFT_NO_UNIT,
                          sequence_of(resource->type->module, resource->value, 1));
 }
@@ -189,4 +189,5 @@ static void release(weft_world *world, void *context) {
 }
 
 const struct section weft__lists_section = {
-    "lists", write_all, write_all, NULL, sizeof(struct staged_lists), prepare, commit, release};
+    "lists", write_all, write_all,       NULL, sizeof(struct staged_lists), prepare,
+    commit,  release,   .regional = true};

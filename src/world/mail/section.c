@@ -1,5 +1,6 @@
 /* The unread messages, by system in order of effect, and then by term. */
 #include "section/difference.h"
+#include "world/mail/queues.h"
 #include "world/sections.h"
 
 /* Zeroed, it is before the first mailbox. */
@@ -43,12 +44,29 @@ static struct run next_kept(const struct sequence *sequence, size_t *cursor) {
     return (struct run){sequence->bytes + first * sequence->module->size, *cursor - first};
 }
 
+static void write_head(const struct mail_walk *walk, size_t count, struct writer *writer) {
+    write_text(writer, walk->system->desc.name);
+    write_module(writer, walk->mailbox->type);
+    write_number(writer, count);
+}
+
+static void write_part(const weft_world *world, const struct mail_walk *walk,
+                       struct writer *writer) {
+    struct mailbox *mailbox = walk->mailbox;
+    const struct message_range part =
+        weft__queue_part(&world->store, mailbox_queue(mailbox, 0), writer);
+    if (!part.count) return;
+    write_head(walk, part.count, writer);
+    write_values(writer,
+                 sequence_of(&weft__id_module, mailbox->recipients.items + part.first, part.count));
+    write_values(writer,
+                 sequence_of(mailbox->type, mailbox_message(mailbox, part.first), part.count));
+}
+
 static void write_one(const struct mail_walk *walk, struct writer *writer) {
     const struct mailbox *mailbox = walk->mailbox;
     const size_t count = weft__mailbox_count(mailbox);
-    write_text(writer, walk->system->desc.name);
-    write_module(writer, mailbox->type);
-    write_number(writer, count);
+    write_head(walk, count, writer);
     write_values(writer, (struct sequence){&weft__id_module, count, next_kept, mailbox,
                                            .bytes = (char *)mailbox->recipients.items});
     write_values(writer, (struct sequence){mailbox->type, count, next_kept, mailbox,
@@ -56,7 +74,10 @@ static void write_one(const struct mail_walk *walk, struct writer *writer) {
 }
 
 static void write_all(const weft_world *world, struct writer *writer) {
-    for (struct mail_walk walk = {0}; next_with_messages(world, &walk);) write_one(&walk, writer);
+    struct mail_walk walk = {0};
+    while (writer->part.kind == WHOLE_RANK && next_with_messages(world, &walk))
+        write_one(&walk, writer);
+    while (next_mailbox(world, &walk)) write_part(world, &walk, writer);
 }
 
 static uint64_t hash_one(const weft_world *world, const struct mail_walk *walk) {
@@ -93,32 +114,40 @@ static struct mailbox *find_mailbox(const weft_world *world, const char *name,
     return NULL;
 }
 
-static void read_one(weft_world *world, struct reader *reader, struct staged_mailbox *staged) {
+/* With regions, a mailbox's messages come in several parts. NULL: no memory. */
+static struct mailbox *staged_contents(struct heap *heap, staged_mail *staged,
+                                       struct mailbox *target) {
+    for (size_t i = 0; i < staged->count; i++)
+        if (staged->items[i].target == target) return &staged->items[i].contents;
+    if (!array_make_room(heap, staged)) return NULL;
+    array_push(staged, ((struct staged_mailbox){target, {.type = target->type}}));
+    return &staged->items[staged->count - 1].contents;
+}
+
+static void read_one(weft_world *world, struct reader *reader, staged_mail *staged) {
     struct text system;
     weft__read_name(reader, &system);
     const struct saved_module saved = weft__read_plain_module(reader);
     const size_t count = weft__read_count(reader, sizeof(weft_unit) + saved.size);
     if (!weft__reader_expect(reader, count > 0, "a mailbox is empty")) return;
-    staged->target = find_mailbox(world, system.bytes, saved.module);
 
-    struct mailbox *contents = &staged->contents;
-    contents->type = saved.module;
-    if (!weft__reader_check(reader, staged->target
-                                        ? weft__mailbox_reserve(&world->heap, contents, count)
-                                        : WEFT_NOT_FOUND))
+    struct mailbox *target = find_mailbox(world, system.bytes, saved.module);
+    struct mailbox *contents = target ? staged_contents(&world->heap, staged, target) : NULL;
+    const size_t first = contents ? contents->recipients.count : 0;
+    if (!weft__reader_check(reader,
+                            contents ? weft__mailbox_reserve(&world->heap, contents, first + count)
+                                     : weft_last_status()) ||
+        !contents)
         return;
-    contents->recipients.count = count;
-    weft__read_raw_values(reader, sequence_of(&weft__id_module, contents->recipients.items, count));
-    weft__read_values(reader, &saved, sequence_of(saved.module, contents->messages.bytes, count));
+    contents->recipients.count += count;
+    weft__read_raw_values(reader,
+                          sequence_of(&weft__id_module, contents->recipients.items + first, count));
+    weft__read_values(reader, &saved,
+                      sequence_of(saved.module, mailbox_message(contents, first), count));
 }
 
-static void prepare(weft_world *world, struct reader *reader, void *context) {
-    staged_mail *staged = context;
-    while (reader_has_more(reader) &&
-           weft__reader_need(reader, array_make_room(&world->heap, staged))) {
-        array_push(staged, (struct staged_mailbox){0});
-        read_one(world, reader, array_end(staged) - 1);
-    }
+static void prepare(weft_world *world, struct reader *reader, void *staged) {
+    while (reader_has_more(reader)) read_one(world, reader, staged);
 }
 
 /* A mailbox that has the room keeps its memory, so that the frames after a rollback allocate
@@ -155,4 +184,5 @@ static void release(weft_world *world, void *context) {
 }
 
 const struct section weft__mail_section = {
-    "mail", write_all, write_all, differs, sizeof(staged_mail), prepare, commit, release};
+    "mail",  write_all, write_all, differs,          sizeof(staged_mail),
+    prepare, commit,    release,   .regional = true, .arrange = weft__queues_arrange};

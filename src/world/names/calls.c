@@ -1,9 +1,11 @@
 /* The immediate calls on names. */
+#include "world/together.h"
 #include "world/world.h"
 
 #include <weft/unit.h>
 
 weft_status weft_rename(weft_world *world, weft_unit unit, const char *name) {
+    if (world_calls_together(world)) return weft__rename_together(world, unit, name);
     if (!weft__world_slot_to_change(world, unit, __func__)) return weft_last_status();
     const char *copy = NULL;
     if (weft__store_prepare_name(&world->store, unit, name, &copy) != WEFT_OK)
@@ -13,6 +15,8 @@ weft_status weft_rename(weft_world *world, weft_unit unit, const char *name) {
 }
 
 const char *weft_name(const weft_world *world, weft_unit unit) {
+    if (world_calls_together(world) && names_of(&world->store.names, unit))
+        return names_of(&world->store.names, unit);
     return weft__world_table_to_read(world, unit, __func__) ? names_of(&world->store.names, unit)
                                                             : NULL;
 }

@@ -1,11 +1,14 @@
 /* The world's module types and resources. */
 #include "types/notices.h"
+#include "world/together.h"
 #include "world/world.h"
 
 weft_status weft_world_learn(weft_world *world, const weft_module *module) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
-    return weft__types_declare(&world->store.types, module) ? WEFT_OK : weft__world_report(world);
+    return world_agree(
+        world, weft__types_declare(&world->store.types, module) ? WEFT_OK : weft_last_status(),
+        __func__, module_name_key(module));
 }
 
 static size_t list_types(const weft_world *world, bool only_resources, const weft_module **out,
@@ -36,9 +39,17 @@ weft_status weft_resource_set(weft_world *world, weft_value value) {
     const struct type *type = weft__types_learn(&world->store.types, value.module);
     struct resource *resource =
         type ? weft__resources_reserve(&world->store.resources, type) : NULL;
-    if (!resource) return weft__world_report(world);
+    struct list list = {0};
+    const bool ready = resource && (!type->item || !world_is_collective(world) ||
+                                    weft__list_assign(&world->store.lists, &list, value));
+    if (world_agree(world, ready ? WEFT_OK : weft_last_status(), __func__,
+                    weft__world_digest(world, &value, 1)) != WEFT_OK ||
+        !resource)
+        return weft_last_status();
     if (type->item) {
-        if (!weft__list_assign(&world->store.lists, resource->value, value))
+        if (world_is_collective(world))
+            *(struct list *)resource->value = list;
+        else if (!weft__list_assign(&world->store.lists, resource->value, value))
             return weft__world_report(world);
         resource->held = true;
         return WEFT_OK;

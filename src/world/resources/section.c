@@ -103,4 +103,5 @@ static void release(weft_world *world, void *context) {
 }
 
 const struct section weft__resources_section = {
-    "resources", write_all, hash, differs, sizeof(staged_resources), prepare, commit, release};
+    "resources", write_all,         hash, differs, sizeof(staged_resources), prepare,
+    commit,      .release = release};

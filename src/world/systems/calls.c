@@ -3,11 +3,30 @@
 
 #include <math.h>
 
+struct system *weft__world_add_system(weft_world *world, const weft_system_desc *desc,
+                                      const struct driver *driver) {
+    struct system *system = weft__systems_add(&world->systems, desc, driver);
+    if (world_agree(world, system ? WEFT_OK : weft_last_status(), "weft_system_add",
+                    name_key(desc->name)) == WEFT_OK)
+        return system;
+    if (!system) return NULL;
+    system->desc.release = NULL; /* after a failure the context is the caller's */
+    weft__systems_remove(&world->systems, system);
+    weft__runner_release_removed(&world->runner);
+    return NULL;
+}
+
+static weft_status run_once(weft_world *world, const weft_system_desc *desc,
+                            const weft_module *measured, void *total) {
+    weft__world_announce_run(world, "weft_run", desc->name);
+    return world_conclude(world, weft__runner_run_once(&world->runner, desc, measured, total));
+}
+
 weft_status weft_system_add(weft_world *world, const weft_system_desc *desc) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
     if (!desc) return world_null(world, "the description");
-    return weft__systems_add(&world->systems, desc, NULL) ? WEFT_OK : weft__world_report(world);
+    return weft__world_add_system(world, desc, NULL) ? WEFT_OK : weft_last_status();
 }
 
 /* NULL, which has been logged, unless the call is allowed and the system is there. */
@@ -48,8 +67,7 @@ void weft_world_fail(weft_world *world, const char *message) {
 weft_status weft_run(weft_world *world, const weft_system_desc *desc) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
-    return desc ? weft__runner_run_once(&world->runner, desc, NULL, NULL)
-                : world_null(world, "the description");
+    return desc ? run_once(world, desc, NULL, NULL) : world_null(world, "the description");
 }
 
 weft_status weft_measure(weft_world *world, const weft_system_desc *desc, const weft_module *module,
@@ -60,7 +78,7 @@ weft_status weft_measure(weft_world *world, const weft_system_desc *desc, const 
         return world_null(world, !desc     ? "the description"
                                  : !module ? "the module type"
                                            : "the total");
-    return weft__runner_run_once(&world->runner, desc, module, total);
+    return run_once(world, desc, module, total);
 }
 
 static bool has_members(const struct group *group) {
@@ -93,5 +111,7 @@ weft_status weft_run_group(weft_world *world, const char *group, double dt) {
     if (!group) return world_null(world, "the group");
     struct group *found = weft__systems_find_group(&world->systems, group);
     if (check_group_run(found, group, dt) != WEFT_OK) return weft__world_report(world);
-    return weft__runner_run_group(&world->runner, found, dt > 0 ? dt : world->runner.now.dt);
+    weft__world_announce_run(world, __func__, group);
+    return world_conclude(
+        world, weft__runner_run_group(&world->runner, found, dt > 0 ? dt : world->runner.now.dt));
 }

@@ -34,8 +34,7 @@ static struct run next_marks(const struct sequence *sequence, size_t *cursor) {
     return (struct run){0};
 }
 
-static struct sequence marks_of(const weft_world *world, const weft_module *watch) {
-    const struct table_list *tables = store_occupied(&world->store);
+static struct sequence marks_of(const struct table_list *tables, const weft_module *watch) {
     return (struct sequence){&weft__byte_module, count_rows(tables, watch), next_marks, tables,
                              .column = (uintptr_t)watch};
 }
@@ -48,11 +47,13 @@ static bool has_unseen(const struct sequence *marks) {
 }
 
 static void write_watches(const weft_world *world, struct writer *writer, bool only_unseen) {
-    for (size_t i = 0; world->store.watched && i < world->systems.all.count; i++) {
+    if (!world->store.watched) return;
+    const struct table_list tables = tables_to_write(writer, &world->store);
+    for (size_t i = 0; i < world->systems.all.count; i++) {
         const struct callback *callback = &world->systems.all.items[i]->callback;
         for (size_t use = 0; use < callback->uses.count; use++) {
             if (!callback->watches[use]) continue;
-            const struct sequence marks = marks_of(world, callback->watches[use]);
+            const struct sequence marks = marks_of(&tables, callback->watches[use]);
             if (only_unseen && !has_unseen(&marks)) continue;
             write_text(writer, callback->name);
             write_text(writer, callback->uses.items[use].module->name);
@@ -80,34 +81,44 @@ static const weft_module *find_watch(const weft_world *world, const char *name,
     return NULL;
 }
 
-static void read_one(weft_world *world, struct reader *reader, struct staged_marks *staged) {
+/* With regions, a watch's marks come in several parts. NULL: no memory. */
+static struct staged_marks *staged_for(struct heap *heap, staged_changes *staged,
+                                       const weft_module *watch) {
+    for (size_t i = 0; i < staged->count; i++)
+        if (staged->items[i].watch == watch) return &staged->items[i];
+    if (!array_make_room(heap, staged)) return NULL;
+    array_push(staged, (struct staged_marks){.watch = watch});
+    return array_end(staged) - 1;
+}
+
+static void read_one(weft_world *world, struct reader *reader, staged_changes *all) {
     struct text system, module;
     weft__read_name(reader, &system);
     weft__read_name(reader, &module);
-    staged->watch = find_watch(world, system.bytes, module.bytes);
+    struct staged_marks *staged =
+        staged_for(&world->heap, all, find_watch(world, system.bytes, module.bytes));
     const size_t count = weft__read_count(reader, 1);
-    if (!weft__reader_need(reader, array_renew(&world->heap, &staged->marks, count)) ||
-        !weft__read_raw_values(reader, sequence_of(&weft__byte_module, staged->marks.items, count)))
+    if (!weft__reader_need(reader, staged && array_reserve(&world->heap, &staged->marks,
+                                                           staged->marks.count + count + 1)) ||
+        !staged)
         return;
-    int all = 0;
-    for (size_t i = 0; i < count; i++) all |= (unsigned char)staged->marks.items[i];
-    weft__reader_expect(reader, !(all & ~SEEN), "a mark of change is out of range");
+    char *marks = staged->marks.items + staged->marks.count;
+    if (!weft__read_raw_values(reader, sequence_of(&weft__byte_module, marks, count))) return;
+    staged->marks.count += count;
+    char bits = 0;
+    for (size_t i = 0; i < count; i++) bits |= marks[i];
+    weft__reader_expect(reader, !(bits & ~SEEN), "a mark of change is out of range");
 }
 
-static void prepare(weft_world *world, struct reader *reader, void *context) {
-    staged_changes *staged = context;
-    while (reader_has_more(reader) &&
-           weft__reader_need(reader, array_make_room(&world->heap, staged))) {
-        array_push(staged, (struct staged_marks){0});
-        read_one(world, reader, array_end(staged) - 1);
-    }
+static void prepare(weft_world *world, struct reader *reader, void *staged) {
+    while (reader_has_more(reader)) read_one(world, reader, staged);
 }
 
 static void commit(weft_world *world, void *context) {
     const staged_changes *staged = context;
     for (const struct staged_marks *one = staged->items; one < array_end(staged); one++) {
         if (!one->watch) continue;
-        const struct sequence marks = marks_of(world, one->watch);
+        const struct sequence marks = marks_of(store_occupied(&world->store), one->watch);
         const char *from = one->marks.items;
         if (marks.count != one->marks.count) continue;
         EACH_RUN(run, &marks) {
@@ -124,4 +135,5 @@ static void release(weft_world *world, void *context) {
 }
 
 const struct section weft__changes_section = {"unseen changes",       write_all, hash,   NULL,
-                                              sizeof(staged_changes), prepare,   commit, release};
+                                              sizeof(staged_changes), prepare,   commit, release,
+                                              .regional = true};

@@ -49,7 +49,9 @@ static void commit(weft_world *world, void *context) {
         struct system *system = world->systems.all.items[i];
         if (!system->start_of) continue;
         weft__system_set_enabled(system, true);
-        system->unmet_at = system->starters->list.rows ? 0 : system->starters->list.version + 1;
+        system->unmet_at = system->starters->list.rows || world->store.regions
+                               ? 0
+                               : system->starters->list.version + 1;
     }
     for (size_t i = 0; i < staged->count; i++) {
         weft__system_set_enabled(staged->items[i].system, staged->items[i].enabled);
@@ -62,4 +64,4 @@ static void release(weft_world *world, void *staged) {
 }
 
 const struct section weft__systems_section = {
-    "systems", write_all, NULL, NULL, sizeof(staged_systems), prepare, commit, release};
+    "systems", write_all, NULL, NULL, sizeof(staged_systems), prepare, commit, .release = release};

@@ -21,17 +21,36 @@ struct pacer {
     unsigned back_to_back; /* frames since the last sleep */
 };
 
-static weft_status step(weft_world *world) {
+static weft_status begin_frame(weft_world *world) {
+    if (ranks_are_many(&world->ranks) && !world->store.regions)
+        return error_set(WEFT_INVALID,
+                         "a world on %u ranks needs regions to share among them: call "
+                         "weft_space_set with .regions",
+                         world->ranks.count);
     for (const struct attachment *attachment = world->attachments.items;
          attachment < array_end(&world->attachments); attachment++) {
         const weft_status status = attachment->kind->begin_frame
                                        ? attachment->kind->begin_frame(world, attachment->state)
                                        : WEFT_OK;
-        if (status != WEFT_OK)
-            return world_result(world, error_set(status, "out of memory as a frame began"));
+        if (status != WEFT_OK) return error_set(status, "out of memory as a frame began");
     }
-    const double dt = world->runner.now.dt;
+    return store_is_shared(&world->store) ? weft__balance_ranks(world) : WEFT_OK;
+}
+
+/* With how long this rank has worked on it, as against waited. */
+static weft_status step_timed(weft_world *world) {
+    const uint64_t begin = weft__clock_now() - world->ranks.waited;
     const weft_status status = weft__runner_step(&world->runner);
+    weft__balance_note(world, weft__clock_now() - world->ranks.waited - begin);
+    return status;
+}
+
+static weft_status step(weft_world *world) {
+    weft__world_announce_run(world, "weft_step", NULL);
+    if (begin_frame(world) != WEFT_OK) return world_conclude(world, weft__world_report(world));
+    const double dt = world->runner.now.dt;
+    const weft_status status =
+        store_is_shared(&world->store) ? step_timed(world) : weft__runner_step(&world->runner);
     if (world->runner.now.dt != dt) world->banked *= dt / world->runner.now.dt;
     return status;
 }
@@ -103,9 +122,16 @@ static bool has_units_with_modules(const struct store *store) {
     const struct table_list *list = store_occupied(store);
     for (size_t i = 0; i < list->occupied.count; i++) {
         const struct table *table = list->occupied.items[i].table;
-        if (table->column_count > (table->state ? 1U : 0U)) return true;
+        if (table->column_count > (size_t)(table->state != NULL) + (table->region != NO_REGION))
+            return true;
     }
     return false;
+}
+
+/* Whether any rank says yes, or they cannot agree. */
+static bool on_any_rank(const weft_world *world, bool yes) {
+    if (ranks_are_many(&world->ranks)) ranks_any(world->store.ranks, "weft_play", &yes);
+    return yes || world->ranks.failure != WEFT_OK;
 }
 
 static weft_status check_scene(const weft_world *world) {
@@ -115,8 +141,8 @@ static weft_status check_scene(const weft_world *world) {
             !(system->callback.uses.accesses & HAS_ENDS))
             return WEFT_OK;
     }
-    if (!store_unit_count(&world->store)) return error_set(WEFT_EMPTY, "No units in the scene");
-    return has_units_with_modules(&world->store)
+    if (!weft_world_stats(world).units) return error_set(WEFT_EMPTY, "No units in the scene");
+    return on_any_rank(world, has_units_with_modules(&world->store))
                ? WEFT_OK
                : error_set(WEFT_EMPTY, "No units in the scene have modules");
 }
@@ -171,14 +197,15 @@ static weft_status play(weft_world *world, const weft_play_desc *desc) {
         .speed = desc->speed > 0 ? desc->speed : 1,
         .max_catch_up = desc->max_catch_up ? desc->max_catch_up : DEFAULT_CATCH_UP};
     pacer.origin = pacer.clock.now(pacer.clock.context);
-    for (uint64_t played = 0; !is_stopped(world) && (!desc->frames || played < desc->frames);
+    for (uint64_t played = 0;
+         !on_any_rank(world, is_stopped(world)) && (!desc->frames || played < desc->frames);
          played++) {
         const weft_status status = step(world);
         if (status != WEFT_OK) return status;
         if (desc->after_frame) desc->after_frame(world, desc->context);
         if (!desc->unpaced && !is_stopped(world)) await_next_frame(world, &pacer);
     }
-    return WEFT_OK;
+    return world_conclude(world, WEFT_OK);
 }
 
 weft_status weft_play(weft_world *world, const weft_play_desc *desc) {

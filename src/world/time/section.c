@@ -98,4 +98,5 @@ static void release(weft_world *world, void *context) {
 }
 
 const struct section weft__time_section = {
-    "time", write_all, hash, differs, sizeof(struct staged_time), prepare, commit, release};
+    "time", write_all,         hash, differs, sizeof(struct staged_time), prepare,
+    commit, .release = release};

@@ -4,7 +4,7 @@
 #include "storage/marks.h"
 #include "storage/row.h"
 #include "types/notices.h"
-#include "world/notify.h"
+#include "world/together.h"
 
 #include <weft/unit.h>
 
@@ -15,7 +15,7 @@ struct slot *weft__world_slot_to_change(weft_world *world, weft_unit unit, const
     return slot;
 }
 
-static weft_status module_absent(weft_unit unit, const weft_module *module) {
+weft_status weft__module_absent(weft_unit unit, const weft_module *module) {
     if (!module) return weft__module_check(module);
     return error_set(WEFT_NOT_FOUND, UNIT " has no module %.255s: check with weft_has", unit,
                      weft__module_name(module));
@@ -65,6 +65,8 @@ static inline weft_status check_parent(weft_world *world, weft_unit unit, weft_v
 }
 
 weft_status weft_add(weft_world *world, weft_unit unit, weft_value value) {
+    if (world_calls_together(world))
+        return weft__change_together(world, __func__, unit, value, weft_add);
     struct slot *slot = weft__world_slot_to_change(world, unit, __func__);
     if (!slot) return weft_last_status();
     if (!value_at(world, slot, value.module))
@@ -76,6 +78,8 @@ weft_status weft_add(weft_world *world, weft_unit unit, weft_value value) {
 }
 
 weft_status weft_set(weft_world *world, weft_unit unit, weft_value value) {
+    if (world_calls_together(world))
+        return weft__change_together(world, __func__, unit, value, weft_set);
     struct slot *slot = weft__world_slot_to_change(world, unit, __func__);
     if (!slot) return weft_last_status();
     if (check_parent(world, unit, value) != WEFT_OK) return weft_last_status();
@@ -85,28 +89,40 @@ weft_status weft_set(weft_world *world, weft_unit unit, weft_value value) {
         return weft__world_report(world);
     if (world->store.watched) weft__marks_write_unit(&world->store, unit, value.module);
     if (value.module->ends) weft__links_touch(&world->links, unit, 1);
+    store_note_write(&world->store, value.module);
     if (old == value.data || value.module->item) return WEFT_OK;
     weft__world_destroy_value(world, value.module, old);
     value_write(old, value);
     return WEFT_OK;
 }
 
+static weft_status remove_module_of(weft_world *world, weft_unit unit, weft_value value) {
+    return weft_remove(world, unit, value.module);
+}
+
 weft_status weft_remove(weft_world *world, weft_unit unit, const weft_module *module) {
+    if (world_calls_together(world))
+        return weft__change_together(world, __func__, unit, (weft_value){module, NULL},
+                                     remove_module_of);
     struct slot *slot = weft__world_slot_to_change(world, unit, __func__);
     if (!slot) return weft_last_status();
     if (value_at(world, slot, module)) return toggle(world, slot, (weft_value){module, NULL});
     weft__notice_twin(&world->store.types, module, BY_REMOVE);
-    return world_result(world, module_absent(unit, module));
+    return world_result(world, weft__module_absent(unit, module));
 }
 
 bool weft_alive(const weft_world *world, weft_unit unit) {
-    return world_admit(world, __func__) == WEFT_OK && directory_find(&world->store.directory, unit);
+    if (world_admit(world, __func__) != WEFT_OK) return false;
+    if (store_is_shared(&world->store)) return weft__ask_holder(world, __func__, unit, NULL).alive;
+    return directory_find(&world->store.directory, unit) != NULL;
 }
 
 bool weft_has(const weft_world *world, weft_unit unit, const weft_module *module) {
     if (world_admit(world, __func__) != WEFT_OK) return false;
     if (!module) world_result(world, weft__module_check(module));
-    const bool has = store_value(&world->store, unit, module) != NULL;
+    const bool has = store_is_shared(&world->store)
+                         ? weft__ask_holder(world, __func__, unit, module).has_module
+                         : store_value(&world->store, unit, module) != NULL;
     if (!has) weft__notice_twin(&world->store.types, module, BY_HAS);
     return has;
 }
@@ -117,7 +133,10 @@ static COLD void *explain_miss(const weft_world *world, weft_unit unit, const we
     if (!module)
         world_result(world, weft__module_check(module));
     else if (directory_find(&world->store.directory, unit))
-        module_absent(unit, module);
+        weft__module_absent(unit, module);
+    else if (store_is_shared(&world->store))
+        weft__error_format(WEFT_NOT_FOUND, UNIT " is not on this rank: use weft_fetch, or a system",
+                           unit);
     else
         weft__unit_unknown(unit);
     return NULL;
@@ -139,6 +158,7 @@ static ALWAYS_INLINE void *look_up(const weft_world *world, weft_unit unit,
 void *weft_get_raw(weft_world *world, weft_unit unit, const weft_module *module) {
     void *value = look_up(world, unit, module, "weft_get");
     if (value && UNLIKELY(module->ends)) weft__links_touch(&world->links, unit, 1);
+    if (value) store_note_write(&world->store, module);
     if (value && UNLIKELY(world->store.watched))
         weft__marks_write_unit(&world->store, unit, module);
     return value;
@@ -176,6 +196,7 @@ const weft_module *weft__world_state_tag(const weft_world *world, const char *st
 
 size_t weft_modules(const weft_world *world, weft_unit unit, const weft_module **out,
                     size_t capacity) {
+    if (world_calls_together(world)) return weft__ask_modules(world, unit, out, capacity);
     const struct table *table = weft__world_table_to_read(world, unit, __func__);
     size_t count = 0;
     for (size_t i = 0; table && i < table->column_count; i++) {

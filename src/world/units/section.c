@@ -30,13 +30,13 @@ static void write_rows(const struct table *table, struct writer *writer) {
     write_number(writer, table->count);
     write_values(writer, weft__table_sequence(table, table_ids(table)));
     for (size_t i = 0; i < table->column_count; i++)
-        if (!table->columns[i].type->is_state)
+        if (!type_is_marker(table->columns[i].type))
             write_values(writer, weft__table_sequence(table, &table->columns[i]));
 }
 
 /* A state counts as one of the modules, by its tag. */
 static void hash(const weft_world *world, struct writer *writer) {
-    const struct table_list *list = store_occupied(&world->store);
+    const struct table_list tables = tables_to_write(writer, &world->store), *list = &tables;
     write_number(writer, list->occupied.count);
     for (size_t i = 0; i < list->occupied.count; i++) {
         const struct table *table = list->occupied.items[i].table;
@@ -48,13 +48,15 @@ static void hash(const weft_world *world, struct writer *writer) {
 }
 
 static void write_all(const weft_world *world, struct writer *writer) {
-    const struct table_list *list = store_occupied(&world->store);
+    const struct table_list tables = tables_to_write(writer, &world->store), *list = &tables;
     for (size_t i = 0; i < list->occupied.count; i++) {
         const struct table *table = list->occupied.items[i].table;
+        if (table->region != NO_REGION) write_number(writer, table->region);
         write_text(writer, state_name(table->state));
-        write_number(writer, table->column_count - (table->state != NULL));
+        write_number(writer,
+                     table->column_count - (table->state != NULL) - (table->region != NO_REGION));
         for (size_t column = 0; column < table->column_count; column++)
-            if (!table->columns[column].type->is_state)
+            if (!type_is_marker(table->columns[column].type))
                 write_module(writer, table->columns[column].module);
         write_rows(table, writer);
     }
@@ -65,7 +67,7 @@ static bool read_modules(struct heap *heap, struct reader *reader, struct staged
     staged->saved.count = staged->modules.count = 0;
     if (!weft__reader_expect(reader, count <= WEFT_MAX_MODULES, "a table has too many modules") ||
         !weft__reader_need(reader, array_reserve(heap, &staged->saved, count) &&
-                                       array_reserve(heap, &staged->modules, count + 1)))
+                                       array_reserve(heap, &staged->modules, count + 2)))
         return false;
     for (const char *before = ""; staged->saved.count < count;) {
         const struct saved_module saved = weft__read_module(reader);
@@ -82,12 +84,15 @@ static bool read_modules(struct heap *heap, struct reader *reader, struct staged
 /* NULL on failure. */
 static struct table *read_table(struct store *store, struct reader *reader,
                                 struct staged_units *staged) {
+    const uint32_t region = store->regions ? weft__read_region(reader) : NO_REGION;
     struct text name;
     const struct state *state =
         *weft__read_text(reader, &name) ? weft__state_find(&store->types, name.bytes) : NULL;
     if (*name.bytes && !state) weft__reader_check(reader, weft__state_unknown(name.bytes));
     if (!read_modules(store->heap, reader, staged)) return NULL;
     if (state) array_push(&staged->modules, (weft_value){.module = &state->tag});
+    if (store->regions)
+        array_push(&staged->modules, (weft_value){.module = &store->regions->all[region].tag});
 
     struct table *table = weft__store_table(store, staged->modules.items, staged->modules.count);
     const bool is_new =
@@ -156,23 +161,32 @@ static void read_twin(struct store *store, struct reader *reader, struct staged_
     for (const struct saved_module *saved = staged->saved.items;
          target->whole_columns < twin->column_count; target->whole_columns++) {
         const struct column *column = &twin->columns[target->whole_columns];
-        if (!column->type->is_state &&
+        if (!type_is_marker(column->type) &&
             !weft__read_values(reader, saved++, weft__table_sequence(twin, column)))
             return;
     }
 }
 
-static void check_ids(struct reader *reader, const struct staged_units *staged) {
+static bool was_given(const struct store *store, const struct reader *reader, weft_unit unit) {
+    if (!store->regions || !(unit >> COUNT_BITS))
+        return unit != WEFT_NO_UNIT && unit < reader->next_unit;
+    const uint64_t region = (unit >> COUNT_BITS) - 1;
+    if (region < reader->first_region || region >= reader->end_region)
+        return region < store->regions->count;
+    return unit < reader->next_in_region[region - reader->first_region];
+}
+
+static void check_ids(const struct store *store, struct reader *reader,
+                      const struct staged_units *staged) {
     bool sound = true;
     for (const struct id_run *run = staged->ids.items; run < array_end(&staged->ids); run++)
-        for (size_t i = 0; i < run->count; i++)
-            sound &= run->units[i] != WEFT_NO_UNIT && run->units[i] < reader->next_unit;
+        for (size_t i = 0; i < run->count; i++) sound &= was_given(store, reader, run->units[i]);
     weft__reader_expect(reader, sound, "an id is out of range");
 }
 
 static void index_units(struct store *store, struct reader *reader, struct staged_units *staged) {
     const bool trusted = reader_is_snapshot(reader);
-    if (!trusted) check_ids(reader, staged);
+    if (!trusted) check_ids(store, reader, staged);
     if (!reader_ok(reader)) return;
     weft__reader_need(reader, weft__directory_build(store->heap, store->workers, &staged->directory,
                                                     staged->ids.items, staged->ids.count));
@@ -241,5 +255,5 @@ static void release(weft_world *world, void *context) {
 }
 
 const struct section weft__units_section = {
-    "units", write_all, hash,   weft__units_differ, sizeof(struct staged_units),
-    prepare, commit,    release};
+    "units", write_all, hash,    weft__units_differ, sizeof(struct staged_units),
+    prepare, commit,    release, .regional = true};

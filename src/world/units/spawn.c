@@ -2,7 +2,7 @@
 #include "links/hierarchy.h"
 #include "storage/list_space.h"
 #include "storage/row.h"
-#include "world/notify.h"
+#include "world/together.h"
 
 #include <weft/commands.h>
 #include <weft/unit.h>
@@ -165,6 +165,7 @@ static __attribute__((noinline)) weft_unit spawn(weft_world *world, size_t copie
         world_result(world, error_null("weft_spawn_values", "the array of values"));
         return WEFT_NO_UNIT;
     }
+    if (world->store.regions) return weft__spawn_together(world, copies, values, count, NULL);
     struct new_rows rows = {.store = &world->store,
                             .table = weft__store_table(&world->store, values, count),
                             .count = copies,
@@ -226,6 +227,7 @@ static COLD weft_unit clone_by_commands(weft_world *world, weft_unit original, s
 
 weft_unit weft_clone(weft_world *world, weft_unit original, size_t copies) {
     if (world_admit(world, __func__) != WEFT_OK) return WEFT_NO_UNIT;
+    if (world->store.regions) return weft__clone_together(world, original, copies);
     const struct table *table = store_table_of(&world->store, original);
     if (table && copies) {
         const bool has_trees = hierarchy_has_units(&world->links);
@@ -245,6 +247,7 @@ weft_unit weft_clone(weft_world *world, weft_unit original, size_t copies) {
 
 weft_unit weft_unit_create(weft_world *world, const char *name) {
     if (world_admit(world, __func__) != WEFT_OK) return WEFT_NO_UNIT;
+    if (world->store.regions) return weft__spawn_together(world, 1, NULL, 0, name);
     struct store *store = &world->store;
     struct new_rows rows = {.store = store, .count = 1};
     const char *copy = NULL;
@@ -269,6 +272,7 @@ static COLD weft_status destroy_by_command(weft_world *world, weft_unit unit) {
 }
 
 weft_status weft_destroy(weft_world *world, weft_unit unit) {
+    if (world_calls_together(world)) return weft__destroy_together(world, unit);
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
     struct store *store = &world->store;
@@ -294,12 +298,14 @@ weft_status weft_destroy(weft_world *world, weft_unit unit) {
 }
 
 void weft__world_destroy_children(weft_world *world) {
-    if (!hierarchy_has_units(&world->links)) return;
+    if (!world->links.hierarchy) return;
     struct table_list *tables = &world->links.hierarchy->family->list;
-    bool heard = world->observers.all.count > 0;
+    bool heard = world->observers.all.count && tables->rows;
     weft__table_list_update(tables);
     for (size_t i = 0; i < tables->occupied.count; i++)
         heard |= tables->occupied.items[i].table->owning;
+    if (world->store.regions && ranks_any(&world->ranks, "destroy children", &heard) != WEFT_OK)
+        return;
     if (!heard) return;
     struct own_commands own;
     weft__own_commands_begin(&own, &world->contexts, "destroying all units");
@@ -312,11 +318,13 @@ void weft__world_destroy_children(weft_world *world) {
 weft_status weft_destroy_all(weft_world *world) {
     const weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
+    world_announce(world, __func__, 0);
     weft__world_destroy_children(world);
+    if (world_conclude(world, WEFT_OK) != WEFT_OK && world->ranks.parted) return weft_last_status();
     weft__world_begin_callbacks(world);
     weft__observers_notify_end(&world->observers);
     weft__store_clear(&world->store);
     weft__links_reset(&world->links);
     weft__world_end_callbacks(world);
-    return world_settle(world, NULL);
+    return weft__world_conclude_change(world, world_settle(world, NULL));
 }
