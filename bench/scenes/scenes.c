@@ -118,7 +118,7 @@ const struct scene scenes[] = {
      SIMULATION(MODEL_POLYMER, 100, .frames = 100)},
     {"polymer-stiff", "polymer, with angles and at constant pressure", 32000,
      SIMULATION(MODEL_POLYMER, 100, 100, {.stiffness = 1.5, .pressure = 5})},
-    {"epidemic", "messages for later frames, with under 1% acting", 1000000,
+    {"epidemic", "messages for later frames, with 0.6% acting on average", 1000000,
      SIMULATION(MODEL_EPIDEMIC, 100, .frames = 400)},
     {"flock", "boids on a torus", 100000, SCENE_FLOCK, .period = 16},
     {"flock-1m", "flock, at ten times the size", 1000000, SCENE_FLOCK, .slow = true, .period = 16},

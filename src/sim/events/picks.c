@@ -157,15 +157,15 @@ static ALWAYS_INLINE void fetch_word(const struct picked_run *run, size_t word, 
     const struct row row =
         table_row(at.span->table, at.row + (size_t)__builtin_ctzll(run->picks->rows.items[word]));
     const struct binding *binding = &run->pass->bindings.items[at.span->first_binding];
-    if (!items) __builtin_prefetch(row_unit(row, at.span->table));
+    if (!items) FETCH(row_unit(row, at.span->table));
     for (const struct access *access = run->pass->accesses.items + binding->first_access;
          access->module; access++) {
         const void *cell = row.block + access->offset + row.index * access->size;
-        if (!items) __builtin_prefetch(cell);
+        if (!items) FETCH(cell);
         if (!items || !access->module->item) continue;
         const struct list *list = cell;
-        __builtin_prefetch(list->items);
-        __builtin_prefetch(
+        FETCH(list->items);
+        FETCH(
             (const void *)((uintptr_t)list->items + list->count * access->module->item->size - 1));
     }
 }
