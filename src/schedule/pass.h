@@ -73,4 +73,7 @@ weft_chunk weft__pass_chunk(const struct pass *pass, const struct span *span,
                             struct chunk_context *context, const struct frame_time *now, size_t row,
                             size_t count);
 
+/* Starts fetching the columns of such rows, for a chunk that will run soon. */
+void weft__pass_fetch(const struct pass *pass, const struct span *span, size_t row, size_t count);
+
 #endif

@@ -194,3 +194,9 @@ weft_chunk weft__pass_chunk(const struct pass *pass, const struct span *span,
     point_at(&chunk, span, rows_at(span, row, count));
     return chunk;
 }
+
+void weft__pass_fetch(const struct pass *pass, const struct span *span, size_t row, size_t count) {
+    const struct binding *binding = &pass->bindings.items[span->first_binding];
+    fetch(pass->accesses.items + binding->first_access, binding->fetches,
+          rows_at(span, row, count));
+}

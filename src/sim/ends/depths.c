@@ -205,12 +205,24 @@ static void run_on_copies(const struct system *system, weft_chunk *chunk, const 
                            columns[i].size, true);
 }
 
+/* A depth's rows come in short runs, which the hardware cannot foresee. */
+static void fetch_chunk(const struct depth_order *order, const struct pass *pass, size_t index) {
+    const struct depth_chunk cut = order->chunks.items[index];
+    const uint32_t *rows = order->rows.items + cut.first;
+    for (size_t first = 0, end = 1; first < cut.count; first = end++) {
+        if (rows[cut.count - 1] - rows[first] == cut.count - 1 - first) end = cut.count;
+        while (end < cut.count && rows[end] == rows[end - 1] + 1) end++;
+        weft__pass_fetch(pass, &pass->spans.items[cut.span], rows[first], end - first);
+    }
+}
+
 void weft__depths_run_chunk(const struct depth_order *order, const struct pass *pass,
                             const struct job_context *job_context, size_t index) {
     const struct system *system = pass->members[0];
     const struct depth_chunk cut = order->chunks.items[index];
     const struct span *span = &pass->spans.items[cut.span];
     const uint32_t *rows = order->rows.items + cut.first;
+    if (index + 1 < order->chunks.count) fetch_chunk(order, pass, index + 1);
     struct journal *journal = NULL;
     struct chunk_context context = context_at(system, job_context, job_context->thread, index);
     context.journal = &journal;
