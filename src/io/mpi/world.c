@@ -21,6 +21,9 @@ static weft_status check_can_talk(MPI_Comm communicator) {
         return error_set(WEFT_INVALID, CALL "MPI is not initialised: call MPI_Init_thread first");
     MPI_Query_thread(&level);
     MPI_Is_thread_main(&is_main);
+#ifdef SMPI_H /* SimGrid says yes on its first rank alone */
+    is_main = true;
+#endif
     if (!is_main && level < MPI_THREAD_SERIALIZED)
         return error_set(WEFT_INVALID,
                          CALL "another thread initialised MPI: call this from that "
