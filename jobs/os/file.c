@@ -120,7 +120,7 @@ static weft_status write_and_rename(const struct saving *saving) {
     char temporary[PATH_MAX + 64];
     name_temporary(temporary, sizeof temporary, target->path);
     /* Nobody else may open it before it has the old file's permissions. */
-    const mode_t mode = target->exists ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+    const mode_t mode = target->exists ? S_IRUSR | S_IWUSR : 0666; /* less the umask */
     const int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (file < 0)
         return cannot_write(saving, errno == EACCES ? ": its folder must be writable" : "");

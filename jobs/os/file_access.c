@@ -53,5 +53,5 @@ bool weft__file_copy_access(int file, const char *old_path, const struct stat *o
     const bool same_owner = now.st_uid == old->st_uid && now.st_gid == old->st_gid;
     if (!same_owner && fchown(file, old->st_uid, old->st_gid) != 0) return false;
     if (!copy_attributes(file, old_path)) return false;
-    return now.st_mode == old->st_mode || fchmod(file, old->st_mode & ALLPERMS) == 0;
+    return now.st_mode == old->st_mode || fchmod(file, old->st_mode & ~(mode_t)S_IFMT) == 0;
 }

@@ -12,7 +12,7 @@ target_link_libraries(damage PRIVATE weft_loader)
 target_compile_definitions(damage PRIVATE VERSION_1="${CMAKE_CURRENT_SOURCE_DIR}/version-1.checkpoint")
 if(NOT CMAKE_C_FLAGS MATCHES "sanitize=thread") # it has one thread
   add_test(NAME damaged_checkpoints COMMAND damage)
-  set_tests_properties(damaged_checkpoints PROPERTIES TIMEOUT 180)
+  set_tests_properties(damaged_checkpoints PROPERTIES TIMEOUT 180 COST 30)
 endif()
 
 # scripts/fuzz builds with this flag.

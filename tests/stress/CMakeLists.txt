@@ -4,9 +4,10 @@ weft_own_code(stress)
 target_include_directories(stress PRIVATE .)
 target_link_libraries(stress PRIVATE weft::weft weft_harness)
 
+# CTest starts the costliest tests first, so that no core is left to finish alone.
 function(weft_stress_test name first seeds)
   add_test(NAME ${name} COMMAND stress --seed ${first} --seeds ${seeds} --patience 100)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 COST 30)
 endfunction()
 
 if(CMAKE_C_FLAGS MATCHES "sanitize=")
