@@ -48,13 +48,13 @@ static weft_world *create_simulation(const struct setup *setup, weft_world_desc 
     switch (simulation->model) {
     case MODEL_LJ: return lj_create(&(lj_desc){.world = world, .cells = size});
     case MODEL_DAM: return dam_create(&(dam_desc){world, size, .surge = variant.surge});
-    case MODEL_GRAINS: return grains_create(&(grains_desc){world, size});
+    case MODEL_GRAINS: return grains_create(&(grains_desc){world, .grains = size});
     case MODEL_EPIDEMIC: return epidemic_create(&(epidemic_desc){world, .people = size});
     case MODEL_PLASMA:
-        return create_plasma(&(plasma_desc){world, size, variant.nodes}, variant.shuffled);
+        return create_plasma(&(plasma_desc){world, size, .nodes = variant.nodes}, variant.shuffled);
     default:
-        return polymer_create(
-            &(polymer_desc){world, {size, CHAIN_LENGTH, variant.stiffness, variant.pressure}});
+        return polymer_create(&(polymer_desc){
+            world, .melt = {size, CHAIN_LENGTH, variant.stiffness, variant.pressure}});
     }
 }
 
@@ -73,14 +73,6 @@ static void *create(const struct setup *setup) {
     return world;
 }
 
-static void step(void *world) {
-    world_require(weft_step(world) == WEFT_OK);
-}
-
-static uint64_t checksum(void *world) {
-    return weft_world_hash(world);
-}
-
 /* Each report is a struct of doubles. */
 #define DEFINE_MEASURE(model)                                                                 \
     static void measure_##model(void *world, double readings[MOST_READINGS]) {                \
@@ -97,24 +89,12 @@ DEFINE_MEASURE(plasma)
 DEFINE_MEASURE(polymer)
 DEFINE_MEASURE(epidemic)
 
-static void destroy(void *world) {
-    weft_world_destroy(world);
-}
-
-static weft_world *world_of(void *world) {
-    return world;
-}
-
 struct entry enter_example(const struct scene *scene) {
     static void (*const measures[])(void *, double[MOST_READINGS]) = {
         [MODEL_LJ] = measure_lj,           [MODEL_DAM] = measure_dam,
         [MODEL_GRAINS] = measure_grains,   [MODEL_PLASMA] = measure_plasma,
         [MODEL_POLYMER] = measure_polymer, [MODEL_EPIDEMIC] = measure_epidemic};
-    const bool has_twin = scene->kind == SCENE_SIMULATION;
-    return (struct entry){.create = create,
-                          .frame = step,
-                          .checksum = checksum,
-                          .measure = has_twin ? measures[scene->simulation.model] : NULL,
-                          .destroy = destroy,
-                          .world = world_of};
+    struct entry entry = world_entry(create);
+    if (scene->kind == SCENE_SIMULATION) entry.measure = measures[scene->simulation.model];
+    return entry;
 }
