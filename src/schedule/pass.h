@@ -64,6 +64,8 @@ struct slice {
 /* Brings it up to date with the tables, and sets each member's `chunk_count`. */
 bool weft__pass_prepare(struct pass *pass, struct heap *heap);
 void weft__pass_free(struct pass *pass, struct heap *heap);
+/* Starts fetching what it takes to begin the pass. Thousands of small ones outgrow the cache. */
+void weft__pass_fetch_start(const struct pass *pass);
 void weft__pass_run(const struct pass *pass, const struct job_context *job_context,
                     size_t begin_slice, size_t end_slice);
 

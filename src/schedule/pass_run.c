@@ -154,6 +154,14 @@ static void run_without_units(struct system *system, struct cursor *cursor) {
     if (cursor->job_context->timeline) trace_system(cursor, system);
 }
 
+void weft__pass_fetch_start(const struct pass *pass) {
+    const struct system *system = pass->members[0];
+    const void *const needed[] = {&system->callback,    &system->callback.uses, &system->desc.run,
+                                  &system->family,      &system->due,           pass->spans.items,
+                                  pass->bindings.items, pass->accesses.items};
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) FETCH(needed[i]);
+}
+
 void weft__pass_run(const struct pass *pass, const struct job_context *job_context,
                     size_t begin_slice, size_t end_slice) {
     if (begin_slice == end_slice) return;

@@ -138,6 +138,7 @@ static void run_pieces(struct pass *const *passes, size_t count, size_t piece, s
                        const struct job_context *job_context) {
     size_t rounding = 0;
     for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count) weft__pass_fetch_start(passes[i + 1]);
         const size_t slices = passes[i]->slice_count, scaled = slices * piece + rounding;
         weft__pass_run(passes[i], job_context, scaled / pieces, (scaled + slices) / pieces);
         rounding = (rounding + slices) % pieces;
