@@ -129,7 +129,7 @@ static ALWAYS_INLINE void fetch_ahead(struct stencil stencil, const struct mesh 
     if (row + AHEAD >= end) return;
     EACH_NODE(stencil) {
         const size_t node = node_index(stencil, mesh, located, row + AHEAD, x, y, z);
-        __builtin_prefetch(mesh->values + node * stencil.components * stencil.real_size);
+        FETCH(mesh->values + node * stencil.components * stencil.real_size);
     }
 }
 
