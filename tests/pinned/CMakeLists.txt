@@ -9,4 +9,6 @@ weft_own_code(pinned)
 target_link_libraries(pinned PRIVATE weft_pins)
 add_test(NAME pinned COMMAND pinned)
 set_tests_properties(pinned PROPERTIES TIMEOUT 180)
-weft_test_with_each_vectors(pinned pinned)
+if(NOT CMAKE_C_FLAGS MATCHES "sanitize=thread") # every version shares its work in the same way
+  weft_test_with_each_vectors(pinned pinned)
+endif()
