@@ -5,6 +5,12 @@ function(weft_exact_arithmetic target scope)
   # finds contraction on, and may turn it on itself, so that flag is on both sides.
   target_compile_options(${target} ${scope}
     "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:-ffp-contract=off -fno-fast-math -ffp-contract=off>")
+  # gcc 12 fuses in spite of that when it vectorises a * c - b * d beside a * d + b * c, as in a
+  # rotation. So it must not have the instructions.
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+    target_compile_options(${target} ${scope}
+      "$<$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:SHELL:-mno-fma -mno-fma4 -mno-avx512f>")
+  endif()
   # This undoes what is left of -Ofast.
   target_compile_options(${target} ${scope}
     $<$<OR:$<COMPILE_LANG_AND_ID:C,Clang>,$<COMPILE_LANG_AND_ID:CXX,Clang>>:-fdenormal-fp-math=ieee>)

@@ -28,3 +28,14 @@ add_test(NAME math.symbols COMMAND ${symbols} ${files})
 add_test(NAME math.symbols_found COMMAND ${symbols} $<TARGET_OBJECTS:math_speed>)
 set_tests_properties(math.symbols_found PROPERTIES PASS_REGULAR_EXPRESSION "calls atan2")
 set_tests_properties(math.accuracy math.tables math.symbols math.symbols_found PROPERTIES TIMEOUT 120)
+
+# weft::reproducible keeps a user's code from fusing, whatever the CPU has.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_BUILD_TYPE STREQUAL Release)
+  add_library(math_rotations OBJECT rotations.c)
+  target_compile_options(math_rotations PRIVATE -march=skylake-avx512 -mprefer-vector-width=512)
+  target_link_libraries(math_rotations PRIVATE weft::reproducible)
+  add_test(NAME math.unfused COMMAND sh -c "objdump -d \"$@\" | grep -oE 'vmulpd|vfn?m(add|sub)' | sort -u"
+    sh $<TARGET_OBJECTS:math_rotations> $<TARGET_FILE:weft>)
+  set_tests_properties(math.unfused PROPERTIES TIMEOUT 120
+    PASS_REGULAR_EXPRESSION vmulpd FAIL_REGULAR_EXPRESSION vf)
+endif()
