@@ -16,6 +16,17 @@ struct sequence weft__sequence_strided(const weft_module *module, void *bytes, s
     return (struct sequence){module, count, next_strided, .bytes = bytes, .stride = stride};
 }
 
+void weft__sequence_gather(const struct sequence *sequence, char *to) {
+    if (sequence->gather) {
+        sequence->gather(sequence, to);
+        return;
+    }
+    EACH_RUN(run, sequence) {
+        memcpy(to, run.bytes, run.count * sequence->module->size);
+        to += run.count * sequence->module->size;
+    }
+}
+
 void weft__sequence_destroy(const struct sequence *sequence, size_t count) {
     EACH_RUN(run, sequence) {
         weft__values_destroy(sequence->module, run.bytes, min_size(run.count, count));

@@ -20,6 +20,8 @@ struct sequence {
     const void *source;
     char *bytes;
     size_t stride, column;
+    /* Optional, for very short runs: does weft__sequence_gather with no call for each. */
+    void (*gather)(const struct sequence *sequence, char *to);
 };
 
 /* Stand-ins for what is no module: an id, and a byte. Both are hashed and saved as they are. */
@@ -38,6 +40,8 @@ static inline struct sequence sequence_of(const weft_module *module, void *bytes
         for (struct run run = (sequence)->next(sequence, &cursor_); run.count; \
              run = (sequence)->next(sequence, &cursor_))
 
+/* Copies all the values' bytes into an array. */
+void weft__sequence_gather(const struct sequence *sequence, char *to);
 /* Destroys the first `count` values. */
 void weft__sequence_destroy(const struct sequence *sequence, size_t count);
 

@@ -99,15 +99,8 @@ static void keep_values(struct writer *writer, const struct sequence *values) {
 
 static void fill_waiting(void *context, size_t begin, size_t end) {
     const struct batch *batches = context;
-    for (const struct batch *batch = batches + begin; batch < batches + end; batch++) {
-        if (!batch->waiting.count) continue;
-        const size_t size = batch->module->size;
-        char *to = batch->bytes;
-        EACH_RUN(run, &batch->waiting) {
-            memcpy(to, run.bytes, run.count * size);
-            to += run.count * size;
-        }
-    }
+    for (const struct batch *batch = batches + begin; batch < batches + end; batch++)
+        if (batch->waiting.count) weft__sequence_gather(&batch->waiting, batch->bytes);
 }
 
 static void destroy_batches(weft_snapshot *snapshot) {

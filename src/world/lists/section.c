@@ -30,9 +30,19 @@ static struct run next_items(const struct sequence *sequence, size_t *cursor) {
     return (struct run){0};
 }
 
+static void gather_items(const struct sequence *sequence, char *to) {
+    const struct list *list = (const struct list *)(void *)sequence->bytes;
+    const size_t size = sequence->module->size;
+    for (const struct list *end = list + sequence->column; list < end; list++) {
+        memcpy(to, list->count ? list->items : sequence->bytes, list->count * size); /* not NULL */
+        to += list->count * size;
+    }
+}
+
 static struct sequence items_of(const weft_module *module, struct run lists, size_t total) {
-    return (struct sequence){module->item, total, next_items, .bytes = lists.bytes,
-                             .column = lists.count};
+    return (struct sequence){
+        module->item,          total, next_items, .bytes = lists.bytes, .column = lists.count,
+        .gather = gather_items};
 }
 
 /* The lengths of a few lists, and then their items. */
