@@ -91,11 +91,9 @@ static bool run_scenes(const struct options *options, const struct page *screen,
     return agreed;
 }
 
-static void report_run(const struct page *page, const struct options *options,
-                       const struct run *run) {
+static void report_run(const struct page *page, const struct run *run) {
     report_simulations(page, run);
     report_peers(page, run);
-    if (!options->units) report_targets(page, run); /* they are set for the scenes' own sizes */
 }
 
 /* Before the run, so that a bad folder costs no time. */
@@ -117,7 +115,7 @@ static void write_files(const struct options *options, const struct run *run) {
 
     const struct page markdown = {output_open("results.md"), MARKDOWN};
     report_setting(&markdown, run->cpus);
-    report_run(&markdown, options, run);
+    report_run(&markdown, run);
     for (size_t i = 0; i < run->count; i++) report_scene(&markdown, &run->outcomes[i]);
     output_close(markdown.file, "results.md");
 
@@ -141,7 +139,8 @@ int main(int count, char **arguments) {
     run.outcomes = allocate(scene_count, sizeof *run.outcomes);
     if (!run_scenes(&options, &screen, &run))
         fail("the contestants did not do the same work, so their times mean nothing");
-    if (!options.check) report_run(&screen, &options, &run);
+    if (!options.check) report_run(&screen, &run);
+    if (!options.units) report_targets(&screen, &run); /* they are set for the scenes' own sizes */
     if (writes && run.count) write_files(&options, &run);
     free(run.outcomes);
     return interrupted ? 128 + SIGINT : EXIT_SUCCESS;

@@ -66,6 +66,8 @@ bool weft__pass_prepare(struct pass *pass, struct heap *heap);
 /* After that, in a world with regions: where each member's chunks of each region begin. */
 bool weft__pass_find_regions(const struct pass *pass, const struct store *store);
 void weft__pass_free(struct pass *pass, struct heap *heap);
+/* Starts fetching what it takes to begin the pass. Thousands of small ones outgrow the cache. */
+void weft__pass_fetch_start(const struct pass *pass);
 void weft__pass_run(const struct pass *pass, const struct job_context *job_context,
                     size_t begin_slice, size_t end_slice);
 
@@ -74,5 +76,8 @@ struct slice weft__pass_slice(const struct pass *pass, size_t index);
 weft_chunk weft__pass_chunk(const struct pass *pass, const struct span *span,
                             struct chunk_context *context, const struct frame_time *now, size_t row,
                             size_t count);
+
+/* Starts fetching the columns of such rows, for a chunk that will run soon. */
+void weft__pass_fetch(const struct pass *pass, const struct span *span, size_t row, size_t count);
 
 #endif
