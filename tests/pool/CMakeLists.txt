@@ -3,8 +3,6 @@ get_target_property(sources weft_jobs SOURCES)
 add_library(weft_jobs_no_futex STATIC ${sources})
 weft_private_code(weft_jobs_no_futex)
 target_compile_definitions(weft_jobs_no_futex PRIVATE WEFT_NO_FUTEX)
-# clang-tidy 14 misreads va_start in a file that it is given twice.
-set_target_properties(weft_jobs_no_futex PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(weft_jobs_no_futex PRIVATE PkgConfig::WEFT_CK weft_harness)
 
 add_library(weft_drowsy OBJECT drowsy.c)
