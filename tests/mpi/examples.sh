@@ -16,7 +16,7 @@ while read -r name options; do
     for ranks_threads in 1,2 2,1 3,2 5,1; do
         ranks=${ranks_threads%,*}
         run_in "$name-$ranks" on "$ranks" "$name-mpi" "${options[@]}" --threads "${ranks_threads#*,}"
-        diff -r "$name" "$name-$ranks" || fail "$name differs on $ranks ranks"
+        diff -rq "$name" "$name-$ranks" || fail "$name differs on $ranks ranks"
     done
     printf '%-10s%s\n' "$name" "$(reading hash cat "$name/printed")"
 done <<'EXAMPLES'

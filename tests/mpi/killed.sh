@@ -15,18 +15,19 @@ during_a_save() {
 
 # kill_and_resume HOW NAME OPTION...
 kill_and_resume() {
-    local name=$2 options=("${@:3}" --threads 1 --sample 20) ranks frame
+    local name=$2 options=("${@:3}" --threads 1 --sample 20) launcher ranks frame
     rm -f saved saved.*.tmp
     "${mpirun[@]}" -np 3 "$name-mpi" "${options[@]}" --frames 1e15 --csv broken.csv \
         --checkpoint saved --save-every 0.05 </dev/null &>stopped &
+    launcher=$!
     until [[ -e saved ]]; do
-        kill -0 $! || fail "$name ended without a checkpoint: $(cat stopped)"
+        kill -0 "$launcher" || fail "$name ended without a checkpoint: $(cat stopped)"
         sleep 0.02
     done
-    mapfile -t ranks < <(pgrep --parent $!)
+    mapfile -t ranks < <(pgrep --parent "$launcher")
     same "${#ranks[@]}" 3 "mpirun's children"
     "$1" "${ranks[@]}"
-    ! wait $! || fail "$name was not killed"
+    ! wait "$launcher" || fail "$name was not killed"
     [[ $1 != during_a_save ]] || compgen -G 'saved.*.tmp' >/dev/null || fail "no save was cut: $(cat stopped)"
 
     frame=$(reading frame "$name" "${options[@]}" --resume saved --frames 0)

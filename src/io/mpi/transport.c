@@ -15,6 +15,8 @@
 
 /* The most bytes in a message. MPI counts in an int, and a whole one must fit in `drain`. */
 enum { PIECE = 256 * 1024 };
+/* MPI sends so few bytes without asking, so by the end of the relays they have come. */
+enum { SMALL = 4096 };
 enum { TAG_RELAY, TAG_SHIPMENT, TAG_DIRECT };
 
 struct notice {
@@ -70,13 +72,20 @@ static void begin_sending(struct mpi_transport *mpi, size_t offset) {
 static void begin_receiving(struct mpi_transport *mpi, size_t offset) {
     for (size_t i = 0; i < mpi->held->count; i++) {
         const struct notice *notice = &mpi->held->notices[i];
-        if (offset >= notice->size) continue;
-        const int size = piece_at(offset, notice->size), from = (int)notice->from;
-        if (mpi->rooms[i])
-            MPI_Irecv(mpi->rooms[i] + offset, size, MPI_BYTE, from, TAG_SHIPMENT, mpi->communicator,
+        if (offset < notice->size && notice->size > SMALL && mpi->rooms[i])
+            MPI_Irecv(mpi->rooms[i] + offset, piece_at(offset, notice->size), MPI_BYTE,
+                      (int)notice->from, TAG_SHIPMENT, mpi->communicator,
                       &mpi->requests[mpi->request_count++]);
-        else
-            MPI_Recv(mpi->drain, size, MPI_BYTE, from, TAG_SHIPMENT, mpi->communicator,
+    }
+}
+
+/* One at a time: the small shipments, and those that have no room. */
+static void receive_the_rest(const struct mpi_transport *mpi, size_t offset) {
+    for (size_t i = 0; i < mpi->held->count; i++) {
+        const struct notice *notice = &mpi->held->notices[i];
+        if (offset < notice->size && (notice->size <= SMALL || !mpi->rooms[i]))
+            MPI_Recv(mpi->rooms[i] ? mpi->rooms[i] : mpi->drain, piece_at(offset, notice->size),
+                     MPI_BYTE, (int)notice->from, TAG_SHIPMENT, mpi->communicator,
                      MPI_STATUS_IGNORE);
     }
 }
@@ -128,8 +137,9 @@ static void deliver(struct mpi_transport *mpi, size_t longest) {
     for (size_t offset = 0; offset < longest; offset += PIECE) {
         if (offset) begin_sending(mpi, offset);
         begin_receiving(mpi, offset);
-        if (mpi->request_count) MPI_Waitall(mpi->request_count, mpi->requests, MPI_STATUSES_IGNORE);
-        mpi->request_count = 0;
+        receive_the_rest(mpi, offset);
+        while (mpi->request_count)
+            MPI_Wait(&mpi->requests[--mpi->request_count], MPI_STATUS_IGNORE);
     }
 }
 
