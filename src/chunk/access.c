@@ -149,7 +149,8 @@ static __attribute__((noinline)) const void *look_up_fully(const weft_chunk *chu
 
 const void *weft_look_up_raw(const weft_chunk *chunk, weft_unit unit, const weft_module *module) {
     const struct chunk_context *context = chunk ? chunk->internal[CHUNK_CONTEXT] : NULL;
-    const void *value = context && uses_find(&context->callback->uses, module, ACCESS(LOOK_UP))
+    const void *value = context && !context->contexts->store->regions &&
+                                uses_find(&context->callback->uses, module, ACCESS(LOOK_UP))
                             ? store_value_quickly(context->contexts->store, unit, module)
                             : NULL;
     return UNLIKELY(!value) ? look_up_fully(chunk, unit, module) : value;
