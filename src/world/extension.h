@@ -38,6 +38,14 @@ const weft_module *weft__world_state_tag(const weft_world *world, const char *st
 /* What weft_world_learn would say of the module's description. Learns and logs nothing. */
 weft_status weft__world_check_module(const weft_world *world, const weft_module *module);
 
+/* Gives the first failure of any rank, and logs it. `status` has not been logged. All ranks must
+ * give the same call and text, which may be NULL. */
+weft_status weft__world_agree(const weft_world *world, weft_status status, const char *call,
+                              const char *text);
+/* Replaces each number by its sum over the ranks that share the units. It follows an agreement. */
+void weft__world_sum(const weft_world *world, uint64_t *numbers, size_t count);
+/* Whether other ranks hold some of the units. */
+bool weft__world_is_shared(const weft_world *world);
 WEFT_END_
 
 #endif

@@ -75,14 +75,18 @@ static const weft_system_desc systems[] = {
      .spawns = true,
      .node = WEFT_NODE(WEFT_SAMPLES(Density), WEFT_WRITES(Bead), WEFT_WRITES(Force))}};
 
-void build_interactions(weft_world *world) {
+static void furnish(weft_world *world, unsigned cuts) {
     const weft_space space = {WEFT_TYPE(Bead), WEFT_KIND_F64, 3, .high = {EDGE, EDGE, EDGE},
-                              .wraps = {true, true}};
+                              .wraps = {true, true}, .regions = {cuts, cuts, cuts}};
     const weft_pairs_desc pairs = {WEFT_TYPE(Wear), .range = 0.5, .radius = WEFT_TYPE(Size)};
     CHECK_OK(weft_space_set(world, &space));
     CHECK_OK(weft_pairs_add(world, &pairs));
     CHECK_OK(weft_mesh_add(world, &(weft_mesh_desc){WEFT_TYPE(Density), {7, 6, 5}, 2}));
     for (size_t i = 0; i < COUNT_OF(systems); i++) CHECK_OK(weft_system_add(world, &systems[i]));
+}
+
+void build_interactions(weft_world *world) {
+    furnish(world, 0);
 
     weft_rng rng = weft_rng_seeded(1, 0);
     weft_unit previous = WEFT_NO_UNIT;
@@ -95,4 +99,21 @@ void build_interactions(weft_world *world) {
         if (i % 10) weft_spawn(world, WEFT_VALUE(Bond, {{previous, unit}}));
         previous = unit;
     }
+}
+
+static void strew(weft_chunk *chunk) {
+    Bead *beads = weft_write(chunk, Bead);
+    for (size_t i = 0; i < chunk->count; i++) {
+        const weft_unit unit = chunk->units[i];
+        weft_rng rng = weft_rng_for(chunk, unit);
+        for (size_t k = 0; k < 3; k++) beads[i].along[k] = EDGE * weft_rng_uniform(&rng);
+        if (unit % 10 == 0) weft_cmd_spawn(chunk, WEFT_VALUE(Bond, {{unit - 1, unit}}));
+    }
+}
+
+void build_interactions_in_regions(weft_world *world) {
+    furnish(world, 2);
+    weft_spawn_many(world, BEADS / 2, WEFT_DEFAULT(Bead), WEFT_VALUE(Size, 0.3), WEFT_DEFAULT(Force));
+    CHECK_OK(weft_run(world, &(weft_system_desc){.name = "strew", .run = strew, .spawns = true,
+                                                 .node = WEFT_NODE(WEFT_WRITES(Bead))}));
 }

@@ -18,12 +18,18 @@ const struct pin pins[] = {
     {"interactions", build_interactions, UINT64_C(0x1255a9e1276ea84f)},
     {"flatland", build_flatland, UINT64_C(0x1559aacb73a265e2)},
     {"numbers", build_numbers, UINT64_C(0xb54c01211842168e)},
+    {"regions", build_regions, UINT64_C(0)},
+    {"interactions in regions", build_interactions_in_regions, UINT64_C(0)},
     {0},
 };
 
+weft_world_desc pin_desc(weft_pool *pool) {
+    return (weft_world_desc){.dt = 0.125, .seed = 2718, .pool = pool};
+}
+
 weft_world *pin_build(const struct pin *pin, weft_pool *pool) {
-    weft_world *world =
-        weft_world_create(&(weft_world_desc){.dt = 0.125, .seed = 2718, .pool = pool});
+    const weft_world_desc desc = pin_desc(pool);
+    weft_world *world = weft_world_create(&desc);
     CHECK(pool && world, "%s", weft_last_error());
     pin->build(world);
     return world;

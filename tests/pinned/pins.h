@@ -14,6 +14,7 @@ struct pin {
 
 extern const struct pin pins[];
 
+weft_world_desc pin_desc(weft_pool *pool);
 weft_world *pin_build(const struct pin *pin, weft_pool *pool);
 /* Steps the world, prints its hash if that is not the pinned one, and destroys it. */
 bool pin_holds(const struct pin *pin, weft_world *world, int frames_left);

@@ -13,5 +13,7 @@ void build_sums(weft_world *world);
 void build_interactions(weft_world *world);
 void build_flatland(weft_world *world);
 void build_numbers(weft_world *world);
+void build_regions(weft_world *world);
+void build_interactions_in_regions(weft_world *world);
 
 #endif

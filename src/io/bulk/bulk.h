@@ -29,6 +29,7 @@ struct packed_rows {
     const weft_module *modules[WEFT_MAX_TERMS];
     size_t offsets[WEFT_MAX_TERMS];
     size_t size, count, rows_a_block;
+    size_t passed_over; /* rows that other ranks keep */
     ARRAY(char *) blocks;
 };
 
@@ -48,11 +49,13 @@ bool weft__id_walk_begin(struct id_walk *walk, const weft_family *family);
 void weft__id_walk_next(struct id_walk *walk, const weft_module *const *modules, size_t count,
                         struct unit_batch *batch);
 void weft__id_walk_end(struct id_walk *walk);
-/* How many of the family's units have the module. */
+/* How many of this rank's units of the family have the module. */
 size_t weft__count_with(weft_family *family, const weft_module *module);
 /* Unlike weft_peek, it sets no error where there is none. */
 const char *weft__unit_value(const weft_world *world, weft_unit unit, const weft_module *module);
 
+/* Whether this rank would hold the `index`-th of the next units that are made. */
+bool weft__keeps_row(const weft_world *world, size_t index);
 /* Makes a unit of each row, with consecutive ids, and tells the observers. It sets `*first` once
  * the units stand. A failure has been logged. */
 weft_status weft__spawn_packed_rows(weft_world *world, const struct packed_rows *rows,

@@ -1,6 +1,7 @@
 /* A world as the source of an export. */
 #include "io/data/source.h"
 #include "io/data/terms.h"
+#include "io/bulk/gather.h"
 
 #include <weft/data.h>
 #include <weft/unit.h>
@@ -10,6 +11,8 @@ struct world_source {
     struct unit_source source;
     weft_world *world;
     struct id_walk walk;
+    struct gathering gathering; /* if ranks share the units */
+    ARRAY(uint64_t) counts;     /* for each module, of the units that have it */
     ARRAY(const weft_module *) modules;
     ARRAY(bool) optional;
 };
@@ -32,6 +35,21 @@ static const char *find_value(struct unit_source *source, weft_unit unit,
     return weft__unit_value(world_source_of(source)->world, unit, module);
 }
 
+static void rewind_gathering(struct unit_source *source) {
+    weft__gather_rewind(&world_source_of(source)->gathering);
+}
+
+static void next_gathered(struct unit_source *source, const weft_module *const *modules,
+                          size_t count, struct unit_batch *batch) {
+    weft__gather_next(&world_source_of(source)->gathering, modules, count, batch);
+}
+
+/* A writer looks for nothing but the positions of its batch's ends. */
+static const char *find_gathered(struct unit_source *source, weft_unit unit,
+                                 const weft_module *module) {
+    ASSERT(module == source->space.position);
+    return weft__gather_end(&world_source_of(source)->gathering, unit);
+}
 static bool reserve_modules(struct world_source *from, size_t count) {
     return array_reserve(from->source.heap, &from->modules, count) &&
            array_reserve(from->source.heap, &from->optional, count);
@@ -55,17 +73,50 @@ static bool take_named_modules(struct world_source *from, const weft_node *node)
 }
 
 /* Those that some unit has, and that can be shown. */
-static bool take_all_modules(struct world_source *from, weft_family *everything) {
+static bool list_all_modules(struct world_source *from, weft_family *everything) {
     const size_t count = weft_world_modules(from->world, NULL, 0);
-    if (!reserve_modules(from, count)) return false;
+    if (!reserve_modules(from, count) || !array_renew(from->source.heap, &from->counts, count))
+        return false;
     weft_world_modules(from->world, from->modules.items, count);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
+        from->counts.items[i] = weft__count_with(everything, from->modules.items[i]);
+    return true;
+}
+
+/* Those that some unit has, and that can be shown. */
+static void take_listed_modules(struct world_source *from) {
+    weft__world_sum(from->world, from->counts.items, from->counts.count);
+    for (size_t i = 0; i < from->counts.count; i++) {
         const weft_module *module = from->modules.items[i];
-        const size_t units = weft__count_with(everything, module);
+        const uint64_t units = from->counts.items[i];
         if (units && (has_fields(module) || !module->size))
             add_module(from, module, units < from->source.count);
     }
-    return true;
+}
+
+static weft_status export_together(struct world_source *from, const char *path) {
+    struct unit_source *source = &from->source;
+    struct gathering *gathering = &from->gathering;
+    *gathering = (struct gathering){from->world, &from->walk, source->module_count, source->modules,
+                                    source->link, .position = source->space.position};
+    source->rewind = rewind_gathering;
+    source->next = next_gathered;
+    source->find = find_gathered;
+    source->status = &gathering->status;
+    const bool writes = weft_world_rank(from->world) == 0;
+    weft_status status = writes ? weft__export_units(source, path) : weft__gather_serve(gathering);
+    if (writes && status == WEFT_OK) status = weft__gather_dismiss(gathering);
+    weft__gather_free(gathering);
+    return status;
+}
+
+static weft_status export_units(struct world_source *from, const char *path) {
+    take_listed_modules(from);
+    from->source.module_count = from->modules.count;
+    from->source.modules = from->modules.items;
+    from->source.optional = from->optional.items;
+    if (weft__world_is_shared(from->world)) return export_together(from, path);
+    return weft_world_rank(from->world) == 0 ? weft__export_units(&from->source, path) : WEFT_OK;
 }
 
 weft_status weft_export(weft_world *world, const weft_node *node, const char *path) {
@@ -85,21 +136,21 @@ weft_status weft_export(weft_world *world, const weft_node *node, const char *pa
                                            .next = next_units,
                                            .find = find_value},
                                 .world = world};
-    const bool ready = (node ? take_named_modules(&from, node) : take_all_modules(&from, family)) &&
+    const bool ready = (node ? take_named_modules(&from, node) : list_all_modules(&from, family)) &&
                        weft__id_walk_begin(&from.walk, family);
-    from.source.module_count = from.modules.count;
-    from.source.modules = from.modules.items;
-    from.source.optional = from.optional.items;
-    status = ready ? weft__export_units(&from.source, path) : WEFT_NO_MEMORY;
+    status = weft__world_agree(world, ready ? WEFT_OK : WEFT_NO_MEMORY, __func__, path);
+    if (status == WEFT_OK)
+        status = weft__world_agree(world, export_units(&from, path), __func__, path);
 
     weft__id_walk_end(&from.walk);
     array_free(from.source.heap, &from.modules);
     array_free(from.source.heap, &from.optional);
-    return status == WEFT_OK ? WEFT_OK : weft__world_report(world);
+    array_free(from.source.heap, &from.counts);
+    return status;
 }
 
 weft_status weft_export_mesh(weft_world *world, const weft_module *mesh, const char *path) {
-    const weft_status status = weft__world_admit(world, __func__);
+    weft_status status = weft__world_admit(world, __func__);
     if (status != WEFT_OK) return status;
     const weft_stats stats = weft_world_stats(world);
     struct mesh_source source = {.heap = weft__world_heap(world),
@@ -108,6 +159,9 @@ weft_status weft_export_mesh(weft_world *world, const weft_module *mesh, const c
                                  .frame = stats.frames,
                                  .time = stats.time};
     source.values = weft__mesh_view(world, mesh, source.nodes);
-    return source.values && weft__export_mesh(&source, path) == WEFT_OK ? WEFT_OK
-                                                                        : weft__world_report(world);
+    if (!source.values)
+        status = weft_last_status();
+    else if (weft_world_rank(world) == 0)
+        status = weft__export_mesh(&source, path);
+    return weft__world_agree(world, status, __func__, path);
 }

@@ -24,16 +24,33 @@ static weft_status export_as(const struct format *formats, const char *endings,
     return status;
 }
 
+/* A file must not take the old one's place if its source has failed. */
+static weft_status write_units(write_function *write, FILE *file, struct unit_source *source) {
+    const weft_status status = write(file, source);
+    return source->status && *source->status != WEFT_OK ? *source->status : status;
+}
+
+static weft_status write_npy(FILE *file, void *source) {
+    return write_units(weft__write_npy, file, source);
+}
+
+static weft_status write_csv(FILE *file, void *source) {
+    return write_units(weft__write_csv, file, source);
+}
+
+static weft_status write_vtp(FILE *file, void *source) {
+    return write_units(weft__write_vtp, file, source);
+}
 weft_status weft__export_units(struct unit_source *source, const char *path) {
     static const struct format formats[] = {
-        {".npy", weft__write_npy}, {".csv", weft__write_csv}, {".vtp", weft__write_vtp}, {0}};
+        {".npy", write_npy}, {".csv", write_csv}, {".vtp", write_vtp}, {0}};
     for (size_t i = 0; i < source->module_count; i++)
         if (source->modules[i]->size && !has_fields(source->modules[i]))
             return error_set(WEFT_INVALID,
                              "module %s has no fields to export: give it .fields, or select by it "
                              "with WEFT_WITH",
                              source->modules[i]->name);
-    const struct series_step step = {".vtp", weft__write_vtp, source, source->frame, source->time};
+    const struct series_step step = {".vtp", write_vtp, source, source->frame, source->time};
     return export_as(formats, ".npy, .csv, .vtp", &step, path);
 }
 

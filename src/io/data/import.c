@@ -7,6 +7,7 @@
 enum { BLOCK_BYTES = 1 << 20, VALUE_ALIGN = 16 };
 
 struct import {
+    weft_world *world;
     weft_rows *rows;
     size_t named_count;
     struct named_module named[WEFT_MAX_TERMS];
@@ -56,7 +57,13 @@ static weft_status lay_out(struct import *import, const weft_node *node) {
     return WEFT_OK;
 }
 
-static weft_status keep_row(struct packed_rows *packed, struct heap *heap, const char *row) {
+static weft_status keep_row(struct import *import, const char *row) {
+    struct packed_rows *packed = &import->packed;
+    struct heap *heap = import->rows->heap;
+    if (!weft__keeps_row(import->world, packed->count + packed->passed_over)) {
+        packed->passed_over++;
+        return WEFT_OK;
+    }
     if (packed->count == packed->blocks.count * packed->rows_a_block) {
         char *block = array_make_room(heap, &packed->blocks)
                           ? weft__heap_allocate_aligned(heap, block_size(packed), CACHE_LINE)
@@ -74,7 +81,7 @@ static weft_status read_rows(struct import *import, const weft_node *node) {
     if (rows->status == WEFT_OK && weft__rows_check(rows, lay_out(import, node)))
         weft__rows_aim(rows);
     while (weft__rows_read(rows, import->defaults.items))
-        weft__rows_check(rows, keep_row(&import->packed, rows->heap, rows->row.items));
+        weft__rows_check(rows, keep_row(import, rows->row.items));
     if (rows->status == WEFT_OK && !rows->is_npy && !rows->count && !rows->text.table.header.line &&
         weft__check_headings(rows))
         weft__rows_check(rows, error_set(WEFT_INVALID, "it has neither a header nor a row"));
@@ -127,10 +134,10 @@ static weft_status run(struct import *import, weft_world *world, const weft_node
     weft__scene_numerals_begin(&numerals);
     weft_status status = read_rows(import, node);
     weft__scene_numerals_end(&numerals);
-    if (status != WEFT_OK) return weft__world_report(world);
-
+    status = weft__world_agree(world, status, "weft_import", NULL);
+    if (status != WEFT_OK) return status;
     drop_absent_modules(import);
-    if (import->packed.count) status = weft__spawn_packed_rows(world, &import->packed, first);
+    if (import->packed.count + import->packed.passed_over) status = weft__spawn_packed_rows(world, &import->packed, first);
     if (status == WEFT_OK) log_left_overs(import->rows);
     return status;
 }
@@ -147,13 +154,13 @@ weft_status weft_import(weft_world *world, const weft_node *node, const char *pa
         return weft__world_report(world);
     }
     if (!weft_family_get(world, node)) return weft_last_status();
-    struct import import = {.rows = weft__rows_open(world, path)};
-    if (!import.rows) return weft__world_report(world);
+    struct import import = {.world = world, .rows = weft__rows_open(world, path)};
+    if (!import.rows) return weft__world_agree(world, weft_last_status(), __func__, NULL);
 
     weft_unit made = WEFT_NO_UNIT;
     status = run(&import, world, node, &made);
     if (first) *first = made;
-    if (count && made) *count = import.packed.count;
+    if (count && made) *count = import.packed.count + import.packed.passed_over;
 
     struct heap *heap = weft__world_heap(world);
     for (size_t i = 0; i < import.packed.blocks.count; i++)

@@ -24,6 +24,7 @@ struct unit_source {
                  struct unit_batch *batch);
     /* Of any unit, selected or not. NULL: it is not alive, or lacks the module. */
     const char *(*find)(struct unit_source *source, weft_unit unit, const weft_module *module);
+    const weft_status *status; /* if it is given: why the units have ended too soon, or WEFT_OK */
 };
 
 struct mesh_source {

@@ -103,7 +103,7 @@ weft_status weft__write_npy(FILE *file, void *context) {
     do {
         source->next(source, source->modules, source->module_count, &batch.rows);
         pack_rows(source, &batch, row_size);
-    } while (fwrite(batch.bytes, row_size, batch.rows.count, file) == batch.rows.capacity);
+    } while (fwrite(batch.bytes, row_size, batch.rows.count, file) > 0 && !ferror(file));
     array_free(source->heap, &batch.memory);
     return WEFT_OK;
 }

@@ -78,6 +78,7 @@ static weft_status count_placed(struct vtp *vtp) {
          rows = next_placed(vtp, NULL))
         vtp->count += rows->count;
     vtp->all_placed = vtp->count == source->count;
+    if (source->status && *source->status != WEFT_OK) return *source->status;
     if (vtp->count || !source->count || source->link) return WEFT_OK;
     return error_set(WEFT_INVALID,
                      "none of the units has module %s, so none is a point: export them as .npy "

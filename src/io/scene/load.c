@@ -2,6 +2,7 @@
 #include "io/scene/parse.h"
 #include "io/scene/plan.h"
 #include "world/extension.h"
+#include "io/scene/world_check.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -39,7 +40,7 @@ static weft_status load_text(weft_world *world, struct scene_text text,
 
 weft_status weft_json_parse(weft_world *world, const char *text, size_t size,
                             const weft_json_desc *desc) {
-    weft_status status = weft__world_check_between_frames(world, __func__);
+    weft_status status = scene_check_world(world, __func__);
     if (status == WEFT_OK && !text)
         status = error_set(WEFT_INVALID, "%s: the text is NULL", __func__);
     if (status != WEFT_OK) return weft__world_report(world);
@@ -84,7 +85,7 @@ static weft_status read_file(const char *path, char **bytes, size_t *size) {
 weft_status weft_json_load(weft_world *world, const char *path, const weft_json_desc *desc) {
     char *bytes = NULL;
     size_t size = 0;
-    weft_status status = weft__world_check_between_frames(world, __func__);
+    weft_status status = scene_check_world(world, __func__);
     if (status == WEFT_OK && !path)
         status = error_set(WEFT_INVALID, "%s: the path is NULL", __func__);
     if (status == WEFT_OK) status = read_file(path, &bytes, &size);

@@ -4,6 +4,7 @@
 #include "types/lists.h"
 #include "types/value.h"
 #include "world/extension.h"
+#include "io/scene/world_check.h"
 
 #include <weft/family.h>
 #include <weft/states.h>
@@ -340,7 +341,7 @@ static weft_status prepare(struct printer *printer) {
 
 /* To `path`, or else to `out`. */
 static weft_status write_scene(weft_world *world, const char *call, const char *path, FILE *out) {
-    weft_status status = weft__world_check_between_frames(world, call);
+    weft_status status = scene_check_world(world, call);
     if (status == WEFT_OK && !path && !out)
         status = error_set(WEFT_INVALID, "%s: the file to write to is NULL", call);
     if (status != WEFT_OK) return weft__world_report(world);

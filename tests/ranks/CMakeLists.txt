@@ -1,0 +1,22 @@
+file(GLOB town CONFIGURE_DEPENDS town/*.c)
+add_library(weft_town STATIC ${town} files.c)
+weft_own_code(weft_town)
+target_include_directories(weft_town PUBLIC .)
+target_link_libraries(weft_town PUBLIC weft_thread_ranks)
+
+function(weft_ranks_program target)
+  add_executable(${target} ${ARGN})
+  weft_own_code(${target})
+  target_link_libraries(${target} PRIVATE weft_town)
+endfunction()
+
+function(weft_ranks_test name)
+  add_test(NAME ranks.${name} COMMAND ${ARGN})
+  set_tests_properties(ranks.${name} PROPERTIES TIMEOUT 180)
+endfunction()
+
+weft_ranks_program(ranks_stress stress.c)
+weft_ranks_program(ranks_faults faults.c)
+file(GLOB cases CONFIGURE_DEPENDS cases/*.c)
+weft_ranks_program(ranks_cases ${cases})
+target_link_libraries(ranks_cases PRIVATE weft_pins)

@@ -1,0 +1,177 @@
+/* What is the whole world's and what each rank's own, and what a rank pays. */
+#include "cases/cases.h"
+#include "pinned/pins.h"
+
+#include <stdio.h>
+
+static void count_a_call(weft_world *world, void *calls) {
+    (void)world;
+    ++*(int *)calls;
+}
+
+static void announce(weft_chunk *chunk) {
+    ++*(int *)chunk->context;
+    weft_cmd_spawn(chunk, WEFT_DEFAULT(Value));
+    weft_send(chunk, WEFT_EVERYONE, WEFT_DEFAULT(Near));
+    weft_partial(chunk, Total)->number += 1 + weft_inbox_count(chunk, WEFT_EVERYONE, Near);
+}
+
+static void systems_with_no_units_count_once(struct rank *rank) {
+    weft_world *world = four_regions(rank);
+    int calls = 0;
+    CHECK_OK(weft_system_add(world, &(weft_system_desc){.name = "alone", .exclusive = count_a_call, .context = &calls}));
+    CHECK_OK(weft_system_add(world, SYSTEM(announce, &calls, WEFT_REDUCES(Total), WEFT_RECEIVES(Near))));
+    for (int frame = 0; frame < 3; frame++) CHECK_OK(weft_step(world));
+    const weft_stats stats = weft_world_stats(world);
+    CHECK(calls == 6, "they have run %d times on this rank", calls);
+    CHECK(stats.units == 3 && stats.commands_applied == 3, "their commands do not count once");
+    CHECK(weft_resource(world, Total)->number == 2, "their totals or messages do not count once");
+    weft_world_destroy(world);
+}
+
+static void add_values(weft_chunk *chunk) {
+    const Value *value = weft_read(chunk, Value);
+    for (size_t i = 0; i < chunk->count; i++) weft_partial(chunk, Total)->number += value[i].number;
+}
+
+static void counts_are_the_worlds_and_walks_a_ranks(struct rank *rank) {
+    weft_world *world = four_regions(rank);
+    put_many(world, 100);
+    weft_family *family = weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_READS(Value)));
+    Total total;
+    size_t walked = 0;
+    for (weft_chunk chunk = {0}; weft_family_next(family, &chunk); walked += chunk.count)
+        CHECK(chunk.first == walked && weft_peek(world, chunk.units[0], Value), "a walk strays");
+    CHECK(rank_sum(rank, walked) == 100 && (walked < 100 || rank->count == 1), "the walks overlap");
+    CHECK(weft_family_count(family) == 100 && weft_world_stats(world).units == 100, "a count is a rank's");
+    CHECK_OK(weft_measure(world, SYSTEM(add_values, NULL, WEFT_READS(Value), WEFT_REDUCES(Total)), WEFT_TYPE(Total), &total));
+    CHECK(total.number == 5050, "the total is %" PRIu64, total.number);
+    check_failure(rank, weft_fetch(world, 101, WEFT_TYPE(Value), &total), WEFT_NOT_FOUND, "101");
+    check_failure(rank, weft_fetch(world, 100, WEFT_TYPE(Bond), &total), WEFT_NOT_FOUND, "Bond");
+    weft_world_destroy(world);
+}
+
+static void tell_everyone(weft_chunk *chunk) {
+    const Position *position = weft_read(chunk, Position);
+    for (size_t i = 0; i < chunk->count; i++) {
+        const uint64_t region = (position[i].at[0] >= 20) + 2U * (position[i].at[1] >= 20);
+        weft_send(chunk, WEFT_EVERYONE, WEFT_VALUE(Value, {4 * *(uint64_t *)chunk->context + region}));
+    }
+}
+
+static void count_runs(weft_chunk *chunk) {
+    size_t count;
+    const Value *mail = weft_inbox(chunk, WEFT_EVERYONE, Value, &count);
+    for (size_t k = 0; k < count; k++) {
+        CHECK(mail[k].number / 4 == 2 * k / count, "the systems are out of order");
+        *(size_t *)chunk->context += k == 0 || mail[k].number != mail[k - 1].number;
+    }
+}
+
+static void order_is_by_system_and_then_region(struct rank *rank) {
+    weft_world *world = four_regions(rank);
+    uint64_t systems[] = {0, 1};
+    size_t runs = 0;
+    put_many(world, 50);
+    for (weft_unit unit = 1; unit < 50; unit += 2) CHECK_OK(weft_add(world, unit, WEFT_DEFAULT(Near)));
+    weft_system_desc desc = *SYSTEM(tell_everyone, &systems[0], WEFT_READS(Position));
+    CHECK_OK(weft_system_add(world, &desc));
+    desc.name = "again";
+    desc.context = &systems[1];
+    CHECK_OK(weft_system_add(world, &desc));
+    desc = *SYSTEM(count_runs, &runs, WEFT_RECEIVES(Value));
+    desc.phase = 1;
+    CHECK_OK(weft_system_add(world, &desc));
+    CHECK_OK(weft_step(world));
+    CHECK(runs == 8, "the messages come in %zu runs", runs);
+    weft_world_destroy(world);
+}
+
+static void diffs_agree(struct rank *rank) {
+    weft_world *a = four_regions(rank), *b = four_regions(rank);
+    put_many(a, 20);
+    put_many(b, 20);
+    CHECK(!weft_world_diff(a, b, stderr), "equal worlds differ");
+    CHECK_OK(weft_set(b, 7, WEFT_DEFAULT(Value)));
+    CHECK(weft_world_diff(a, b, NULL), "a rank sees no difference");
+    weft_world_destroy(a);
+    weft_world_destroy(b);
+}
+
+static void files_fail_everywhere(struct rank *rank) {
+    weft_world *world = four_regions(rank);
+    put_many(world, 20);
+    const uint64_t hash = weft_world_hash(world);
+    if (rank->index == 0) file_write(path_of("junk").text, "This is no checkpoint, nor anything like one.");
+    rank_meet(rank);
+    check_failure(rank, weft_save(world, path_of("no/folder").text), WEFT_IO, "folder");
+    check_failure(rank, weft_load(world, path_of("missing").text, NULL), WEFT_IO, "missing");
+    check_failure(rank, weft_load(world, path_of("junk").text, NULL), WEFT_CORRUPT, "junk");
+    CHECK(weft_world_hash(world) == hash, "the world has changed");
+    weft_world_destroy(world);
+}
+
+/* Everything comes back to where it was in this many frames. */
+enum { PERIOD = 8 };
+
+static void circle(weft_chunk *chunk) {
+    Position *position = weft_write(chunk, Position);
+    for (size_t i = 0; i < chunk->count; i++) {
+        position[i].at[0] += (double)EDGE / PERIOD;
+        weft_send(chunk, 1 + chunk->units[i] * 7 % 200, WEFT_DEFAULT(Value));
+        weft_cmd_set(chunk, 1 + chunk->units[i] * 3 % 200, WEFT_DEFAULT(Value));
+    }
+}
+
+static void add_to_ends(weft_chunk *chunk) {
+    const uint32_t *end = weft_end(chunk, 1);
+    const Value *value = weft_read_ends(chunk, Value);
+    for (size_t k = 0; k < chunk->count; k++)
+        weft_add_to_ends(chunk, Total)[end[k]].number += 1 + value[end[k]].number;
+}
+
+WEFT_STATIC_TAG(Cells);
+
+static void a_warm_frame_allocates_nothing(struct rank *rank) {
+    struct ledger ledger = {0};
+    weft_world *world = world_in(rank, square(EDGE, 2), &ledger);
+    put_many(world, 200);
+    for (weft_unit end = 1; end < 30; end++) weft_spawn(world, WEFT_VALUE(Bond, {{end, end + 1}}));
+    CHECK_OK(weft_pairs_add(world, &(weft_pairs_desc){.pairs = WEFT_TYPE(Near), .range = 3, .skin = 1}));
+    CHECK_OK(weft_grid_add(world, &(weft_grid_desc){.grid = WEFT_TYPE(Cells), .radius = 3}));
+    CHECK_OK(weft_system_add(world, SYSTEM(circle, NULL, WEFT_WRITES(Position), WEFT_RECEIVES(Value))));
+    CHECK_OK(weft_system_add(world, SYSTEM(add_values, NULL, WEFT_READS(Value), WEFT_REDUCES(Total))));
+    weft_system_desc desc = *SYSTEM(add_to_ends, NULL, WEFT_PAIRS(Near), WEFT_READS_ENDS(Value), WEFT_ADDS_TO_ENDS(Total));
+    CHECK_OK(weft_system_add(world, &desc));
+    desc.name = "bonds";
+    desc.node.terms[0] = (weft_term)WEFT_LINKS(Bond);
+    CHECK_OK(weft_system_add(world, &desc));
+    for (int frame = 0; frame < 3 * PERIOD; frame++) CHECK_OK(weft_step(world));
+    const size_t requests = count_of(&ledger.requests);
+    for (int frame = 0; frame < PERIOD; frame++) CHECK_OK(weft_step(world));
+    CHECK(count_of(&ledger.requests) == requests, "%zu allocations", count_of(&ledger.requests) - requests);
+    weft_world_destroy(world);
+}
+
+static void pinned_hashes(struct rank *rank) {
+    weft_pool *pool = weft_pool_create(&(weft_pool_desc){.threads = 1, .chaos = rank->count % 2});
+    for (const struct pin *pin = pins; pin->name; pin++) {
+        if (!strstr(pin->name, "regions")) continue;
+        weft_world_desc desc = pin_desc(pool);
+        weft_world *world = rank_world(rank, &desc);
+        pin->build(world);
+        CHECK(pin_holds(pin, world, PIN_FRAMES), "the hash is not the pinned one");
+    }
+    weft_pool_destroy(pool);
+}
+
+const struct test_case programs[] = {
+    ON_RANKS(systems_with_no_units_count_once),
+    ON_RANKS(counts_are_the_worlds_and_walks_a_ranks),
+    ON_RANKS(order_is_by_system_and_then_region),
+    ON_RANKS(diffs_agree),
+    ON_RANKS(files_fail_everywhere),
+    ON_RANKS(a_warm_frame_allocates_nothing),
+    ON_RANKS(pinned_hashes),
+    {0},
+};
