@@ -4,7 +4,7 @@ endif()
 
 add_library(weft_loader OBJECT loader.c)
 weft_own_code(weft_loader)
-target_link_libraries(weft_loader PUBLIC weft_sample PRIVATE weft_xxhash)
+target_link_libraries(weft_loader PUBLIC weft_sample weft_town PRIVATE weft_xxhash)
 
 add_executable(damage damage.c)
 weft_own_code(damage)

@@ -9,6 +9,7 @@
 #include "faults/lattice.h"
 #include "harness/check.h"
 #include "harness/dice.h"
+#include "town/hamlet.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,17 +58,23 @@ static void write_corpus(struct checkpoint *checkpoint, const char *folder) {
             write_seed(checkpoint, path);
         }
     }
+    for (int frames = 0; frames < 3; frames++) {
+        snprintf(path, sizeof path, "%s/regions-%d", folder, frames);
+        hamlet_save(path, frames);
+        read_checkpoint(checkpoint, path);
+        write_seed(checkpoint, path);
+    }
     snprintf(path, sizeof path, "%s/sound-version-1", folder);
     read_checkpoint(checkpoint, VERSION_1);
     write_seed(checkpoint, path);
 }
 
-static void damage_each_byte(struct checkpoint *checkpoint) {
+static void damage_bytes(struct checkpoint *checkpoint, size_t stride) {
     const int version = checkpoint->bytes[MAGIC];
     struct dice dice = {1};
     size_t loaded = 0;
     CHECK_OK(loader_try(checkpoint->bytes, checkpoint->size));
-    for (size_t at = 0; at < checkpoint->size; at++) {
+    for (size_t at = 0; at < checkpoint->size; at += stride) {
         check_context("version %d, cut at byte %zu", version, at);
         CHECK(loader_try(checkpoint->bytes, at) != WEFT_OK, "it loads");
 
@@ -81,7 +88,7 @@ static void damage_each_byte(struct checkpoint *checkpoint) {
         }
         checkpoint->bytes[at] = sound;
     }
-    printf("%zu bytes damaged twice each; %zu of those files loaded\n", checkpoint->size, loaded);
+    printf("%zu bytes damaged twice each; %zu of those files loaded\n", checkpoint->size / stride, loaded);
 }
 
 int main(int argc, char **argv) {
@@ -91,13 +98,16 @@ int main(int argc, char **argv) {
         return EXIT_SUCCESS;
     }
     make_checkpoint(&checkpoint, "damage.tmp", &sample_script, 8, SCRIPT_FULL);
-    damage_each_byte(&checkpoint);
+    damage_bytes(&checkpoint, 1);
     make_checkpoint(&checkpoint, "damage.tmp", &fleet_script, 3, SCRIPT_FULL);
-    damage_each_byte(&checkpoint);
+    damage_bytes(&checkpoint, 1);
+    hamlet_save("damage.tmp", 2);
+    read_checkpoint(&checkpoint, "damage.tmp");
+    damage_bytes(&checkpoint, getenv("STRIDE") ? atoi(getenv("STRIDE")) : 41); if (getenv("STRIDE")) return 0; /*TEMP*/
     make_checkpoint(&checkpoint, "damage.tmp", &lattice_script, 10, SCRIPT_FULL);
     remove("damage.tmp");
-    damage_each_byte(&checkpoint);
+    damage_bytes(&checkpoint, 1);
     read_checkpoint(&checkpoint, VERSION_1);
-    damage_each_byte(&checkpoint);
+    damage_bytes(&checkpoint, 1);
     return EXIT_SUCCESS;
 }

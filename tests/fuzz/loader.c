@@ -4,6 +4,7 @@
 #include "faults/lattice.h"
 #include "harness/check.h"
 #include "harness/ledger.h"
+#include "town/hamlet.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -19,16 +20,33 @@ static void keep_quiet(weft_status status, const char *message, void *context) {
     (void)status, (void)message, (void)context;
 }
 
-static weft_status load_bytes(const struct rig *rig, const uint8_t *bytes, size_t size) {
-    const uint64_t checksum = XXH3_64bits(bytes, size);
-    const int file = memfd_create("checkpoint", 0);
-    CHECK(file >= 0 && write(file, bytes, size) == (ssize_t)size &&
-              write(file, &checksum, sizeof checksum) == sizeof checksum,
-          "cannot write the file");
+struct file {
+    int descriptor;
     char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    const weft_status status = weft_load(rig->world, path, &rig->script->load);
-    close(file);
+};
+
+static struct file file_of(const uint8_t *bytes, size_t size) {
+    const uint64_t checksum = XXH3_64bits(bytes, size);
+    struct file file = {memfd_create("checkpoint", 0), ""};
+    CHECK(file.descriptor >= 0 && write(file.descriptor, bytes, size) == (ssize_t)size &&
+              write(file.descriptor, &checksum, sizeof checksum) == sizeof checksum,
+          "cannot write the file");
+    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.descriptor);
+    return file;
+}
+
+static weft_status load_bytes(const struct rig *rig, const uint8_t *bytes, size_t size) {
+    const struct file file = file_of(bytes, size);
+    const weft_status status = weft_load(rig->world, file.path, &rig->script->load);
+    close(file.descriptor);
+    return status;
+}
+
+/* The bytes choose between one process and two ranks. */
+static weft_status try_with_regions(const uint8_t *bytes, size_t size) {
+    const struct file file = file_of(bytes, size);
+    const weft_status status = hamlet_try_loading(file.path, XXH3_64bits(bytes, size) % 2 ? 2 : NO_TRANSPORT, MEMORY_CAP);
+    close(file.descriptor);
     return status;
 }
 
@@ -56,6 +74,7 @@ static const struct script *script_for(const uint8_t *bytes, size_t size) {
 }
 
 weft_status loader_try(const uint8_t *bytes, size_t size) {
+    if (size && memmem(bytes, size, TOWN_POSITION, strlen(TOWN_POSITION))) return try_with_regions(bytes, size);
     static weft_pool *pool;
     if (!pool) pool = weft_pool_create(&(weft_pool_desc){.threads = 1});
     struct ledger ledger = {.cap = MEMORY_CAP};

@@ -76,8 +76,12 @@ static const weft_system_desc systems[] = {
      .node = WEFT_NODE(WEFT_SAMPLES(Density), WEFT_WRITES(Bead), WEFT_WRITES(Force))}};
 
 static void furnish(weft_world *world, unsigned cuts) {
-    const weft_space space = {WEFT_TYPE(Bead), WEFT_KIND_F64, 3, .high = {EDGE, EDGE, EDGE},
-                              .wraps = {true, true}, .regions = {cuts, cuts, cuts}};
+    const weft_space space = {WEFT_TYPE(Bead),
+                              WEFT_KIND_F64,
+                              3,
+                              .high = {EDGE, EDGE, EDGE},
+                              .wraps = {true, true},
+                              .regions = {cuts, cuts, cuts}};
     const weft_pairs_desc pairs = {WEFT_TYPE(Wear), .range = 0.5, .radius = WEFT_TYPE(Size)};
     CHECK_OK(weft_space_set(world, &space));
     CHECK_OK(weft_pairs_add(world, &pairs));
@@ -113,7 +117,10 @@ static void strew(weft_chunk *chunk) {
 
 void build_interactions_in_regions(weft_world *world) {
     furnish(world, 2);
-    weft_spawn_many(world, BEADS / 2, WEFT_DEFAULT(Bead), WEFT_VALUE(Size, 0.3), WEFT_DEFAULT(Force));
-    CHECK_OK(weft_run(world, &(weft_system_desc){.name = "strew", .run = strew, .spawns = true,
+    weft_spawn_many(world, BEADS / 2, WEFT_DEFAULT(Bead), WEFT_VALUE(Size, 0.3),
+                    WEFT_DEFAULT(Force));
+    CHECK_OK(weft_run(world, &(weft_system_desc){.name = "strew",
+                                                 .run = strew,
+                                                 .spawns = true,
                                                  .node = WEFT_NODE(WEFT_WRITES(Bead))}));
 }

@@ -47,20 +47,26 @@ static void listen(weft_chunk *chunk) {
         size_t count;
         const Rumour *rumours = weft_inbox(chunk, chunk->units[i], Rumour, &count);
         for (size_t k = 0; k < count; k++) remember(&memories[i], rumours[k]);
-        const weft_neighbours near = weft_near(chunk, WEFT_TYPE(Around), &sites[i], 1, chunk->units[i]);
+        const weft_neighbours near =
+            weft_near(chunk, WEFT_TYPE(Around), &sites[i], 1, chunk->units[i]);
         for (size_t k = 0; k < near.count; k++) remember(&memories[i], near.units[k]);
     }
 }
 
 static const weft_system_desc systems[] = {
-    {.name = "roam", .run = roam, .spawns = true,
+    {.name = "roam",
+     .run = roam,
+     .spawns = true,
      .node = WEFT_NODE(WEFT_WRITES(Site), WEFT_READS(Memory), WEFT_REDUCES(Tally))},
-    {.name = "listen", .run = listen, .phase = 1,
-     .node = WEFT_NODE(WEFT_READS(Site), WEFT_WRITES(Memory), WEFT_RECEIVES(Rumour), WEFT_NEAR(Around))}};
+    {.name = "listen",
+     .run = listen,
+     .phase = 1,
+     .node = WEFT_NODE(WEFT_READS(Site), WEFT_WRITES(Memory), WEFT_RECEIVES(Rumour),
+                       WEFT_NEAR(Around))}};
 
 void build_regions(weft_world *world) {
-    const weft_space space = {WEFT_TYPE(Site), WEFT_KIND_F32, 2, .high = {EDGE, EDGE},
-                              .wraps = {true, true}, .regions = {5, 3}};
+    const weft_space space = {WEFT_TYPE(Site),      WEFT_KIND_F32,         2,
+                              .high = {EDGE, EDGE}, .wraps = {true, true}, .regions = {5, 3}};
     CHECK_OK(weft_space_set(world, &space));
     CHECK_OK(weft_grid_add(world, &(weft_grid_desc){WEFT_TYPE(Around), .radius = 1, .phase = 1}));
     for (size_t i = 0; i < COUNT_OF(systems); i++) CHECK_OK(weft_system_add(world, &systems[i]));

@@ -1,19 +1,14 @@
 /* ranks_faults RANKS once|onwards [STRIDE]: a town makes every kind of call, and each allocation of
  * one rank is refused in turn, or every STRIDE-th. The ranks take turns to be that one. */
 #include "files.h"
-#include "town/town.h"
+#include "town/hamlet.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { POPULATIONS = 8, UNITS_EACH = 3 };
 
-static const struct plan plan = {
-    .seed = 1, .capacity = 100, .features = ALL, .dimensions = 2, .regions = {3, 1},
-    .wraps = {true}, .box = {.edge = {41, 41}}, .touch_range = 3, .close_range = 9, .sight = 8,
-    .nodes = {3, 2, 1}, .calm = 1, .jumpiness = 3, .rarity = 3};
 
 struct options {
     size_t refused, stride, failures;
@@ -63,20 +58,34 @@ static const struct step {
     enum part part;
     bool may_change; /* a failure may, since it runs systems or observers, or is several calls */
 } steps[] = {
-    {call_town, STEP, SPOT, true},        {call_town, SEND, SPOT, false},
-    {call_town, SEND_LATER, SPOT, false}, {call_town, RENAME, SPOT, false},
-    {call_town, SET_STATE, SPOT, false},  {call_town, SET, TRAIL, false},
-    {call_town, SET, NOTE, false},        {call_town, SET, PARENT, false},
-    {call_town, SET, TIE, false},         {call_town, SET, SPOT, false},
-    {call_town, SET, SHY, true},          {call_town, REMOVE, NOTE, false},
-    {call_town, SAVE, SPOT, false},       {take, STEP, SPOT, false},
-    {call_town, SPAWN, SPOT, true},       {call_town, CLONE, SPOT, true},
-    {call_town, RESIZE, SPOT, false},     {call_town, MEASURE, SPOT, true},
-    {call_town, SORT, SPOT, false},       {call_town, SHUFFLE, SPOT, false},
-    {fetch, STEP, SPOT, false},           {retake, STEP, SPOT, false},
-    {call_town, STEP, SPOT, true},        {trim, STEP, SPOT, false},
-    {call_town, DESTROY, SPOT, true},     {restore, STEP, SPOT, false},
-    {load, STEP, SPOT, false},            {call_town, DESTROY_ALL, SPOT, true},
+    {call_town, STEP, SPOT, true},
+    {call_town, SEND, SPOT, false},
+    {call_town, SEND_LATER, SPOT, false},
+    {call_town, RENAME, SPOT, false},
+    {call_town, SET_STATE, SPOT, false},
+    {call_town, SET, TRAIL, false},
+    {call_town, SET, NOTE, false},
+    {call_town, SET, PARENT, false},
+    {call_town, SET, TIE, false},
+    {call_town, SET, SPOT, false},
+    {call_town, SET, SHY, true},
+    {call_town, REMOVE, NOTE, false},
+    {call_town, SAVE, SPOT, false},
+    {take, STEP, SPOT, false},
+    {call_town, SPAWN, SPOT, true},
+    {call_town, CLONE, SPOT, true},
+    {call_town, RESIZE, SPOT, false},
+    {call_town, MEASURE, SPOT, true},
+    {call_town, SORT, SPOT, false},
+    {call_town, SHUFFLE, SPOT, false},
+    {fetch, STEP, SPOT, false},
+    {retake, STEP, SPOT, false},
+    {call_town, STEP, SPOT, true},
+    {trim, STEP, SPOT, false},
+    {call_town, DESTROY, SPOT, true},
+    {restore, STEP, SPOT, false},
+    {load, STEP, SPOT, false},
+    {call_town, DESTROY_ALL, SPOT, true},
 };
 
 static weft_status with_shortage(struct rig *rig, weft_status (*function)(struct rig *rig),
@@ -89,7 +98,8 @@ static weft_status with_shortage(struct rig *rig, weft_status (*function)(struct
     ledger_fail(&town->ledger, 0, 0);
     *reached = rank_sum(town->rank, count_of(&town->ledger.refusals) - refusals) > 0;
     if (status == WEFT_OK) return status;
-    CHECK(*reached && (status == WEFT_NO_MEMORY || (status == WEFT_FAILED && strstr(weft_last_error(), "memory"))),
+    CHECK(*reached && (status == WEFT_NO_MEMORY ||
+                       (status == WEFT_FAILED && strstr(weft_last_error(), "memory"))),
           "the status is %s: %s", weft_status_name(status), weft_last_error());
     CHECK(!town->world || count_of(&town->complaints) > 0, "the failure was not logged");
     if (town->rank->index == 0) rig->options->failures++;
@@ -99,7 +109,8 @@ static weft_status with_shortage(struct rig *rig, weft_status (*function)(struct
 static void say_where(const struct rig *rig, ptrdiff_t step, size_t spared, uint32_t victim) {
     rank_meet(rig->town.rank);
     if (rig->town.rank->index == 0)
-        check_context("step %td, with allocation %zu of rank %" PRIu32 " refused", step, spared, victim);
+        check_context("step %td, with allocation %zu of rank %" PRIu32 " refused", step, spared,
+                      victim);
 }
 
 /* Destruction must manage without memory. */
@@ -141,8 +152,10 @@ static void check_world(struct rig *rig) {
     uint64_t census = 0;
     CHECK_OK(weft_world_validate(town->world));
     town_walk(town, add_to_census, &census);
-    CHECK(rank_sum(town->rank, census) == weft_world_stats(town->world).units, "units are lost or doubled");
-    rank_check_same(town->rank, *(uint64_t *)weft_resource_raw(town->world, town->modules[TOTAL]), "a total");
+    CHECK(rank_sum(town->rank, census) == weft_world_stats(town->world).units,
+          "units are lost or doubled");
+    rank_check_same(town->rank, *(uint64_t *)weft_resource_raw(town->world, town->modules[TOTAL]),
+                    "a total");
 }
 
 /* False if the call makes too few allocations for that one to fail. */
@@ -164,31 +177,9 @@ static bool fail_one(struct rig *rig, const struct step *step, size_t spared, ui
     return reached;
 }
 
-static void aim(struct rig *rig, struct dice *dice) {
-    weft_unit ids[TARGETS + 1] = {0};
-    struct call *call = &rig->call;
-    for (size_t i = 0, tries = 0; i <= TARGETS && tries < 100; tries++) {
-        ids[i] = 1 + roll_below(dice, (uint64_t)POPULATIONS * UNITS_EACH);
-        const struct person person = town_fetch(&rig->town, ids[i]);
-        if (!person.id) continue;
-        struct target *target = i++ < TARGETS ? &call->targets[i - 1] : &call->unit;
-        if (target != &call->unit || !weft_alive(rig->town.world, target->id))
-            *target = (struct target){person.id, person.values[SELF][1]};
-    }
-    call->number = roll(dice);
-    call->count = UNITS_EACH;
-}
 
-static void populate(struct rig *rig, struct dice *dice) {
-    CHECK_OK(town_build(&rig->town));
-    rig->call.verb = SPAWN;
-    for (int i = 0; i < POPULATIONS; i++) {
-        aim(rig, dice);
-        CHECK_OK(call_town(rig));
-    }
-    rig->start = weft_snapshot_take(rig->town.world);
-    CHECK(rig->start, "%s", weft_last_error());
-}
+
+
 
 static void fail_each(struct rig *rig, const struct step *step, uint32_t victim) {
     uint64_t hashes[2];
@@ -205,13 +196,14 @@ static void fail_each(struct rig *rig, const struct step *step, uint32_t victim)
 
 static void run_rank(struct rank *rank) {
     const struct path path = path_of("town");
-    struct rig rig = {{.plan = &plan, .rank = rank, .path = path.text}, .options = rank->context};
+    struct rig rig = {{.plan = &hamlet, .rank = rank, .path = path.text}, .options = rank->context};
     struct dice dice = {3};
     rig.town.pool = weft_pool_create(&(weft_pool_desc){.threads = 1});
     fail_building(&rig, rank->count - 1);
-    populate(&rig, &dice);
+    hamlet_settle(&rig.town, &dice);
+    rig.start = weft_snapshot_take(rig.town.world);
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        aim(&rig, &dice);
+        hamlet_aim(&rig.town, &dice, &rig.call);
         rig.call.verb = steps[i].verb;
         rig.call.part = steps[i].part;
         for (uint32_t victim = 0; victim < rank->count; victim++) {

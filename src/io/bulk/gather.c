@@ -34,7 +34,8 @@ static const char *take_value(const char **bytes, const weft_module *module) {
 }
 
 static int compare_units(const void *a, const void *b) {
-    return COMPARE(((const struct gathered_unit *)a)->unit, ((const struct gathered_unit *)b)->unit);
+    return COMPARE(((const struct gathered_unit *)a)->unit,
+                   ((const struct gathered_unit *)b)->unit);
 }
 
 /* A round that brings what has been put. It is copied, since later rounds replace the parcels. */
@@ -44,14 +45,16 @@ static weft_status collect(struct ranks *ranks, const weft_module *const *module
     const weft_status status = weft__ranks_exchange(ranks, "gather", NULL);
     if (status != WEFT_OK || !ranks->senders.count) return status;
     size_t size = 0;
-    for (size_t i = 0; i < ranks->senders.count; i++) size += ranks->arrived[ranks->senders.items[i]].count;
+    for (size_t i = 0; i < ranks->senders.count; i++)
+        size += ranks->arrived[ranks->senders.items[i]].count;
     if (!array_reserve(ranks->heap, &into->bytes, size)) return WEFT_NO_MEMORY;
     for (size_t i = 0; i < ranks->senders.count; i++) {
         const parcel *arrived = &ranks->arrived[ranks->senders.items[i]];
         memcpy(array_end(&into->bytes), arrived->items, arrived->count);
         into->bytes.count += arrived->count;
     }
-    for (struct reading reading = {into->bytes.items, array_end(&into->bytes)}; reading_has_more(&reading);) {
+    for (struct reading reading = {into->bytes.items, array_end(&into->bytes)};
+         reading_has_more(&reading);) {
         if (!array_make_room(ranks->heap, &into->units)) return WEFT_NO_MEMORY;
         const weft_unit unit = reading_number(&reading);
         array_push(&into->units, ((struct gathered_unit){unit, reading.next}));
@@ -64,7 +67,8 @@ static weft_status collect(struct ranks *ranks, const weft_module *const *module
 static size_t quota_of(const struct gathering *gathering) {
     size_t row_size = sizeof(weft_unit) + sizeof(struct gathered_unit);
     for (size_t m = 0; m < gathering->asked_count; m++) row_size += 1 + gathering->asked[m]->size;
-    return divide_up(max_size(PIECE_BYTES / ranks_of(gathering)->count, LEAST_QUOTA_BYTES), row_size);
+    return divide_up(max_size(PIECE_BYTES / ranks_of(gathering)->count, LEAST_QUOTA_BYTES),
+                     row_size);
 }
 
 static weft_status gather_piece(struct gathering *gathering) {
@@ -98,7 +102,8 @@ static const char *link_in(const struct gathering *gathering, const char *bytes)
 /* Gives the ends of the piece's links, with no bytes as yet. Only rank 0 has any. */
 static bool list_ends(struct gathering *gathering) {
     gathering->ends.units.count = 0;
-    if (!array_reserve(ranks_of(gathering)->heap, &gathering->ends.units, 2 * gathering->piece.units.count))
+    if (!array_reserve(ranks_of(gathering)->heap, &gathering->ends.units,
+                       2 * gathering->piece.units.count))
         return false;
     for (size_t i = 0; i < gathering->piece.units.count; i++) {
         const char *link = link_in(gathering, gathering->piece.units.items[i].bytes);
@@ -123,11 +128,13 @@ static weft_status gather_ends(struct gathering *gathering) {
     if (status != WEFT_OK) return status;
 
     for (size_t i = 0; i < ends->units.count; i++)
-        parcel_put_number(ranks, rank_of_region(gathering->world->store.regions, located_region(locator, i)),
-                          ends->units.items[i].unit);
+        parcel_put_number(
+            ranks, rank_of_region(gathering->world->store.regions, located_region(locator, i)),
+            ends->units.items[i].unit);
     status = weft__ranks_exchange(ranks, "gather ends", NULL);
     if (status != WEFT_OK) return status;
-    WHILE_ARRIVED(reading, ranks) put_unit(gathering, reading_number(&reading), &gathering->position, 1);
+    WHILE_ARRIVED(reading, ranks)
+    put_unit(gathering, reading_number(&reading), &gathering->position, 1);
     return collect(ranks, &gathering->position, 1, ends);
 }
 
@@ -138,7 +145,8 @@ static void begin_walk(struct gathering *gathering, const struct tally *request)
     gathering->asked = gathering->asked_count > 2 ? gathering->modules : gathering->few;
     for (size_t m = 0; m < 2; m++) {
         const size_t index = request->sums[ASKED_INDICES + m];
-        gathering->few[m] = index < gathering->module_count ? gathering->modules[index] : gathering->position;
+        gathering->few[m] =
+            index < gathering->module_count ? gathering->modules[index] : gathering->position;
     }
 }
 
@@ -148,7 +156,8 @@ static bool meet_request(struct gathering *gathering, struct tally *request) {
     gathering->status = weft__ranks_agree(ranks_of(gathering), WEFT_OK, "gather request", request);
     if (gathering->status != WEFT_OK || request->sums[REQUEST] == DISMISS) return false;
     if (request->sums[REQUEST] == FIRST_PIECE) begin_walk(gathering, request);
-    gathering->status = request->sums[REQUEST] == ENDS ? gather_ends(gathering) : gather_piece(gathering);
+    gathering->status =
+        request->sums[REQUEST] == ENDS ? gather_ends(gathering) : gather_piece(gathering);
     return gathering->status == WEFT_OK;
 }
 
@@ -173,9 +182,11 @@ static size_t index_of(const struct gathering *gathering, const weft_module *mod
     return index;
 }
 
-static void request_piece(struct gathering *gathering, const weft_module *const *modules, size_t count) {
+static void request_piece(struct gathering *gathering, const weft_module *const *modules,
+                          size_t count) {
     struct tally request = {.sums = {gathering->has_begun ? NEXT_PIECE : FIRST_PIECE, count}};
-    for (size_t m = 0; m < min_size(count, 2); m++) request.sums[ASKED_INDICES + m] = index_of(gathering, modules[m]);
+    for (size_t m = 0; m < min_size(count, 2); m++)
+        request.sums[ASKED_INDICES + m] = index_of(gathering, modules[m]);
     meet_request(gathering, &request);
     gathering->has_begun = true;
     gathering->has_ends = false;
@@ -186,7 +197,9 @@ void weft__gather_next(struct gathering *gathering, const weft_module *const *mo
                        struct unit_batch *batch) {
     const struct gathered *piece = &gathering->piece;
     if (gathering->next == piece->units.count) request_piece(gathering, modules, count);
-    batch->count = gathering->status == WEFT_OK ? min_size(piece->units.count - gathering->next, batch->capacity) : 0;
+    batch->count = gathering->status == WEFT_OK
+                       ? min_size(piece->units.count - gathering->next, batch->capacity)
+                       : 0;
     for (size_t row = 0; row < batch->count; row++) {
         struct gathered_unit found = piece->units.items[gathering->next++];
         batch->units[row] = found.unit;
@@ -200,8 +213,9 @@ const char *weft__gather_end(struct gathering *gathering, weft_unit unit) {
     if (!gathering->has_ends) meet_request(gathering, &(struct tally){.sums = {ENDS}});
     gathering->has_ends = true;
     if (gathering->status != WEFT_OK || !ends->units.count) return NULL;
-    const struct gathered_unit *found = bsearch(&(struct gathered_unit){.unit = unit}, ends->units.items,
-                                                ends->units.count, sizeof *found, compare_units);
+    const struct gathered_unit *found =
+        bsearch(&(struct gathered_unit){.unit = unit}, ends->units.items, ends->units.count,
+                sizeof *found, compare_units);
     const char *bytes = found ? found->bytes : NULL;
     return bytes ? take_value(&bytes, gathering->position) : NULL;
 }

@@ -14,7 +14,8 @@ struct gathered {
     ARRAY(struct gathered_unit {
         weft_unit unit;
         const char *bytes;
-    }) units;
+    })
+    units;
 };
 
 /* The members up to `position` are the caller's, and the rest start as zeros. */

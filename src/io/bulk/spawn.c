@@ -49,17 +49,18 @@ static struct table *reserve(struct store *store, const struct packed_rows *rows
 bool weft__keeps_row(const weft_world *world, size_t index) {
     const struct store *store = &world->store;
     return !store_is_shared(store) ||
-           holds_region(store->regions, weft__birth_region(store->regions, store->next_unit + index));
+           holds_region(store->regions,
+                        weft__birth_region(store->regions, store->next_unit + index));
 }
 
-
-
 /* The units are dealt out by id, and move to their positions' regions before anything runs. */
-static weft_status spawn_in_regions(weft_world *world, const struct packed_rows *rows, weft_unit *first) {
+static weft_status spawn_in_regions(weft_world *world, const struct packed_rows *rows,
+                                    weft_unit *first) {
     weft_value values[WEFT_MAX_TERMS] = {{0}};
     for (size_t m = 0; m < rows->module_count; m++) values[m].module = rows->modules[m];
-    return weft__spawn_rows_together(world, rows->count + rows->passed_over, values, rows->module_count,
-                                     (struct row_source){row_values, rows}, first);
+    return weft__spawn_rows_together(world, rows->count + rows->passed_over, values,
+                                     rows->module_count, (struct row_source){row_values, rows},
+                                     first);
 }
 weft_status weft__spawn_packed_rows(weft_world *world, const struct packed_rows *rows,
                                     weft_unit *first) {

@@ -1,7 +1,7 @@
 /* A world as the source of an export. */
+#include "io/bulk/gather.h"
 #include "io/data/source.h"
 #include "io/data/terms.h"
-#include "io/bulk/gather.h"
 
 #include <weft/data.h>
 #include <weft/unit.h>
@@ -97,8 +97,9 @@ static void take_listed_modules(struct world_source *from) {
 static weft_status export_together(struct world_source *from, const char *path) {
     struct unit_source *source = &from->source;
     struct gathering *gathering = &from->gathering;
-    *gathering = (struct gathering){from->world, &from->walk, source->module_count, source->modules,
-                                    source->link, .position = source->space.position};
+    *gathering =
+        (struct gathering){from->world,     &from->walk,  source->module_count,
+                           source->modules, source->link, .position = source->space.position};
     source->rewind = rewind_gathering;
     source->next = next_gathered;
     source->find = find_gathered;

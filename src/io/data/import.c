@@ -137,7 +137,8 @@ static weft_status run(struct import *import, weft_world *world, const weft_node
     status = weft__world_agree(world, status, "weft_import", NULL);
     if (status != WEFT_OK) return status;
     drop_absent_modules(import);
-    if (import->packed.count + import->packed.passed_over) status = weft__spawn_packed_rows(world, &import->packed, first);
+    if (import->packed.count + import->packed.passed_over)
+        status = weft__spawn_packed_rows(world, &import->packed, first);
     if (status == WEFT_OK) log_left_overs(import->rows);
     return status;
 }

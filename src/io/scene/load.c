@@ -1,8 +1,8 @@
 /* From a file or a text to a change in the world. */
 #include "io/scene/parse.h"
 #include "io/scene/plan.h"
-#include "world/extension.h"
 #include "io/scene/world_check.h"
+#include "world/extension.h"
 
 #include <errno.h>
 #include <stdlib.h>

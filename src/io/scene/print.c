@@ -1,10 +1,10 @@
 /* Writing a world as a scene, a unit a line. It streams, so a large world needs little memory. */
 #include "io/scene/item.h"
 #include "io/scene/plan.h"
+#include "io/scene/world_check.h"
 #include "types/lists.h"
 #include "types/value.h"
 #include "world/extension.h"
-#include "io/scene/world_check.h"
 
 #include <weft/family.h>
 #include <weft/states.h>

@@ -61,7 +61,8 @@ static struct bounds find_bounds(weft_world *world, weft_family *family) {
         for (size_t i = 0; i < chunk.count; i++) {
             if (!renderers[i].visible) continue;
             const weft_renderer box = weft__figure_of(&transforms[i], &renderers[i]).renderer;
-            widen(NULL, &bounds, &(struct bounds){{box.low[0], box.low[1]}, {box.high[0], box.high[1]}});
+            widen(NULL, &bounds,
+                  &(struct bounds){{box.low[0], box.low[1]}, {box.high[0], box.high[1]}});
         }
     }
     weft__ranks_fold(&world->ranks, &bounds, &spare, sizeof bounds, widen, NULL);
@@ -91,23 +92,28 @@ static void project(weft_chunk *chunk) {
 
 /* Of what must be the same on all ranks, for them to make the same rounds. */
 static uint64_t digest_of(const struct drawing *drawing) {
-    return mix64(mix64(drawing->canvas->width) + drawing->canvas->height) + bits_of_real(drawing->camera.height);
+    return mix64(mix64(drawing->canvas->width) + drawing->canvas->height) +
+           bits_of_real(drawing->camera.height);
 }
 
 static weft_status make_sprites(struct drawing *drawing, weft_world *world) {
     weft_family *family = weft_family_get(world, &drawn);
     if (!family) return weft_last_status();
     const bool has_room = array_renew(&world->heap, &drawing->sprites, family->list.rows);
-    const weft_status status = world_agree(world, has_room ? WEFT_OK : WEFT_NO_MEMORY, "weft_draw", digest_of(drawing));
+    const weft_status status =
+        world_agree(world, has_room ? WEFT_OK : WEFT_NO_MEMORY, "weft_draw", digest_of(drawing));
     if (status != WEFT_OK) return status;
     if (drawing->camera.height == 0) frame(drawing, find_bounds(world, family));
-    const weft_system_desc desc = {.name = "weft_draw", .node = drawn, .run = project, .context = drawing};
+    const weft_system_desc desc = {
+        .name = "weft_draw", .node = drawn, .run = project, .context = drawing};
     return world_conclude(world, weft__runner_look(&world->runner, &desc));
 }
 
 static weft_status paint(const struct drawing *drawing, weft_world *world) {
-    const weft_status status = (store_is_shared(&world->store) ? weft__paint_together : weft__paint)(
-        world, drawing->sprites.items, drawing->sprites.count, drawing->camera.background, drawing->canvas);
+    const weft_status status =
+        (store_is_shared(&world->store) ? weft__paint_together : weft__paint)(
+            world, drawing->sprites.items, drawing->sprites.count, drawing->camera.background,
+            drawing->canvas);
     return world_conclude(world, world_result(world, status));
 }
 

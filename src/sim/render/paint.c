@@ -88,7 +88,8 @@ static weft_status paint(struct painting *painting, weft_world *world, size_t co
 weft_status weft__paint(weft_world *world, const struct sprite *sprites, size_t count,
                         weft_colour background, const weft_canvas *canvas) {
     struct heap *heap = weft__world_heap(world);
-    struct painting painting = {sprites, background, canvas, .bands = divide_up(canvas->height, BAND_ROWS)};
+    struct painting painting = {sprites, background, canvas,
+                                .bands = divide_up(canvas->height, BAND_ROWS)};
     painting.batch_size = max_size(divide_up(count, MOST_BATCHES), LEAST_BATCH);
     painting.batches = max_size(divide_up(count, painting.batch_size), 1);
     const size_t size = painting.batches * painting.bands * sizeof(size_t);

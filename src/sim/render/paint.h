@@ -1,5 +1,5 @@
-/* Painting sprites: by layer, and within one in their order. These log nothing, and a failure leaves
- * the canvas as it was. */
+/* Painting sprites: by layer, and within one in their order. These log nothing, and a failure
+ * leaves the canvas as it was. */
 #ifndef WEFT_SIM_RENDER_PAINT_H
 #define WEFT_SIM_RENDER_PAINT_H
 

@@ -75,9 +75,13 @@ uint64_t fetch_number(weft_world *world, weft_unit unit, const weft_module *modu
 /* Checks that exactly one rank has the unit's module, and gives that rank. */
 uint32_t holder_of(struct rank *rank, weft_world *world, weft_unit unit, const weft_module *module);
 
-#define SYSTEM(function, argument, ...)                                          \
-    (&(weft_system_desc){.name = #function, .run = function, .context = argument, \
-                         .spawns = true, .node = WEFT_NODE(__VA_ARGS__)})
-#define NO_TERMS {NULL, WEFT_ACCESS_END}
+#define SYSTEM(function, argument, ...)       \
+    (&(weft_system_desc){.name = #function,   \
+                         .run = function,     \
+                         .context = argument, \
+                         .spawns = true,      \
+                         .node = WEFT_NODE(__VA_ARGS__)})
+#define NO_TERMS \
+    { NULL, WEFT_ACCESS_END }
 
 #endif

@@ -29,7 +29,8 @@ static void walk(weft_chunk *chunk) {
 
 static void add_pairs(weft_world *world, double range) {
     CHECK_OK(weft_pairs_add(world, &(weft_pairs_desc){.pairs = WEFT_TYPE(Near), .range = range}));
-    CHECK_OK(weft_system_add(world, SYSTEM(sum_pairs, NULL, WEFT_PAIRS(Near), WEFT_READS_ENDS(Value), WEFT_ADDS_TO_ENDS(Total))));
+    CHECK_OK(weft_system_add(world, SYSTEM(sum_pairs, NULL, WEFT_PAIRS(Near),
+                                           WEFT_READS_ENDS(Value), WEFT_ADDS_TO_ENDS(Total))));
 }
 
 static weft_world *walkers(struct rank *rank, unsigned cuts, struct ledger *ledger) {
@@ -91,7 +92,8 @@ static void a_jump_of_any_length(struct rank *rank) {
     for (size_t i = 0; i < COUNT_OF(jumps); i++) {
         const weft_unit resident = put(world, jumps[i][1].at[0], jumps[i][1].at[1], 0);
         CHECK_OK(weft_run(world, SYSTEM(jump, jumps[i], WEFT_WRITES(Position), WEFT_READS(Value))));
-        CHECK(holder_of(rank, world, jumper, WEFT_TYPE(Value)) == holder_of(rank, world, resident, WEFT_TYPE(Value)),
+        CHECK(holder_of(rank, world, jumper, WEFT_TYPE(Value)) ==
+                  holder_of(rank, world, resident, WEFT_TYPE(Value)),
               "jump %zu has not arrived", i);
         CHECK(fetch_number(world, jumper, WEFT_TYPE(Value)) == 77, "its value is lost");
         same_everywhere(rank, weft_world_hash(world));
@@ -121,10 +123,12 @@ static void a_bond_over_several_regions(struct rank *rank) {
     const weft_unit a = put(world, 1, 1, 100), b = put(world, 19, 22, 2000);
     CHECK(weft_spawn(world, WEFT_VALUE(Bond, {{a, b}})), "%s", weft_last_error());
     CHECK_OK(weft_system_add(world, SYSTEM(walk, NULL, WEFT_WRITES(Position), WEFT_WRITES(Value))));
-    CHECK_OK(weft_system_add(world, SYSTEM(sum_pairs, NULL, WEFT_LINKS(Bond), WEFT_READS_ENDS(Value), WEFT_ADDS_TO_ENDS(Total))));
+    CHECK_OK(weft_system_add(world, SYSTEM(sum_pairs, NULL, WEFT_LINKS(Bond),
+                                           WEFT_READS_ENDS(Value), WEFT_ADDS_TO_ENDS(Total))));
     step(world, 40);
     CHECK(fetch_number(world, a, WEFT_TYPE(Total)) == 40 * 2000 + 40 * 41 / 2 &&
-              fetch_number(world, b, WEFT_TYPE(Total)) == 40 * 100 + 40 * 41 / 2, "an end was missed");
+              fetch_number(world, b, WEFT_TYPE(Total)) == 40 * 100 + 40 * 41 / 2,
+          "an end was missed");
     weft_world_destroy(world);
 }
 
@@ -198,7 +202,8 @@ static void resume(struct rank *rank) {
     weft_world *world = walkers(rank, 4, NULL);
     CHECK_OK(weft_load(world, path_of("resumed").text, NULL));
     step(world, 9);
-    CHECK(weft_world_hash(world) == *(uint64_t *)rank->context, "it differs on %" PRIu32 " ranks", rank->count);
+    CHECK(weft_world_hash(world) == *(uint64_t *)rank->context, "it differs on %" PRIu32 " ranks",
+          rank->count);
     weft_world_destroy(world);
 }
 
@@ -226,7 +231,8 @@ static void breed(weft_chunk *chunk) {
 }
 
 static int compare_ids(const void *a, const void *b) {
-    return (*(const weft_unit *)a > *(const weft_unit *)b) - (*(const weft_unit *)a < *(const weft_unit *)b);
+    return (*(const weft_unit *)a > *(const weft_unit *)b) -
+           (*(const weft_unit *)a < *(const weft_unit *)b);
 }
 
 static void no_id_is_given_twice(struct rank *rank) {
@@ -238,10 +244,12 @@ static void no_id_is_given_twice(struct rank *rank) {
     same_everywhere(rank, weft_world_hash(world));
     weft_world_destroy(world);
     if (rank->index != 0) return;
-    CHECK(count_of(&born.count) == COUNT_OF(born.ids), "there were %zu births", count_of(&born.count));
+    CHECK(count_of(&born.count) == COUNT_OF(born.ids), "there were %zu births",
+          count_of(&born.count));
     qsort(born.ids, COUNT_OF(born.ids), sizeof *born.ids, compare_ids);
     for (size_t i = 0; i < COUNT_OF(born.ids); i++)
-        CHECK(born.ids[i] > (i ? born.ids[i - 1] : BREEDERS), "%" PRIu64 " is given twice", born.ids[i]);
+        CHECK(born.ids[i] > (i ? born.ids[i - 1] : BREEDERS), "%" PRIu64 " is given twice",
+              born.ids[i]);
 }
 
 static void claim_the_name(weft_chunk *chunk) {
@@ -268,13 +276,16 @@ static weft_status differ(weft_world *world, int way, bool odd) {
     case 0: return odd ? weft_destroy(world, 1) : weft_step(world);
     case 1: return weft_destroy(world, odd ? 1 : 2);
     case 2: return weft_set(world, 1, WEFT_VALUE(Value, {odd}));
-    case 3: return weft_spawn_many(world, odd ? 3 : 4, WEFT_DEFAULT(Value)) ? WEFT_OK : weft_last_status();
+    case 3:
+        return weft_spawn_many(world, odd ? 3 : 4, WEFT_DEFAULT(Value)) ? WEFT_OK
+                                                                        : weft_last_status();
     case 4: return weft_rename(world, 1, odd ? "one" : "other");
     case 5: return weft_post(world, WEFT_EVERYONE, WEFT_VALUE(Value, {odd}));
     case 6: return weft_resource_set(world, WEFT_VALUE(Value, {odd}));
     case 7: return weft_world_set_dt(world, odd ? 1 : 2);
-    case 8: return odd ? weft_system_add(world, SYSTEM(claim_the_name, NULL, WEFT_READS(Value)))
-                       : weft_system_add(world, SYSTEM(jump, NULL, WEFT_WITH(Near)));
+    case 8:
+        return odd ? weft_system_add(world, SYSTEM(claim_the_name, NULL, WEFT_READS(Value)))
+                   : weft_system_add(world, SYSTEM(jump, NULL, WEFT_WITH(Near)));
     default: return odd ? weft_system_enable(world, "walk", false) : WEFT_OK;
     }
 }
@@ -299,7 +310,8 @@ static void a_position_turns_nan(struct rank *rank) {
     Position nowhere = {{1, NAN}};
     const weft_unit lost = put(world, 30, 20, 1);
     step(world, 5);
-    CHECK_OK(weft_system_add(world, SYSTEM(jump, &nowhere, WEFT_WRITES(Position), WEFT_READS(Value))));
+    CHECK_OK(
+        weft_system_add(world, SYSTEM(jump, &nowhere, WEFT_WRITES(Position), WEFT_READS(Value))));
     check_failure(rank, weft_step(world), WEFT_INVALID, "unit 17");
     CHECK(strstr(weft_last_error(), "frame 5"), "\"%s\" names no frame", weft_last_error());
     CHECK_OK(weft_destroy(world, lost));
@@ -338,7 +350,8 @@ static void a_rank_is_killed_during_a_save(void) {
             _Exit(EXIT_SUCCESS);
         }
         int status = 0;
-        CHECK(waitpid(child, &status, 0) == child && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL,
+        CHECK(waitpid(child, &status, 0) == child && WIFSIGNALED(status) &&
+                  WTERMSIG(status) == SIGKILL,
               "the save was not killed");
         CHECK(file_digest(path_of("killed").text) == digest, "the old checkpoint has changed");
     }

@@ -14,15 +14,17 @@ void same_everywhere(struct rank *rank, uint64_t number) {
     if (rank->index != 0) return;
     CHECK(record.next < COUNT_OF(record.numbers), "too many results");
     if (record.next == record.count) record.numbers[record.count++] = number;
-    CHECK(record.numbers[record.next] == number, "result %zu differs from the first run's (last error: %s)",
-          record.next, weft_last_error());
+    CHECK(record.numbers[record.next] == number,
+          "result %zu differs from the first run's (last error: %s)", record.next,
+          weft_last_error());
     record.next++;
 }
 
 void check_failure(struct rank *rank, weft_status status, weft_status expected, const char *words) {
     rank_same_status(rank, status);
     CHECK(status == expected && strstr(weft_last_error(), words), "%s \"%s\" is not %s with \"%s\"",
-          weft_status_name(status), status ? weft_last_error() : "", weft_status_name(expected), words);
+          weft_status_name(status), status ? weft_last_error() : "", weft_status_name(expected),
+          words);
     uint64_t digest = 0;
     for (const char *c = weft_last_error(); *c; c++) digest = fold(digest, (unsigned char)*c);
     same_everywhere(rank, digest);

@@ -40,7 +40,8 @@ static weft_world *bonded(struct rank *rank, size_t count, struct ledger *ledger
     return world;
 }
 
-static const weft_node points = WEFT_NODE(WEFT_READS(Value), WEFT_MAY_READ(Near), WEFT_WITHOUT(Bond));
+static const weft_node points =
+    WEFT_NODE(WEFT_READS(Value), WEFT_MAY_READ(Near), WEFT_WITHOUT(Bond));
 static const weft_node lines = WEFT_NODE(WEFT_LINKS(Bond), WEFT_READS(Value));
 
 static void exports_have_the_same_bytes(struct rank *rank) {
@@ -48,8 +49,9 @@ static void exports_have_the_same_bytes(struct rank *rank) {
     static const struct {
         const weft_node *node;
         const char *name;
-    } exports[] = {{NULL, "all.npy"}, {&points, "points.csv"}, {&points, "points.vtp"}, {&lines, "lines.vtp"},
-                   {&nothing, "nothing.vtp"}, {&nothing, "nothing.npy"}, {&nothing, "series.pvd"}};
+    } exports[] = {{NULL, "all.npy"},       {&points, "points.csv"},   {&points, "points.vtp"},
+                   {&lines, "lines.vtp"},   {&nothing, "nothing.vtp"}, {&nothing, "nothing.npy"},
+                   {&nothing, "series.pvd"}};
     weft_world *world = bonded(rank, CROWD, NULL);
     const uint64_t hash = weft_world_hash(world);
     for (size_t i = 0; i < COUNT_OF(exports); i++) {
@@ -59,8 +61,10 @@ static void exports_have_the_same_bytes(struct rank *rank) {
     CHECK_OK(weft_export_mesh(world, WEFT_TYPE(Density), path_of("mesh.vti").text));
     same_everywhere(rank, file_digest(path_of("mesh.vti").text));
     check_failure(rank, weft_export(world, NULL, path_of("no/folder.csv").text), WEFT_IO, "folder");
-    check_failure(rank, weft_export(world, NULL, path_of("wrong.ending").text), WEFT_INVALID, ".npy");
-    check_failure(rank, weft_export_mesh(world, WEFT_TYPE(Density), path_of("no/folder.vti").text), WEFT_IO, "folder");
+    check_failure(rank, weft_export(world, NULL, path_of("wrong.ending").text), WEFT_INVALID,
+                  ".npy");
+    check_failure(rank, weft_export_mesh(world, WEFT_TYPE(Density), path_of("no/folder.vti").text),
+                  WEFT_IO, "folder");
     CHECK(weft_world_hash(world) == hash, "an export has changed the world");
     weft_world_destroy(world);
 }
@@ -77,22 +81,29 @@ static const weft_node imported = WEFT_NODE(WEFT_WRITES(Position), WEFT_WRITES(V
 
 static void an_import_keeps_a_share(struct rank *rank) {
     enum { ROWS = 30000 };
-    weft_world *from = world_in(rank, square(EDGE, 6), NULL), *world = world_in(rank, square(EDGE, 6), NULL);
+    weft_world *from = world_in(rank, square(EDGE, 6), NULL),
+               *world = world_in(rank, square(EDGE, 6), NULL);
     put_many(from, ROWS);
     CHECK_OK(weft_export(from, &imported, path_of("rows.npy").text));
     weft_unit first;
     size_t count, own = 0;
     CHECK_OK(weft_import(world, &imported, path_of("rows.npy").text, &first, &count));
-    CHECK(first == 1 && count == ROWS && weft_world_stats(world).units == ROWS, "it gives %zu rows", count);
-    for (weft_chunk chunk = {0}; weft_family_next(weft_family_get(world, NULL), &chunk);) own += chunk.count;
+    CHECK(first == 1 && count == ROWS && weft_world_stats(world).units == ROWS, "it gives %zu rows",
+          count);
+    for (weft_chunk chunk = {0}; weft_family_next(weft_family_get(world, NULL), &chunk);)
+        own += chunk.count;
     CHECK(own <= 1.5 * ROWS / rank->count, "a rank has %zu rows", own);
     same_everywhere(rank, weft_world_hash(world));
 
     Total wrong;
     CHECK_OK(weft_step(world));
-    CHECK_OK(weft_measure(world, SYSTEM(count_wrong_rows, NULL, WEFT_READS(Position), WEFT_READS(Value), WEFT_REDUCES(Total)), WEFT_TYPE(Total), &wrong));
+    CHECK_OK(weft_measure(world,
+                          SYSTEM(count_wrong_rows, NULL, WEFT_READS(Position), WEFT_READS(Value),
+                                 WEFT_REDUCES(Total)),
+                          WEFT_TYPE(Total), &wrong));
     CHECK(wrong.number == 0, "%" PRIu64 " rows are wrong", wrong.number);
-    CHECK(holder_of(rank, world, 9, WEFT_TYPE(Value)) == holder_of(rank, from, 9, WEFT_TYPE(Value)), "a unit is not in its region");
+    CHECK(holder_of(rank, world, 9, WEFT_TYPE(Value)) == holder_of(rank, from, 9, WEFT_TYPE(Value)),
+          "a unit is not in its region");
     same_everywhere(rank, weft_world_hash(world));
     weft_world_destroy(from);
     weft_world_destroy(world);
@@ -105,7 +116,8 @@ static void an_import_is_all_or_nothing(struct rank *rank) {
         file_write(path_of("good.txt").text, "1 2 3\n4 5 6\n");
     }
     rank_meet(rank);
-    check_failure(rank, weft_import(world, &imported, path_of("bad.txt").text, NULL, NULL), WEFT_INVALID, "line 3");
+    check_failure(rank, weft_import(world, &imported, path_of("bad.txt").text, NULL, NULL),
+                  WEFT_INVALID, "line 3");
     CHECK(weft_world_stats(world).units == 0, "a part of it stands");
     CHECK_OK(weft_import(world, &imported, path_of("good.txt").text, NULL, NULL));
     CHECK(fetch_number(world, 2, WEFT_TYPE(Value)) == 6, "the second row is wrong");
@@ -119,11 +131,15 @@ static void dress(weft_chunk *chunk) {
     const Position *position = weft_read(chunk, Position);
     for (size_t i = 0; i < chunk->count; i++) {
         const uint64_t bits = fold(chunk->units[i], 2);
-        const weft_renderer renderer = {.shape = (uint8_t)(bits % 4), .visible = bits % 9 != 0,
-                                        .colour = {(uint8_t)(bits >> 8), (uint8_t)(bits >> 16), (uint8_t)(bits >> 24), 140},
-                                        .layer = (int16_t)((int)(bits % 3) * 1000 - 1000)};
+        const weft_renderer renderer = {
+            .shape = (uint8_t)(bits % 4),
+            .visible = bits % 9 != 0,
+            .colour = {(uint8_t)(bits >> 8), (uint8_t)(bits >> 16), (uint8_t)(bits >> 24), 140},
+            .layer = (int16_t)((int)(bits % 3) * 1000 - 1000)};
         weft_cmd_add(chunk, chunk->units[i], WEFT_VALUE(weft_renderer, renderer));
-        weft_cmd_add(chunk, chunk->units[i], WEFT_VALUE(weft_transform, {.position = {position[i].at[0], position[i].at[1]}, .scale = {2, 1}}));
+        weft_cmd_add(chunk, chunk->units[i],
+                     WEFT_VALUE(weft_transform, {.position = {position[i].at[0], position[i].at[1]},
+                                                 .scale = {2, 1}}));
     }
 }
 
@@ -140,7 +156,8 @@ static weft_status draw(weft_world *world, const weft_camera *camera, uint64_t *
     const weft_status status = weft_draw(world, camera, &(weft_canvas){pixels, SIDE, SIDE});
     *digest = 0;
     for (size_t i = 0; i < COUNT_OF(pixels); i++)
-        if (pixels[i].a) *digest = fold(*digest + i, pixels[i].r + 256U * pixels[i].g + 65536U * pixels[i].b);
+        if (pixels[i].a)
+            *digest = fold(*digest + i, pixels[i].r + 256U * pixels[i].g + 65536U * pixels[i].b);
     CHECK(status == WEFT_OK || *digest == 0, "a failure has changed the canvas");
     return status;
 }
@@ -164,9 +181,12 @@ static void pictures_have_the_same_pixels(struct rank *rank) {
 static weft_status output(weft_world *world, int way, uint64_t *digest) {
     const struct path path = path_of(way == 0 ? "short.vtp" : "short.npy");
     if (way == 3) return draw(world, NULL, digest);
-    const weft_status status = way == 2 ? weft_import(world, &imported, path.text, NULL, NULL)
-                                        : weft_export(world, way == 0 ? &lines : &imported, path.text);
-    *digest = way == 2 ? weft_world_hash(world) : access(path.text, F_OK) == 0 ? file_digest(path.text) : 0;
+    const weft_status status = way == 2
+                                   ? weft_import(world, &imported, path.text, NULL, NULL)
+                                   : weft_export(world, way == 0 ? &lines : &imported, path.text);
+    *digest = way == 2                       ? weft_world_hash(world)
+              : access(path.text, F_OK) == 0 ? file_digest(path.text)
+                                             : 0;
     return status;
 }
 
@@ -186,7 +206,8 @@ static void outputs_without_memory(struct rank *rank) {
             status = rank_same_status(rank, output(world, way / 2, &after));
             ledger_fail(&ledger, 0, 0);
             CHECK(status == WEFT_OK || status == WEFT_NO_MEMORY, "%s", weft_last_error());
-            CHECK(after == before || way / 2 == (status == WEFT_OK ? 2 : 3), "way %d has another result", way);
+            CHECK(after == before || way / 2 == (status == WEFT_OK ? 2 : 3),
+                  "way %d has another result", way);
             CHECK_OK(weft_world_validate(world));
         }
         same_everywhere(rank, after);
@@ -199,8 +220,12 @@ static void scenes_need_one_rank(struct rank *rank) {
     weft_world *world = bonded(rank, 20, NULL), *other = world_in(rank, square(EDGE, 3), NULL);
     const struct path path = path_of("scene.json");
     if (rank->count > 1) {
-        CHECK(weft_json_save(world, path.text) == WEFT_INVALID && strstr(weft_last_error(), "ranks"), "it is saved");
-        CHECK(weft_json_load(other, path.text, NULL) == WEFT_INVALID && strstr(weft_last_error(), "ranks"), "it is loaded");
+        CHECK(weft_json_save(world, path.text) == WEFT_INVALID &&
+                  strstr(weft_last_error(), "ranks"),
+              "it is saved");
+        CHECK(weft_json_load(other, path.text, NULL) == WEFT_INVALID &&
+                  strstr(weft_last_error(), "ranks"),
+              "it is loaded");
         CHECK(weft_json_parse(other, "{}", 2, NULL) == WEFT_INVALID, "it is parsed");
     } else {
         CHECK_OK(weft_state_add(world, "close", WEFT_DEFAULT(Near)));
@@ -210,8 +235,9 @@ static void scenes_need_one_rank(struct rank *rank) {
         CHECK_OK(weft_json_save(world, path.text));
         CHECK_OK(weft_json_load(other, path.text, NULL));
         const weft_unit third = weft_find(other, "third");
-        CHECK(weft_world_stats(other).units == 40 && fetch_number(other, third, WEFT_TYPE(Value)) == 3 &&
-                  weft_state(other, third), "the scene has not come back");
+        CHECK(weft_world_stats(other).units == 40 &&
+                  fetch_number(other, third, WEFT_TYPE(Value)) == 3 && weft_state(other, third),
+              "the scene has not come back");
     }
     CHECK_OK(weft_step(other));
     CHECK_OK(weft_world_validate(other));

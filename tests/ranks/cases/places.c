@@ -3,7 +3,8 @@
 
 /* A rank holds whole regions, so units that share one share a rank on every count of ranks. */
 static void check_together(struct rank *rank, weft_world *world, weft_unit a, weft_unit b) {
-    CHECK(holder_of(rank, world, a, WEFT_TYPE(Value)) == holder_of(rank, world, b, WEFT_TYPE(Value)),
+    CHECK(holder_of(rank, world, a, WEFT_TYPE(Value)) ==
+              holder_of(rank, world, b, WEFT_TYPE(Value)),
           "units %" PRIu64 " and %" PRIu64 " are apart", a, b);
 }
 
@@ -18,8 +19,10 @@ static void regions_are_shared_out(struct rank *rank) {
     for (int x = 5; x < EDGE; x += 20)
         for (int y = 5; y < EDGE; y += 20)
             holders |= 1U << holder_of(rank, world, put(world, x, y, 0), WEFT_TYPE(Value));
-    CHECK((uint32_t)__builtin_popcount(holders) == (rank->count < 4 ? rank->count : 4), "ranks are idle");
-    CHECK(weft_world_rank(world) == rank->index && weft_world_ranks(world) == rank->count, "it is another rank");
+    CHECK((uint32_t)__builtin_popcount(holders) == (rank->count < 4 ? rank->count : 4),
+          "ranks are idle");
+    CHECK(weft_world_rank(world) == rank->index && weft_world_ranks(world) == rank->count,
+          "it is another rank");
     weft_world_destroy(world);
 }
 
@@ -37,7 +40,8 @@ static void children_live_with_their_root(struct rank *rank) {
     CHECK_OK(weft_remove(world, child, WEFT_TYPE(weft_parent)));
     CHECK_OK(weft_step(world));
     check_together(rank, world, put(world, 30, 10, 0), grandchild);
-    check_failure(rank, weft_add(world, child, WEFT_VALUE(weft_parent, {grandchild})), WEFT_INVALID, "");
+    check_failure(rank, weft_add(world, child, WEFT_VALUE(weft_parent, {grandchild})), WEFT_INVALID,
+                  "");
     weft_world_destroy(world);
 }
 
@@ -107,7 +111,8 @@ static void all_of_a_unit_moves(struct rank *rank) {
     Owner owner;
     Values values = {(Value[]){{4}, {5}}, 2};
     const weft_unit unit = put(world, 5, 5, 0);
-    CHECK_OK(weft_system_add(world, SYSTEM(read_mail, NULL, WEFT_RECEIVES(Value), WEFT_WRITES(Total))));
+    CHECK_OK(
+        weft_system_add(world, SYSTEM(read_mail, NULL, WEFT_RECEIVES(Value), WEFT_WRITES(Total))));
     CHECK_OK(weft_state_add(world, "close", WEFT_DEFAULT(Near)));
     CHECK_OK(weft_state_set(world, unit, "close"));
     CHECK_OK(weft_rename(world, unit, "traveller"));
@@ -115,13 +120,15 @@ static void all_of_a_unit_moves(struct rank *rank) {
     CHECK_OK(weft_add(world, unit, WEFT_VALUE(Values, values)));
     CHECK_OK(weft_post_at(world, 1, unit, WEFT_VALUE(Value, {2})));
     CHECK_OK(weft_post(world, unit, WEFT_VALUE(Value, {1})));
-    const weft_observer_desc observer = {.entered = count_rows, .left = count_rows, .context = &heard};
+    const weft_observer_desc observer = {
+        .entered = count_rows, .left = count_rows, .context = &heard};
     CHECK(weft_observer_add(weft_family_get(world, NULL), &observer), "%s", weft_last_error());
 
     move_to(world, unit, 25, 25);
     move_to(world, unit, 5, 25);
     CHECK(rank_sum(rank, heard) == 1, "the observer has heard of a move");
-    CHECK(weft_find(world, "traveller") == unit && strcmp(weft_state(world, unit), "close") == 0, "its name or state is lost");
+    CHECK(weft_find(world, "traveller") == unit && strcmp(weft_state(world, unit), "close") == 0,
+          "its name or state is lost");
     CHECK(fetch_number(world, unit, WEFT_TYPE(Total)) == 12, "its messages are lost");
     CHECK_OK(weft_fetch(world, unit, WEFT_TYPE(Values), &values));
     CHECK(values.count == 2 && values.items[1].number == 5, "its list is lost");
@@ -160,7 +167,8 @@ static void a_cycle_through_two_regions(struct rank *rank) {
     CHECK_OK(weft_run(world, SYSTEM(adopt_the_other, NULL, WEFT_READS(Value))));
     CHECK_OK(weft_step(world));
     CHECK(fetch_number(world, a, WEFT_TYPE(weft_parent)) == WEFT_NO_UNIT &&
-              fetch_number(world, b, WEFT_TYPE(weft_parent)) == a, "it is not broken at its lowest id");
+              fetch_number(world, b, WEFT_TYPE(weft_parent)) == a,
+          "it is not broken at its lowest id");
     check_together(rank, world, a, b);
     same_everywhere(rank, weft_world_stats(world).commands_skipped);
     weft_world_destroy(world);
@@ -168,7 +176,8 @@ static void a_cycle_through_two_regions(struct rank *rank) {
 
 static void a_timed_message_for_a_later_id(struct rank *rank) {
     weft_world *world = four_regions(rank);
-    CHECK_OK(weft_system_add(world, SYSTEM(read_mail, NULL, WEFT_RECEIVES(Value), WEFT_WRITES(Total))));
+    CHECK_OK(
+        weft_system_add(world, SYSTEM(read_mail, NULL, WEFT_RECEIVES(Value), WEFT_WRITES(Total))));
     CHECK_OK(weft_post_at(world, 1, 1, WEFT_VALUE(Value, {2})));
     const weft_unit unit = put(world, 25, 25, 0);
     for (int frame = 0; frame < 3; frame++) CHECK_OK(weft_step(world));

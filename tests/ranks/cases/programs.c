@@ -19,8 +19,10 @@ static void announce(weft_chunk *chunk) {
 static void systems_with_no_units_count_once(struct rank *rank) {
     weft_world *world = four_regions(rank);
     int calls = 0;
-    CHECK_OK(weft_system_add(world, &(weft_system_desc){.name = "alone", .exclusive = count_a_call, .context = &calls}));
-    CHECK_OK(weft_system_add(world, SYSTEM(announce, &calls, WEFT_REDUCES(Total), WEFT_RECEIVES(Near))));
+    CHECK_OK(weft_system_add(
+        world, &(weft_system_desc){.name = "alone", .exclusive = count_a_call, .context = &calls}));
+    CHECK_OK(
+        weft_system_add(world, SYSTEM(announce, &calls, WEFT_REDUCES(Total), WEFT_RECEIVES(Near))));
     for (int frame = 0; frame < 3; frame++) CHECK_OK(weft_step(world));
     const weft_stats stats = weft_world_stats(world);
     CHECK(calls == 6, "they have run %d times on this rank", calls);
@@ -43,8 +45,10 @@ static void counts_are_the_worlds_and_walks_a_ranks(struct rank *rank) {
     for (weft_chunk chunk = {0}; weft_family_next(family, &chunk); walked += chunk.count)
         CHECK(chunk.first == walked && weft_peek(world, chunk.units[0], Value), "a walk strays");
     CHECK(rank_sum(rank, walked) == 100 && (walked < 100 || rank->count == 1), "the walks overlap");
-    CHECK(weft_family_count(family) == 100 && weft_world_stats(world).units == 100, "a count is a rank's");
-    CHECK_OK(weft_measure(world, SYSTEM(add_values, NULL, WEFT_READS(Value), WEFT_REDUCES(Total)), WEFT_TYPE(Total), &total));
+    CHECK(weft_family_count(family) == 100 && weft_world_stats(world).units == 100,
+          "a count is a rank's");
+    CHECK_OK(weft_measure(world, SYSTEM(add_values, NULL, WEFT_READS(Value), WEFT_REDUCES(Total)),
+                          WEFT_TYPE(Total), &total));
     CHECK(total.number == 5050, "the total is %" PRIu64, total.number);
     check_failure(rank, weft_fetch(world, 101, WEFT_TYPE(Value), &total), WEFT_NOT_FOUND, "101");
     check_failure(rank, weft_fetch(world, 100, WEFT_TYPE(Bond), &total), WEFT_NOT_FOUND, "Bond");
@@ -55,7 +59,8 @@ static void tell_everyone(weft_chunk *chunk) {
     const Position *position = weft_read(chunk, Position);
     for (size_t i = 0; i < chunk->count; i++) {
         const uint64_t region = (position[i].at[0] >= 20) + 2U * (position[i].at[1] >= 20);
-        weft_send(chunk, WEFT_EVERYONE, WEFT_VALUE(Value, {4 * *(uint64_t *)chunk->context + region}));
+        weft_send(chunk, WEFT_EVERYONE,
+                  WEFT_VALUE(Value, {4 * *(uint64_t *)chunk->context + region}));
     }
 }
 
@@ -73,7 +78,8 @@ static void order_is_by_system_and_then_region(struct rank *rank) {
     uint64_t systems[] = {0, 1};
     size_t runs = 0;
     put_many(world, 50);
-    for (weft_unit unit = 1; unit < 50; unit += 2) CHECK_OK(weft_add(world, unit, WEFT_DEFAULT(Near)));
+    for (weft_unit unit = 1; unit < 50; unit += 2)
+        CHECK_OK(weft_add(world, unit, WEFT_DEFAULT(Near)));
     weft_system_desc desc = *SYSTEM(tell_everyone, &systems[0], WEFT_READS(Position));
     CHECK_OK(weft_system_add(world, &desc));
     desc.name = "again";
@@ -102,7 +108,8 @@ static void files_fail_everywhere(struct rank *rank) {
     weft_world *world = four_regions(rank);
     put_many(world, 20);
     const uint64_t hash = weft_world_hash(world);
-    if (rank->index == 0) file_write(path_of("junk").text, "This is no checkpoint, nor anything like one.");
+    if (rank->index == 0)
+        file_write(path_of("junk").text, "This is no checkpoint, nor anything like one.");
     rank_meet(rank);
     check_failure(rank, weft_save(world, path_of("no/folder").text), WEFT_IO, "folder");
     check_failure(rank, weft_load(world, path_of("missing").text, NULL), WEFT_IO, "missing");
@@ -137,11 +144,15 @@ static void a_warm_frame_allocates_nothing(struct rank *rank) {
     weft_world *world = world_in(rank, square(EDGE, 2), &ledger);
     put_many(world, 200);
     for (weft_unit end = 1; end < 30; end++) weft_spawn(world, WEFT_VALUE(Bond, {{end, end + 1}}));
-    CHECK_OK(weft_pairs_add(world, &(weft_pairs_desc){.pairs = WEFT_TYPE(Near), .range = 3, .skin = 1}));
+    CHECK_OK(
+        weft_pairs_add(world, &(weft_pairs_desc){.pairs = WEFT_TYPE(Near), .range = 3, .skin = 1}));
     CHECK_OK(weft_grid_add(world, &(weft_grid_desc){.grid = WEFT_TYPE(Cells), .radius = 3}));
-    CHECK_OK(weft_system_add(world, SYSTEM(circle, NULL, WEFT_WRITES(Position), WEFT_RECEIVES(Value))));
-    CHECK_OK(weft_system_add(world, SYSTEM(add_values, NULL, WEFT_READS(Value), WEFT_REDUCES(Total))));
-    weft_system_desc desc = *SYSTEM(add_to_ends, NULL, WEFT_PAIRS(Near), WEFT_READS_ENDS(Value), WEFT_ADDS_TO_ENDS(Total));
+    CHECK_OK(
+        weft_system_add(world, SYSTEM(circle, NULL, WEFT_WRITES(Position), WEFT_RECEIVES(Value))));
+    CHECK_OK(
+        weft_system_add(world, SYSTEM(add_values, NULL, WEFT_READS(Value), WEFT_REDUCES(Total))));
+    weft_system_desc desc = *SYSTEM(add_to_ends, NULL, WEFT_PAIRS(Near), WEFT_READS_ENDS(Value),
+                                    WEFT_ADDS_TO_ENDS(Total));
     CHECK_OK(weft_system_add(world, &desc));
     desc.name = "bonds";
     desc.node.terms[0] = (weft_term)WEFT_LINKS(Bond);
@@ -149,7 +160,8 @@ static void a_warm_frame_allocates_nothing(struct rank *rank) {
     for (int frame = 0; frame < 3 * PERIOD; frame++) CHECK_OK(weft_step(world));
     const size_t requests = count_of(&ledger.requests);
     for (int frame = 0; frame < PERIOD; frame++) CHECK_OK(weft_step(world));
-    CHECK(count_of(&ledger.requests) == requests, "%zu allocations", count_of(&ledger.requests) - requests);
+    CHECK(count_of(&ledger.requests) == requests, "%zu allocations",
+          count_of(&ledger.requests) - requests);
     weft_world_destroy(world);
 }
 

@@ -37,7 +37,8 @@ static void ask(weft_chunk *chunk) {
 
 static weft_status try_asking(weft_world *world, enum question question, weft_unit unit) {
     struct asking asking = {question, unit};
-    CHECK_OK(weft_system_add(world, SYSTEM(ask, &asking, WEFT_LINKS(Bond), WEFT_LOOKS_UP(Value), WEFT_LOOKS_UP(Bond), WEFT_RECEIVES(Total))));
+    CHECK_OK(weft_system_add(world, SYSTEM(ask, &asking, WEFT_LINKS(Bond), WEFT_LOOKS_UP(Value),
+                                           WEFT_LOOKS_UP(Bond), WEFT_RECEIVES(Total))));
     const weft_status status = weft_step(world);
     CHECK_OK(weft_system_remove(world, "ask"));
     return status;
@@ -76,7 +77,8 @@ static void searches_far_away(struct rank *rank) {
     put(world, 5, 5, 0);
     CHECK_OK(weft_grid_add(world, &(weft_grid_desc){.grid = WEFT_TYPE(Near), .radius = 3}));
     CHECK_OK(weft_step(world));
-    Position allowed[] = {{{22.5, 5}}, {{5, -2.5}}, {{37.5 + EDGE, 5}}}, refused[] = {{{30, 5}}, {{5, -10}}};
+    Position allowed[] = {{{22.5, 5}}, {{5, -2.5}}, {{37.5 + EDGE, 5}}},
+             refused[] = {{{30, 5}}, {{5, -10}}};
 #define SEARCH(point) weft_run(world, SYSTEM(search, point, WEFT_READS(Position), WEFT_NEAR(Near)))
     for (size_t i = 0; i < COUNT_OF(allowed); i++) CHECK_OK(SEARCH(&allowed[i]));
     for (size_t i = 0; i < COUNT_OF(refused); i++)
@@ -87,7 +89,8 @@ static void searches_far_away(struct rank *rank) {
 
 static void a_grid_outside_the_space(struct rank *rank) {
     weft_world *world = four_regions(rank);
-    const weft_grid_desc grid = {WEFT_TYPE(Near), WEFT_TYPE(Position), WEFT_KIND_F64, 2, .radius = 3};
+    const weft_grid_desc grid = {WEFT_TYPE(Near), WEFT_TYPE(Position), WEFT_KIND_F64, 2,
+                                 .radius = 3};
     check_failure(rank, weft_grid_add(world, &grid), WEFT_INVALID, "position");
     finish(rank, world);
 }
@@ -112,13 +115,17 @@ static void writing_a_resource(struct rank *rank) {
         check_failure(rank, weft_system_add(world, refused[i]), WEFT_INVALID, "Value");
         check_failure(rank, weft_run(world, refused[i]), WEFT_INVALID, "Value");
     }
-    CHECK_OK(weft_system_add(world, SYSTEM(do_nothing, NULL, WEFT_READS(Position), WEFT_WRITES_RESOURCE(Near))));
+    CHECK_OK(weft_system_add(
+        world, SYSTEM(do_nothing, NULL, WEFT_READS(Position), WEFT_WRITES_RESOURCE(Near))));
     CHECK_OK(weft_run(world, SYSTEM(write_value, NULL, WEFT_WRITES_RESOURCE(Value))));
 
-    CHECK(weft_observer_add(weft_family_get(world, NULL), &(weft_observer_desc){.entered = write_value}), "%s", weft_last_error());
+    CHECK(weft_observer_add(weft_family_get(world, NULL),
+                            &(weft_observer_desc){.entered = write_value}),
+          "%s", weft_last_error());
     const weft_unit unit = put(world, 25, 25, 0);
     check_failure(rank, weft_last_status(), WEFT_INVALID, "Value");
-    CHECK(weft_alive(world, unit) && weft_resource(world, Value)->number == 1, "the observer wrote it");
+    CHECK(weft_alive(world, unit) && weft_resource(world, Value)->number == 1,
+          "the observer wrote it");
     finish(rank, world);
 }
 
@@ -138,7 +145,8 @@ static void a_module_that_is_not_known(struct rank *rank) {
     weft_world *world = four_regions(rank);
     put(world, 25, 25, 0);
     for (int way = 0; way < 4; way++)
-        check_failure(rank, weft_run(world, SYSTEM(name_a_novelty, &way, WEFT_READS(Value))), WEFT_INVALID, "weft_world_learn");
+        check_failure(rank, weft_run(world, SYSTEM(name_a_novelty, &way, WEFT_READS(Value))),
+                      WEFT_INVALID, "weft_world_learn");
     CHECK_OK(weft_world_learn(world, WEFT_TYPE(Novelty)));
     for (int way = 0; way < 4; way++)
         CHECK_OK(weft_run(world, SYSTEM(name_a_novelty, &way, WEFT_READS(Value))));
@@ -151,7 +159,8 @@ static void close_handle(void *value) {
     (void)value;
 }
 
-WEFT_STATIC_MODULE(Handle, .fields = WEFT_FIELDS(WEFT_FIELD(Handle, number)), .destroy = close_handle);
+WEFT_STATIC_MODULE(Handle, .fields = WEFT_FIELDS(WEFT_FIELD(Handle, number)),
+                   .destroy = close_handle);
 
 static void give_a_handle(weft_chunk *chunk) {
     weft_cmd_add(chunk, *(const weft_unit *)chunk->context, WEFT_DEFAULT(Handle));
@@ -165,16 +174,22 @@ static void a_module_that_cannot_travel(struct rank *rank) {
     check_failure(rank, weft_add(world, unit, WEFT_DEFAULT(Handle)), WEFT_INVALID, "save");
     CHECK(!weft_spawn(world, WEFT_DEFAULT(Handle)), "it is spawned");
     check_failure(rank, weft_last_status(), WEFT_INVALID, "save");
-    check_failure(rank, weft_run(world, SYSTEM(give_a_handle, &unit, WEFT_READS(Value))), WEFT_INVALID, "save");
+    check_failure(rank, weft_run(world, SYSTEM(give_a_handle, &unit, WEFT_READS(Value))),
+                  WEFT_INVALID, "save");
     CHECK(!weft_has(world, unit, WEFT_TYPE(Handle)), "it has been added");
     finish(rank, world);
 }
 
 static void ends_that_own_memory(struct rank *rank) {
     weft_world *world = four_regions(rank);
-    CHECK(weft_spawn(world, WEFT_VALUE(Bond, {{put(world, 5, 5, 0), WEFT_NO_UNIT}})), "%s", weft_last_error());
-    check_failure(rank, weft_run(world, SYSTEM(do_nothing, NULL, WEFT_LINKS(Bond), WEFT_READS_ENDS(Values))), WEFT_INVALID, "Values");
-    check_failure(rank, weft_run(world, SYSTEM(do_nothing, NULL, WEFT_LINKS(Bond), WEFT_READS_ENDS(Owner))), WEFT_INVALID, "Owner");
+    CHECK(weft_spawn(world, WEFT_VALUE(Bond, {{put(world, 5, 5, 0), WEFT_NO_UNIT}})), "%s",
+          weft_last_error());
+    check_failure(
+        rank, weft_run(world, SYSTEM(do_nothing, NULL, WEFT_LINKS(Bond), WEFT_READS_ENDS(Values))),
+        WEFT_INVALID, "Values");
+    check_failure(
+        rank, weft_run(world, SYSTEM(do_nothing, NULL, WEFT_LINKS(Bond), WEFT_READS_ENDS(Owner))),
+        WEFT_INVALID, "Owner");
     finish(rank, world);
 }
 
@@ -184,7 +199,8 @@ static void drawing_in_a_walk(struct rank *rank) {
     for (weft_chunk chunk = {0}; weft_family_next(weft_family_get(world, NULL), &chunk);) {
         (void)weft_peek(world, WEFT_NO_UNIT, Value); /* so that the last error is another */
         weft_rng_for(&chunk, 1);
-        CHECK(weft_last_status() == WEFT_INVALID && strstr(weft_last_error(), "weft_run"), "%s", weft_last_error());
+        CHECK(weft_last_status() == WEFT_INVALID && strstr(weft_last_error(), "weft_run"), "%s",
+              weft_last_error());
     }
     finish(rank, world);
 }

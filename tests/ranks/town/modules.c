@@ -9,6 +9,11 @@ const char *const town_names[NAMES + 1] = {
     NULL, "a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "the longest name"};
 const char *const town_states[STATES + 1] = {NULL, "calm", "wild"};
 
+typedef struct Note {
+    uint64_t number;
+    unsigned char *text; /* follows from the number */
+} Note;
+
 static size_t length_of(const Note *note) {
     return 1 + note->number % 40;
 }
@@ -133,7 +138,7 @@ void town_read(const struct town *town, enum part part, const void *value, uint6
         memcpy(numbers, value, town->modules[part]->size);
     }
     for (size_t i = 0; part != NOISE && i < reals_in(part); i++)
-        numbers[i] = (uint64_t)(int64_t)real_at(town, value, i);
+        numbers[i] = (uint64_t)whole_at(town, value, i);
 }
 
 static unsigned index_among(const char *const *texts, unsigned last, const char *text) {

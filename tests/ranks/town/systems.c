@@ -41,7 +41,7 @@ static bool read_offset(weft_chunk *chunk, unsigned end, size_t row, int64_t off
     for (unsigned axis = 0; axis < town->plan->dimensions; axis++) {
         const void *offsets = weft_offset(chunk, end, axis);
         if (!offsets) return false;
-        offset[axis] = (int64_t)real_at(town, offsets, row);
+        offset[axis] = whole_at(town, offsets, row);
     }
     return true;
 }
@@ -79,8 +79,8 @@ static void crowd(weft_chunk *chunk) {
     uint64_t *sum = ADD_TO_ENDS(SUM);
     if (!a || !b || !distance2 || !gauge || !sum) return;
     for (size_t k = 0; k < chunk->count; k++) {
-        sum[a[k]] += fold((uint64_t)real_at(town, distance2, k), gauge[b[k]]);
-        sum[b[k]] += fold((uint64_t)real_at(town, distance2, k), gauge[a[k]]);
+        sum[a[k]] += fold((uint64_t)whole_at(town, distance2, k), gauge[b[k]]);
+        sum[b[k]] += fold((uint64_t)whole_at(town, distance2, k), gauge[a[k]]);
     }
     push_apart(chunk);
 }
@@ -184,7 +184,7 @@ static void look_around(weft_chunk *chunk) {
         for (size_t k = 0; k < near.count; k++) {
             int64_t offset[AXES] = {0};
             for (unsigned axis = 0; axis < town->plan->dimensions; axis++)
-                offset[axis] = (int64_t)real_at(town, near.offset[axis], k);
+                offset[axis] = whole_at(town, near.offset[axis], k);
             sum[i] += rule_digest(near.units[k] + ((const uint64_t *)near.carried)[k], offset);
             stir(town, noise, i, inexact(near.units[k]));
         }
@@ -206,7 +206,7 @@ static void sample(weft_chunk *chunk) {
     uint64_t *sum = WRITE(SUM);
     void *noise = WRITE(NOISE);
     for (size_t i = 0; counts && haze && i < chunk->count; i++) {
-        sum[i] += (uint64_t)real_at(chunk->context, counts, i);
+        sum[i] += (uint64_t)whole_at(chunk->context, counts, i);
         stir(chunk->context, noise, i, real_at(chunk->context, haze, i));
     }
 }

@@ -11,10 +11,7 @@ enum { TOUCH = PARTS, CLOSE, SIGHT, COUNTS, HAZE, LETTER, ALARM, TOTAL, WARMTH, 
 
 #define TOWN_POSITION "TownSpot" /* its modules' names begin with this */
 
-typedef struct Note {
-    uint64_t number;
-    unsigned char *text; /* follows from the number */
-} Note;
+
 
 typedef uint64_t Step;
 WEFT_DECLARE_LIST(Trail, Step);
@@ -85,6 +82,11 @@ static inline double real_at(const struct town *town, const void *reals, size_t 
     return town->plan->narrow ? ((const float *)reals)[index] : ((const double *)reals)[index];
 }
 
+/* A damaged checkpoint may hold any real. */
+static inline int64_t whole_at(const struct town *town, const void *reals, size_t index) {
+    const double real = real_at(town, reals, index);
+    return real > -1e15 && real < 1e15 ? (int64_t)real : 0;
+}
 static inline void set_real(const struct town *town, void *reals, size_t index, double real) {
     if (town->plan->narrow)
         ((float *)reals)[index] = (float)real;
