@@ -125,6 +125,7 @@ const struct scene scenes[] = {
     {"wolves", "wolves, sheep and grass", 1000000, .kind = SCENE_WOLVES},
 #endif
 };
+
 const size_t scene_count = COUNT_OF(scenes);
 
 const struct scene *scene_find(const char *name) {

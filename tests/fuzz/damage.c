@@ -88,7 +88,8 @@ static void damage_bytes(struct checkpoint *checkpoint, size_t stride) {
         }
         checkpoint->bytes[at] = sound;
     }
-    printf("%zu bytes damaged twice each; %zu of those files loaded\n", checkpoint->size / stride, loaded);
+    printf("%zu bytes damaged twice each; %zu of those files loaded\n", checkpoint->size / stride,
+           loaded);
 }
 
 int main(int argc, char **argv) {
@@ -103,7 +104,8 @@ int main(int argc, char **argv) {
     damage_bytes(&checkpoint, 1);
     hamlet_save("damage.tmp", 2);
     read_checkpoint(&checkpoint, "damage.tmp");
-    damage_bytes(&checkpoint, getenv("STRIDE") ? atoi(getenv("STRIDE")) : 41); if (getenv("STRIDE")) return 0; /*TEMP*/
+    damage_bytes(&checkpoint, getenv("STRIDE") ? atoi(getenv("STRIDE")) : 41);
+    if (getenv("STRIDE")) return 0; /*TEMP*/
     make_checkpoint(&checkpoint, "damage.tmp", &lattice_script, 10, SCRIPT_FULL);
     remove("damage.tmp");
     damage_bytes(&checkpoint, 1);

@@ -45,7 +45,8 @@ static weft_status load_bytes(const struct rig *rig, const uint8_t *bytes, size_
 /* The bytes choose between one process and two ranks. */
 static weft_status try_with_regions(const uint8_t *bytes, size_t size) {
     const struct file file = file_of(bytes, size);
-    const weft_status status = hamlet_try_loading(file.path, XXH3_64bits(bytes, size) % 2 ? 2 : NO_TRANSPORT, MEMORY_CAP);
+    const weft_status status =
+        hamlet_try_loading(file.path, XXH3_64bits(bytes, size) % 2 ? 2 : NO_TRANSPORT, MEMORY_CAP);
     close(file.descriptor);
     return status;
 }
@@ -74,7 +75,8 @@ static const struct script *script_for(const uint8_t *bytes, size_t size) {
 }
 
 weft_status loader_try(const uint8_t *bytes, size_t size) {
-    if (size && memmem(bytes, size, TOWN_POSITION, strlen(TOWN_POSITION))) return try_with_regions(bytes, size);
+    if (size && memmem(bytes, size, TOWN_POSITION, strlen(TOWN_POSITION)))
+        return try_with_regions(bytes, size);
     static weft_pool *pool;
     if (!pool) pool = weft_pool_create(&(weft_pool_desc){.threads = 1});
     struct ledger ledger = {.cap = MEMORY_CAP};

@@ -27,6 +27,10 @@ typedef struct Stop {
 } Stop;
 WEFT_LIST(Route, Stop, .fields = WEFT_FIELDS(WEFT_FIELD(Stop, minute)));
 WEFT_STATIC_TAG(Alarm);
+typedef struct Spot {
+    double at[2];
+} Spot;
+WEFT_STATIC_MODULE(Spot, .fields = WEFT_FIELDS(WEFT_FIELD(Spot, at)));
 
 struct file {
     char *bytes;
@@ -159,6 +163,48 @@ static void damage_is_survived_and_found(struct file sound, char *output) {
     free(damaged.bytes);
 }
 
+/* Gives what the diff must say. */
+static const char *save_with_regions(struct file *file, int change) {
+    static const char *const expected[] = {
+        "They agree.", "unit 3, Route[1].minute: 20 against 21\n", "unit 3: region",
+        "section \"timed messages\" of region"};
+    struct scene scene = {.world = weft_world_create(&(weft_world_desc){.threads = 1})};
+    CHECK_OK(weft_space_set(scene.world, &(weft_space){WEFT_TYPE(Spot), WEFT_KIND_F64, 2,
+                                                       .high = {3, 1}, .regions = {3, 1}}));
+    Stop stops[] = {{10}, {20}};
+    CHECK_OK(weft_resource_set(scene.world, WEFT_VALUE(Route, {stops, 1})));
+    for (int i = 0; i < 3; i++) {
+        stops[1].minute += change == 1 && i == 2;
+        const Spot spot = {{change == 2 && i == 2 ? 0 : i, 0}};
+        CHECK(
+            weft_spawn(scene.world, WEFT_VALUE(Spot, spot), WEFT_VALUE(Route, {stops, (size_t)i})),
+            "%s", weft_last_error());
+    }
+    CHECK_OK(weft_rename(scene.world, 2, "second"));
+    CHECK_OK(weft_post_at(scene.world, change == 3 ? 8 : 9, 2, WEFT_DEFAULT(Alarm)));
+    CHECK_OK(weft_export(scene.world, NULL, "a.vtp"));
+    *file = saved(&scene);
+    weft_world_destroy(scene.world);
+    return expected[change];
+}
+
+static void regions_are_read(char *output) {
+    struct file original, changed;
+    save_with_regions(&original, 0);
+    for (int change = 0; change < 4; change++) {
+        const char *expected = save_with_regions(&changed, change);
+        CHECK_OK(look_into(original, changed, &(struct ledger){0}, output, "b.vtp"));
+        CHECK_SAYS(output, expected);
+        CHECK(same_files("a.vtp", "b.vtp"), "the command's export is not the world's");
+        free(changed.bytes);
+    }
+    CHECK_SAYS(output, "units    3\nregions  3\n");
+    CHECK_SAYS(output, "Route Spot, in region 2\n");
+    CHECK_SAYS(output, "units, in 3 parts\n");
+    damage_is_survived_and_found(original, output);
+    free(original.bytes);
+}
+
 void test_checkpoints(void) {
     static const char *const paths[][2] = {
         {"a.csv", "b.csv"}, {"a.vtp", "b.vtp"}, {"a.npy", "b.npy"}};
@@ -175,6 +221,7 @@ void test_checkpoints(void) {
     scene_end(&scene);
     each_difference_is_named(original, output);
     an_unknown_section_is_listed_and_compared(original, output);
+    regions_are_read(output);
     for (size_t spared = 0, refusals = 1; refusals; spared++) {
         struct ledger ledger = {0};
         ledger_fail(&ledger, spared, SIZE_MAX / 2);

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-
-
 struct options {
     size_t refused, stride, failures;
 };
@@ -176,10 +174,6 @@ static bool fail_one(struct rig *rig, const struct step *step, size_t spared, ui
     check_world(rig);
     return reached;
 }
-
-
-
-
 
 static void fail_each(struct rig *rig, const struct step *step, uint32_t victim) {
     uint64_t hashes[2];

@@ -18,6 +18,7 @@ static void row_values(const void *context, size_t index, weft_value *values) {
     for (size_t m = 0; m < rows->module_count; m++)
         values[m] = (weft_value){rows->modules[m], packed_row(rows, index) + rows->offsets[m]};
 }
+
 static void fill_rows(void *context, size_t begin, size_t end) {
     const struct filling *filling = context;
     const struct packed_rows *rows = filling->rows;
@@ -62,6 +63,7 @@ static weft_status spawn_in_regions(weft_world *world, const struct packed_rows 
                                      rows->module_count, (struct row_source){row_values, rows},
                                      first);
 }
+
 weft_status weft__spawn_packed_rows(weft_world *world, const struct packed_rows *rows,
                                     weft_unit *first) {
     struct store *store = &world->store;

@@ -182,6 +182,9 @@ static bool unit_differs(FILE *out, const struct side sides[2], const struct sav
     if (!spans_equal(tables[0]->state, tables[1]->state))
         return weft__say(out, "unit %" PRIu64 ": state \"%.*s\" against \"%.*s\"\n", units->id,
                          WHOLE(tables[0]->state), WHOLE(tables[1]->state));
+    if (tables[0]->region != tables[1]->region)
+        return weft__say(out, "unit %" PRIu64 ": region %" PRIu64 " against region %" PRIu64 "\n",
+                         units->id, tables[0]->region, tables[1]->region);
     for (size_t side = 0; side < 2; side++)
         for (size_t i = 0; i < tables[side]->column_count; i++) {
             const struct saved_values *ours = &table_columns(sides[side].outline, tables[side])[i];
@@ -296,9 +299,20 @@ static bool times_differ(FILE *out, const struct outline *a, const struct outlin
            (a->runs != b->runs && weft__say(out, "other systems have run since the last frame\n"));
 }
 
-static const struct saved_section *find_section(const struct outline *outline, struct span tag) {
-    for (size_t i = 0; i < outline->sections.count; i++)
-        if (spans_equal(outline->sections.items[i].tag, tag)) return &outline->sections.items[i];
+/* They are in order of part. */
+static const struct saved_section *find_section(const struct outline *outline,
+                                                const struct saved_section *like) {
+    const struct saved_section *sections = outline->sections.items;
+    size_t low = 0;
+    for (size_t high = outline->sections.count; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (sections[middle].part < like->part)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < outline->sections.count && sections[low].part == like->part; low++)
+        if (spans_equal(sections[low].tag, like->tag)) return &sections[low];
     return NULL;
 }
 
@@ -309,11 +323,25 @@ static bool section_differs(FILE *out, const struct outline *const outlines[2], 
     if (weft__text_is_one_of(ours->tag, "time|world state|units|names|resources|meshes|lists") ||
         (versions_differ && weft__text_is_one_of(ours->tag, "systems|grids|grid shapes")))
         return false;
-    const struct saved_section *theirs = find_section(outlines[!side], ours->tag);
-    char what[WEFT_MAX_NAME + 16];
-    snprintf(what, sizeof what, "section \"%.*s\"", WHOLE(ours->tag));
+    const struct saved_section *theirs = find_section(outlines[!side], ours);
+    char what[WEFT_MAX_NAME + 48];
+    snprintf(what, sizeof what, ours->part ? "section \"%.*s\" of region %zu" : "section \"%.*s\"",
+             WHOLE(ours->tag), ours->part - 1);
     if (!theirs) return weft__say(out, "%s is only in the %s\n", what, ordinal(side));
     return side == 0 && bytes_differ(out, NULL, what, ours->bytes, theirs->bytes);
+}
+
+/* Of the regions, only the first that differs is told of. */
+static bool sections_differ(FILE *out, const struct outline *const outlines[2], size_t side) {
+    size_t last_part = SIZE_MAX;
+    bool differ = false;
+    for (size_t i = 0; i < outlines[side]->sections.count; i++) {
+        const struct saved_section *section = &outlines[side]->sections.items[i];
+        if (section->part > last_part || !section_differs(out, outlines, side, section)) continue;
+        differ = true;
+        if (section->part) last_part = section->part;
+    }
+    return differ;
 }
 
 static bool any_differs(FILE *out, const struct side sides[2]) {
@@ -326,9 +354,7 @@ static bool any_differs(FILE *out, const struct side sides[2]) {
     differ |= units_differ(out, sides) || names_differ(out, a->names, b->names);
     differ |= resources_differ(out, a, b);
     differ |= meshes_differ(out, a, b);
-    for (size_t side = 0; side < 2; side++)
-        for (size_t i = 0; i < outlines[side]->sections.count; i++)
-            differ |= section_differs(out, outlines, side, &outlines[side]->sections.items[i]);
+    for (size_t side = 0; side < 2; side++) differ |= sections_differ(out, outlines, side);
     if (a->version != b->version)
         weft__say(out, "Their versions differ, so their systems and grids were not compared.\n");
     return differ;

@@ -24,6 +24,7 @@ static void print_summary(const struct outline *outline, FILE *out) {
             outline->fault ? " or more" : "");
     if (outline->state.size) weft__say(out, "state    %.*s\n", WHOLE(outline->state));
 
+    if (outline->parts) fprintf(out, "regions  %zu\n", outline->parts - 1);
     const weft_space *space = &outline->space;
     if (!space->position) return;
     weft__say(out, "space    %s", space->position->name);
@@ -43,6 +44,7 @@ static void print_table(const struct outline *outline, const struct saved_table 
         weft__say(out, " %s", columns[i].type->module.name);
     if (!table->column_count) fputs(" (no modules)", out);
     if (table->state.size) weft__say(out, ", in state %.*s", WHOLE(table->state));
+    if (outline->parts) fprintf(out, ", in region %" PRIu64, table->region);
     fputc('\n', out);
 }
 
@@ -83,8 +85,10 @@ void weft__command_info(const struct outline *outline, FILE *out) {
         weft__say(out, "  %s: %zu by %zu by %zu nodes\n", mesh->values.type->module.name,
                   mesh->nodes[0], mesh->nodes[1], mesh->nodes[2]);
 
-    if (outline->sections.count) fprintf(out, "\nSections\n%12s\n", "bytes");
-    for (const struct saved_section *section = outline->sections.items;
-         section < array_end(&outline->sections); section++)
-        weft__say(out, "%12zu  %.*s\n", section->bytes.size, WHOLE(section->tag));
+    if (outline->totals.count) fprintf(out, "\nSections\n%12s\n", "bytes");
+    for (size_t i = 0; i < outline->totals.count; i++) {
+        const struct section_total *total = &outline->totals.items[i];
+        weft__say(out, "%12zu  %.*s", total->bytes, WHOLE(total->tag));
+        fprintf(out, total->count > 1 ? ", in %zu parts\n" : "\n", total->count);
+    }
 }

@@ -169,7 +169,9 @@ static struct saved_values take_values(struct cursor *at, struct described *type
 
 static void take_table(struct cursor *at) {
     struct outline *outline = at->outline;
-    struct saved_table table = {take_text(at), .first_column = outline->columns.count};
+    const uint64_t region = outline->parts ? take_number(at) : 0;
+    struct saved_table table = {take_text(at), .first_column = outline->columns.count,
+                                .region = region};
     table.column_count = take_count(at);
     for (const char *before = "";
          outline->columns.count < table.first_column + table.column_count;) {
@@ -215,15 +217,15 @@ static void take_list_column(struct cursor *at, struct saved_values *column, siz
     column->extras = taken_since(at, start);
 }
 
-/* They are in the order of the columns, and then of the resources. */
+/* They are in the order of their part's columns, and then of the resources. */
 static void take_lists(struct cursor *at) {
     struct outline *outline = at->outline;
-    for (size_t t = 0; t < outline->tables.count && !outline->fault; t++) {
+    for (size_t t = outline->first_table; t < outline->tables.count && !outline->fault; t++) {
         const struct saved_table *table = &outline->tables.items[t];
         for (size_t i = 0; i < table->column_count; i++)
             take_list_column(at, &outline->columns.items[table->first_column + i], table->rows);
     }
-    for (size_t i = 0; i < outline->resources.count && !outline->fault; i++)
+    for (size_t i = 0; i < outline->resources.count && outline->parts <= 1 && !outline->fault; i++)
         take_list_column(at, &outline->resources.items[i], 1);
 }
 
@@ -270,6 +272,11 @@ static void take_space(struct cursor *at) {
     at->outline->space = space;
 }
 
+static void begin_part(struct cursor *at) {
+    at->outline->parts++;
+    at->outline->first_table = at->outline->tables.count;
+}
+
 static void take_state(struct cursor *at) {
     at->outline->state = take_text(at);
 }
@@ -313,6 +320,24 @@ static void take_mailbox(struct cursor *at) {
     take_values(at, type, count);
 }
 
+static void note_section(struct cursor *at, struct span tag, struct span bytes) {
+    enum { MOST_TAGS = 1024 };
+    struct outline *outline = at->outline;
+    size_t index = 0;
+    while (index < outline->totals.count && !spans_equal(outline->totals.items[index].tag, tag))
+        index++;
+    if (index == outline->totals.count && expect(at, index < MOST_TAGS, "it has too many sections"))
+        append(at, &outline->totals, (struct section_total){.tag = tag});
+    if (outline->fault) return;
+    struct section_total *total = &outline->totals.items[index];
+    const size_t part = outline->parts ? outline->parts - 1 : 0;
+    total->bytes += bytes.size;
+    if (!expect(at, !total->count || total->last_part < part, "a section stands twice")) return;
+    total->count++;
+    total->last_part = part;
+    append(at, &outline->sections, (struct saved_section){tag, bytes, part});
+}
+
 static void take_system_of_version_1(struct cursor *at) {
     take_text(at);
     take_number(at);
@@ -343,18 +368,19 @@ static void take_version_1(struct cursor *at) {
         size_t count = part->repeats ? take_count(at) : 1;
         const char *start = at->rest.bytes;
         for (; count && !at->outline->fault; count--) part->take(at);
-        const struct saved_section section = {span_of(part->tag), taken_since(at, start)};
-        if (section.bytes.size && !at->outline->fault) append(at, &at->outline->sections, section);
+        if (at->rest.bytes != start && !at->outline->fault)
+            note_section(at, span_of(part->tag), taken_since(at, start));
     }
 }
 
 /* Whatever a later release has added at the end of a section is passed over. */
 static void take_section(struct cursor at, struct span tag) {
     static const struct part parts[] = {
-        {"time", take_time, false},   {"world state", take_state, false},
-        {"units", take_table, true},  {"names", take_names, false},
-        {"space", take_space, false}, {"resources", take_resource, true},
-        {"meshes", take_mesh, true},  {"lists", take_lists, false}};
+        {"time", take_time, false},    {"world state", take_state, false},
+        {"units", take_table, true},   {"names", take_names, false},
+        {"space", take_space, false},  {"resources", take_resource, true},
+        {"meshes", take_mesh, true},   {"lists", take_lists, false},
+        {"regions", begin_part, false}};
     for (const struct part *part = parts; part < parts + sizeof parts / sizeof *parts; part++) {
         if (!spans_equal(tag, span_of(part->tag))) continue;
         do part->take(&at);
@@ -363,14 +389,12 @@ static void take_section(struct cursor at, struct span tag) {
 }
 
 static void take_version_2(struct cursor *at) {
-    enum { MOST_SECTIONS = 1024 };
     for (struct span tag; (tag = take_text(at)).size;) {
         const size_t size = take_number(at);
         const struct span bytes = take(at, min_size(size, at->rest.size), 1);
         take_section((struct cursor){at->outline, bytes}, tag);
-        if (expect(at, bytes.size == size, "a section runs past its end") &&
-            expect(at, at->outline->sections.count < MOST_SECTIONS, "it has too many sections"))
-            append(at, &at->outline->sections, (struct saved_section){tag, bytes});
+        if (expect(at, bytes.size == size, "a section runs past its end"))
+            note_section(at, tag, bytes);
     }
 }
 
@@ -416,6 +440,7 @@ void weft__outline_free(struct outline *outline) {
         weft__heap_release(heap, type, described_size(type->field_count));
     }
     array_free(heap, &outline->sections);
+    array_free(heap, &outline->totals);
     array_free(heap, &outline->modules);
     array_free(heap, &outline->tables);
     array_free(heap, &outline->columns);

@@ -31,6 +31,7 @@ struct saved_table {
     size_t first_column, column_count; /* in the outline's `columns`, in order of name */
     size_t rows;
     const char *ids;
+    uint64_t region; /* if the world has regions */
 };
 
 struct saved_mesh {
@@ -40,6 +41,13 @@ struct saved_mesh {
 
 struct saved_section {
     struct span tag, bytes;
+    size_t part; /* 0: the whole world's. Else 1 + its region */
+};
+
+/* The sections of one tag. */
+struct section_total {
+    struct span tag;
+    size_t count, bytes, last_part;
 };
 
 struct outline {
@@ -57,9 +65,12 @@ struct outline {
     struct span state, names;
     weft_space space;
     size_t unit_count;
+    size_t parts;       /* that have begun with a section "regions". 0: the world has none */
+    size_t first_table; /* of the latest part */
 
     ARRAY(struct saved_section) sections; /* in version 1, the parts that stand for them */
-    ARRAY(struct described *) modules;    /* in order of name */
+    ARRAY(struct section_total) totals;
+    ARRAY(struct described *) modules; /* in order of name */
     ARRAY(struct saved_table) tables;
     ARRAY(struct saved_values) columns, resources;
     ARRAY(struct saved_mesh) meshes;

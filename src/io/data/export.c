@@ -50,6 +50,7 @@ static const char *find_gathered(struct unit_source *source, weft_unit unit,
     ASSERT(module == source->space.position);
     return weft__gather_end(&world_source_of(source)->gathering, unit);
 }
+
 static bool reserve_modules(struct world_source *from, size_t count) {
     return array_reserve(from->source.heap, &from->modules, count) &&
            array_reserve(from->source.heap, &from->optional, count);

@@ -41,6 +41,7 @@ static weft_status write_csv(FILE *file, void *source) {
 static weft_status write_vtp(FILE *file, void *source) {
     return write_units(weft__write_vtp, file, source);
 }
+
 weft_status weft__export_units(struct unit_source *source, const char *path) {
     static const struct format formats[] = {
         {".npy", write_npy}, {".csv", write_csv}, {".vtp", write_vtp}, {0}};

@@ -2,10 +2,20 @@
 
 enum { SPAWNS = 8, UNITS_EACH = 3 };
 
-const struct plan hamlet = {
-    .seed = 1, .capacity = 100, .features = ALL, .dimensions = 2, .regions = {3, 1},
-    .wraps = {true}, .box = {.edge = {41, 41}}, .touch_range = 3, .close_range = 9, .sight = 8,
-    .nodes = {3, 2, 1}, .calm = 1, .jumpiness = 3, .rarity = 3};
+const struct plan hamlet = {.seed = 1,
+                            .capacity = 100,
+                            .features = ALL,
+                            .dimensions = 2,
+                            .regions = {3, 1},
+                            .wraps = {true},
+                            .box = {.edge = {41, 41}},
+                            .touch_range = 3,
+                            .close_range = 9,
+                            .sight = 8,
+                            .nodes = {3, 2, 1},
+                            .calm = 1,
+                            .jumpiness = 3,
+                            .rarity = 3};
 
 static struct target choose_target(const struct town *town, struct dice *dice) {
     for (int tries = 0; tries < 10; tries++) {
@@ -30,7 +40,7 @@ void hamlet_settle(struct town *town, struct dice *dice) {
     for (int i = 0; i < SPAWNS; i++) {
         hamlet_aim(town, dice, &call);
         call.count = i % 2 ? 1 : 2 * UNITS_EACH - 1;
-        
+
         CHECK_OK(town_call(town, &call));
     }
 }
@@ -43,7 +53,8 @@ struct errand {
 };
 
 static struct town new_town(struct rank *rank) {
-    return (struct town){.plan = &hamlet, .rank = rank, .pool = weft_pool_create(&(weft_pool_desc){.threads = 1})};
+    return (struct town){
+        .plan = &hamlet, .rank = rank, .pool = weft_pool_create(&(weft_pool_desc){.threads = 1})};
 }
 
 static void raze(struct town *town) {
@@ -91,7 +102,8 @@ static void try_loading(struct rank *rank) {
     CHECK_OK(town_call(&town, &(struct call){.verb = SPAWN, .count = 1}));
     const uint64_t hash = weft_world_hash(town.world);
     const weft_status status = rank_same_status(rank, weft_load(town.world, errand->path, NULL));
-    CHECK(status == WEFT_OK || weft_world_hash(town.world) == hash, "a refused file changed the world");
+    CHECK(status == WEFT_OK || weft_world_hash(town.world) == hash,
+          "a refused file changed the world");
     CHECK_OK(weft_world_validate(town.world));
     if (status == WEFT_OK) put_to_work(&town);
     CHECK(count_of(&town.ledger.refusals) == 0, "the file led to a huge allocation");

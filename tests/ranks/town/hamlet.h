@@ -1,4 +1,5 @@
-/* The smallest town that has something of everything, for tests that build it thousands of times. */
+/* The smallest town that has something of everything, for tests that build it thousands of times.
+ */
 #ifndef WEFT_TOWN_HAMLET_H
 #define WEFT_TOWN_HAMLET_H
 
@@ -13,7 +14,8 @@ void hamlet_aim(const struct town *town, struct dice *dice, struct call *call);
 
 /* Writes its checkpoint after some frames. */
 void hamlet_save(const char *path, int frames);
-/* Loads a file that may be damaged. It must be refused with no harm done, or give a world that works. */
+/* Loads a file that may be damaged. It must be refused with no harm done, or give a world that
+ * works. */
 weft_status hamlet_try_loading(const char *path, uint32_t ranks, size_t memory_cap);
 
 #endif

@@ -380,6 +380,7 @@ static const struct recipe measures[] = {
     {"count units", count_units, 0, 0, {T(READ, MIND), T(REDUCE, TOTAL)}},
     {"count pairs", count_pairs, PAIRS, 0, {T(PAIRS, CLOSE), T(REDUCE, TOTAL)}},
 };
+
 /* clang-format on */
 
 static weft_system_desc describe(struct town *town, const struct recipe *recipe) {

@@ -11,8 +11,6 @@ enum { TOUCH = PARTS, CLOSE, SIGHT, COUNTS, HAZE, LETTER, ALARM, TOTAL, WARMTH, 
 
 #define TOWN_POSITION "TownSpot" /* its modules' names begin with this */
 
-
-
 typedef uint64_t Step;
 WEFT_DECLARE_LIST(Trail, Step);
 
@@ -87,6 +85,7 @@ static inline int64_t whole_at(const struct town *town, const void *reals, size_
     const double real = real_at(town, reals, index);
     return real > -1e15 && real < 1e15 ? (int64_t)real : 0;
 }
+
 static inline void set_real(const struct town *town, void *reals, size_t index, double real) {
     if (town->plan->narrow)
         ((float *)reals)[index] = (float)real;
