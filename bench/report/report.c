@@ -82,7 +82,7 @@ void report_simulations(const struct page *page, const struct run *run) {
         else
             table_add_all(&table, "||");
     }
-    table_finish(&table, page, "Whole simulations",
+    table_finish(&table, page, "Beside flat C",
                  "The time of a frame, and how many times as fast Weft is. Under 1x, flat C wins.");
 }
 
@@ -113,7 +113,7 @@ void report_peers(const struct page *page, const struct run *run) {
         for (size_t i = 0; i < COUNT_OF(peers); i++) add_lead(&table, outcome, weft, peers[i]);
         table_add_times(&table, weft->unevenness);
     }
-    table_finish(&table, page, "Beside the peers",
+    table_finish(&table, page, "Beside other ECS libraries",
                  "Weft's time a frame, and how many times as fast that is as each peer, on the\n"
                  "threads that suit the peer best and are no more than Weft's. Under 1x, it wins.");
 }

@@ -131,6 +131,8 @@ static void fetch_small_span(const struct pass *pass, const struct span *span) {
 static void run_spans(const struct pass *pass, struct cursor *cursor, size_t slice,
                       size_t end_slice) {
     const struct span *last = pass->spans.items + pass->spans.count;
+    const struct store *store = cursor->context.contexts->store;
+    const bool timed = store_is_shared(store); /* for balancing */
     for (const struct span *span =
              pass->spans.items + search_runs(&pass->spans, first_slice, slice);
          span < last && span->first_slice < end_slice; span++) {
@@ -140,10 +142,14 @@ static void run_spans(const struct pass *pass, struct cursor *cursor, size_t sli
             min_size((end_slice - span->first_slice) << span->slice_shift, span->rows);
         cursor->context.table = span->table;
         if (span + 1 < last) fetch_small_span(pass, span + 1);
+        const uint64_t began = timed ? weft__clock_now() : 0;
         if (span->even && !cursor->job_context->timeline)
             run_even_span(pass, span, cursor, begin, end);
         else
             run_uneven_span(pass, span, cursor, begin, end);
+        if (timed)
+            atomic_add_64(&store->regions->all[span->table->region].nanoseconds,
+                          weft__clock_now() - began);
     }
 }
 
@@ -152,6 +158,14 @@ static void run_without_units(struct system *system, struct cursor *cursor) {
 
     call(cursor, system, 0, 0);
     if (cursor->job_context->timeline) trace_system(cursor, system);
+}
+
+void weft__pass_fetch_start(const struct pass *pass) {
+    const struct system *system = pass->members[0];
+    const void *const needed[] = {&system->callback,    &system->callback.uses, &system->desc.run,
+                                  &system->family,      &system->due,           pass->spans.items,
+                                  pass->bindings.items, pass->accesses.items};
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) FETCH(needed[i]);
 }
 
 void weft__pass_run(const struct pass *pass, const struct job_context *job_context,
@@ -193,4 +207,10 @@ weft_chunk weft__pass_chunk(const struct pass *pass, const struct span *span,
     context->table = span->table;
     point_at(&chunk, span, rows_at(span, row, count));
     return chunk;
+}
+
+void weft__pass_fetch(const struct pass *pass, const struct span *span, size_t row, size_t count) {
+    const struct binding *binding = &pass->bindings.items[span->first_binding];
+    fetch(pass->accesses.items + binding->first_access, binding->fetches,
+          rows_at(span, row, count));
 }

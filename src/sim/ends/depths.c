@@ -67,11 +67,14 @@ static bool sort_by_depth(const struct survey *survey, const struct pass *pass, 
             linked->occupied.items[i].first;
     memset(order->depths.items, 0, order->depths.count * sizeof(uint32_t));
     size_t deepest = 0, index = 0;
-    for (const struct span *span = pass->spans.items; span < array_end(&pass->spans); span++)
+    uint32_t top = 0; /* the level of the region's roots */
+    for (const struct span *span = pass->spans.items; span < array_end(&pass->spans); span++) {
+        if (index && span->table->region != span[-1].table->region) top = (uint32_t)deepest + 1;
         for (size_t row = 0; row < span->rows; row++, index++) {
-            order->rows.items[index] = depth_of(survey, span->table, row);
+            order->rows.items[index] = top + depth_of(survey, span->table, row);
             deepest = max_size(deepest, order->rows.items[index]);
         }
+    }
     if (!weft__bucket_sort_reserve(heap, &order->sort, rows, deepest + 1)) return false;
     memcpy(order->sort.keys.items, order->rows.items, rows * sizeof(uint32_t));
     weft__bucket_sort_run(survey->store->workers, &order->sort);
@@ -143,6 +146,18 @@ bool weft__depths_update(struct depth_order *order, const struct system *system,
     return true;
 }
 
+void weft__depths_count_regions(const struct depth_order *order, struct system *system,
+                                const struct pass *pass) {
+    struct callback *callback = &system->callback;
+    const uint32_t first = system->family->families->store->regions->first;
+    memset(callback->regions.items, 0, callback->regions.count * sizeof *callback->regions.items);
+    for (size_t i = 0; i < order->chunks.count; i++)
+        callback->regions
+            .items[pass->spans.items[order->chunks.items[i].span].table->region - first + 1]
+            .first++;
+    sum_region_chunks(callback);
+}
+
 /* Between a column's cells at some rows of a block, and an array of them. */
 struct transfer {
     char *column, *copies;
@@ -205,12 +220,24 @@ static void run_on_copies(const struct system *system, weft_chunk *chunk, const 
                            columns[i].size, true);
 }
 
+/* A depth's rows come in short runs, which the hardware cannot foresee. */
+static void fetch_chunk(const struct depth_order *order, const struct pass *pass, size_t index) {
+    const struct depth_chunk cut = order->chunks.items[index];
+    const uint32_t *rows = order->rows.items + cut.first;
+    for (size_t first = 0, end = 1; first < cut.count; first = end++) {
+        if (rows[cut.count - 1] - rows[first] == cut.count - 1 - first) end = cut.count;
+        while (end < cut.count && rows[end] == rows[end - 1] + 1) end++;
+        weft__pass_fetch(pass, &pass->spans.items[cut.span], rows[first], end - first);
+    }
+}
+
 void weft__depths_run_chunk(const struct depth_order *order, const struct pass *pass,
                             const struct job_context *job_context, size_t index) {
     const struct system *system = pass->members[0];
     const struct depth_chunk cut = order->chunks.items[index];
     const struct span *span = &pass->spans.items[cut.span];
     const uint32_t *rows = order->rows.items + cut.first;
+    if (index + 1 < order->chunks.count) fetch_chunk(order, pass, index + 1);
     struct journal *journal = NULL;
     struct chunk_context context = context_at(system, job_context, job_context->thread, index);
     context.journal = &journal;
