@@ -67,6 +67,7 @@ static inline bool contexts_frame_has_begun(const struct thread_contexts *contex
                                             uint64_t frame) {
     return frame < now || (frame == now && contexts->in_frame);
 }
+
 static inline void thread_end_callback(struct thread_context *thread) {
     if (!UNLIKELY(thread->scratch.current)) return;
     weft__arena_rewind(&thread->scratch);

@@ -39,6 +39,7 @@ struct appointment {
     uint64_t frame;
     const weft_module *type;
 };
+
 enum {
     SEGMENT_COMMANDS = 1024,
     COMMAND_LOOKAHEAD = 1024 /* bytes to prefetch ahead, since commands lie mostly in order */
@@ -108,6 +109,7 @@ static ALWAYS_INLINE weft_value value_in_row(weft_value column, size_t row) {
     if (row && column.data) column.data = (const char *)column.data + row * column.module->size;
     return column;
 }
+
 static inline const void *command_argument(const struct command *command) {
     return command->values[command->count].data;
 }

@@ -14,6 +14,7 @@ bool weft__sections_arrange(const weft_world *world);
 static inline bool section_has_part(const struct section *section, struct world_part part) {
     return section->regional || part.kind != REGION_PART;
 }
+
 /* Points the reader at the start of weft__sections[index], and sets its `left`. */
 typedef void open_function(struct reader *reader, size_t index);
 

@@ -56,6 +56,7 @@ struct dying_child {
     size_t parent;   /* 1 + its index, if it is one of these too */
     size_t children; /* that are among these, and not yet in order */
 };
+
 struct links {
     struct families *families;
     struct thread_contexts *contexts;

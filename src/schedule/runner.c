@@ -276,7 +276,7 @@ static struct placing placing_before(const struct system *system) {
 }
 
 static weft_status run_once(struct runner *runner, const weft_system_desc *desc,
-                            const weft_module *measured) {
+                            const weft_module *measured, bool only_looks) {
     struct system *system = &runner->once;
     system->driver = NULL;
     system->callback.measured = measured;
@@ -295,20 +295,25 @@ static weft_status run_once(struct runner *runner, const weft_system_desc *desc,
     struct task *task = runner->once_plan.tasks.items;
     const struct task_range tasks = {task, task + 1, 0, 1};
     if (settle_regions(runner, placing_before(system)) != WEFT_OK) return weft_last_status();
-    return (measured ? run_tasks : run_phase)(runner, &runner->once_plan, &tasks, &runner->now);
+    return (only_looks ? run_tasks : run_phase)(runner, &runner->once_plan, &tasks, &runner->now);
 }
 
 weft_status weft__runner_run_once(struct runner *runner, const weft_system_desc *desc,
                                   const weft_module *measured, void *total) {
     weft_status status = enter_run(runner);
     if (status != WEFT_OK) return status;
-    status = run_once(runner, desc, measured);
+    status = run_once(runner, desc, measured, measured != NULL);
     if (status == WEFT_OK && measured) {
         const struct callback *callback = &runner->once.callback;
         const struct use *use = uses_find(&callback->uses, measured, REDUCES);
         memcpy(total, callback->shares[use - callback->uses.items].bytes, measured->size);
     }
     return leave_run(runner, status);
+}
+
+weft_status weft__runner_look(struct runner *runner, const weft_system_desc *desc) {
+    const weft_status status = enter_run(runner);
+    return status == WEFT_OK ? leave_run(runner, run_once(runner, desc, NULL, true)) : status;
 }
 
 void weft__runner_set_time(struct runner *runner, uint64_t frame, double dt) {

@@ -41,6 +41,8 @@ weft_status weft__runner_run_group(struct runner *runner, struct group *group, d
 /* If a module is `measured`, its total goes to `total`. */
 weft_status weft__runner_run_once(struct runner *runner, const weft_system_desc *desc,
                                   const weft_module *measured, void *total);
+/* The same for a system that only reads its rows. No unit then moves to another region. */
+weft_status weft__runner_look(struct runner *runner, const weft_system_desc *desc);
 weft_status weft__runner_step(struct runner *runner);
 /* So that no system meets a link whose end is not alive, whatever has been written. With regions it
  * also moves the units that are `wanted` to where they belong. */

@@ -94,6 +94,7 @@ struct expected_ids {
     size_t hashed;
     bool swept;
 };
+
 bool weft__directory_expect(struct heap *heap, struct directory *directory,
                             struct expected_ids *expected, weft_unit unit);
 bool weft__directory_reserve_expected(struct heap *heap, struct directory *directory,

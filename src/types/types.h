@@ -10,6 +10,7 @@ struct watch_slot {
     const weft_module *column;
     bool taken; /* false: its system has gone, and the next may have it */
 };
+
 struct type {
     const weft_module *module;
     uint32_t index;   /* in the order in which the world met them, so no result may depend on it */

@@ -17,6 +17,15 @@ uint64_t weft__world_digest(const weft_world *world, const weft_value *values, s
 
 weft_unit weft__spawn_together(weft_world *world, size_t copies, const weft_value *values,
                                size_t count, const char *name);
+/* It gives the values, which own nothing, of the `index`-th new unit that this rank holds. */
+struct row_source {
+    void (*values)(const void *context, size_t index, weft_value *values);
+    const void *context;
+};
+
+/* `modules` have no data, and are at most WEFT_MAX_TERMS. It sets `*first` once the units stand. */
+weft_status weft__spawn_rows_together(weft_world *world, size_t copies, const weft_value *modules,
+                                      size_t count, struct row_source source, weft_unit *first);
 weft_unit weft__clone_together(weft_world *world, weft_unit original, size_t copies);
 /* The unit's holder makes the ordinary call. */
 typedef weft_status change_function(weft_world *world, weft_unit unit, weft_value value);
@@ -37,6 +46,7 @@ struct unit_facts {
     bool alive, has_module;
     const struct state *state;
 };
+
 struct unit_facts weft__ask_holder(const weft_world *world, const char *call, weft_unit unit,
                                    const weft_module *module);
 size_t weft__ask_modules(const weft_world *world, weft_unit unit, const weft_module **out,

@@ -106,9 +106,11 @@ static inline weft_status world_agree(const weft_world *world, weft_status statu
 static inline uint64_t name_key(const char *name) {
     return name ? weft__map_text_key(name) : 0;
 }
+
 static inline uint64_t module_name_key(const weft_module *module) {
     return name_key(module ? module->name : NULL);
 }
+
 /* Logs a NULL argument. */
 #define world_null(world, what) world_result(world, error_null(__func__, what))
 

@@ -35,6 +35,7 @@ struct grid_contents {
 struct cover {
     double low[AXES], high[AXES], period[AXES];
 };
+
 struct grid {
     const weft_world *world;
     struct store *store;

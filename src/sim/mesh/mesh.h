@@ -47,9 +47,11 @@ enum { BANDS = 32 }; /* see deposits.h */
 static inline unsigned band_shift(const struct mesh *mesh) {
     return log2_ceil(divide_up(mesh->node_count, BANDS));
 }
+
 static inline unsigned block_shift(const struct mesh *mesh) {
     return (unsigned)min_size(band_shift(mesh), 4);
 }
+
 static inline size_t block_count(const struct mesh *mesh) {
     return divide_up(mesh->node_count, (size_t)1 << block_shift(mesh));
 }

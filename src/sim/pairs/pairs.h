@@ -173,6 +173,7 @@ struct membership_summary {
     double reach;      /* of a typical pair */
     double largest[2]; /* radii */
 };
+
 /* For a list that is about to be anchored. The skin follows from how the `old` one fared. */
 weft_status weft__list_terms_choose(const struct pairs *pairs, struct list_terms old, bool outrun,
                                     struct membership_summary members, struct list_terms *terms);
@@ -215,6 +216,7 @@ struct list_run {
     struct pair_list *const *lists;
     size_t count;
 };
+
 /* On lists that are ready. `*writes` is whether it is known to change anything, and then also
  * whether it did. False: no memory, and nothing has run. */
 bool weft__pairs_run_tiles(const struct list_run *lists, bool *writes);

@@ -35,6 +35,7 @@ bool weft__queues_arrange(weft_world *world);
 struct message_range {
     size_t first, count;
 };
+
 /* Those that a writer is to write. Unless that is all, the queue must be arranged. */
 struct message_range weft__queue_part(const struct store *store, struct queue queue,
                                       const struct writer *writer);

@@ -17,7 +17,9 @@ struct spawning {
     weft_unit first, end;
     uint32_t region; /* that of the position which all are given. NO_REGION: they are dealt out */
     ARRAY(struct new_run) runs;
-    size_t filled; /* values, row by row, that own what they hold */
+    struct row_source source; /* if the rows have values of their own */
+    size_t written;           /* of its rows */
+    size_t filled;            /* values, row by row, that own what they hold */
 };
 
 static weft_status choose_region(const weft_world *world, struct spawning *spawning) {
@@ -42,13 +44,16 @@ static weft_status add_run(struct spawning *spawning, const struct table *plain,
         !array_make_room(store->heap, &spawning->runs) ||
         store_reserve_rows(store, table, table->count + (end - first)) != WEFT_OK)
         return weft_last_status();
+    const struct row_source *source = &spawning->source;
     const struct new_run run = {table, table->count, end - first, first};
     weft__table_set_count(table, table->count + run.count);
     array_push(&spawning->runs, run);
     for (size_t i = 0; i < run.count; i++) {
         row_begin(table, table_row(table, run.first_row + i), first + i);
-        row_write(table, table_row(table, run.first_row + i), spawning->values,
-                  spawning->value_count);
+        weft_value own[WEFT_MAX_TERMS];
+        if (source->values) source->values(source->context, spawning->written++, own);
+        row_write(table, table_row(table, run.first_row + i),
+                  source->values ? own : spawning->values, spawning->value_count);
     }
     return WEFT_OK;
 }
@@ -171,25 +176,44 @@ static weft_status make_units(weft_world *world, struct spawning *spawning,
     return world_result(world, status);
 }
 
+/* Sets `*first` if the units stand. */
+static weft_status spawn(weft_world *world, struct spawning *spawning, const struct table *plain,
+                         const char *name, weft_unit *first) {
+    world_announce(
+        world, "weft_spawn",
+        mix64(spawning->end - spawning->first) + name_key(name) +
+            weft__world_digest(world, spawning->values, plain ? spawning->value_count : 0));
+    weft_status status = make_units(world, spawning, plain, name);
+    const bool made = status == WEFT_OK;
+    if (made) *first = spawning->first;
+    if (made) weft__routing_recount(&world->routing);
+    for (const struct new_run *run = spawning->runs.items; made && run < array_end(&spawning->runs);
+         run++)
+        world_notify(world, ENTERING,
+                     (struct row_move){NULL, run->table, run->first_row, run->count});
+    array_free(&world->heap, &spawning->runs);
+
+    status = world_conclude(world, made ? world_settle(world, NULL) : status);
+    store_collect_lists(&world->store);
+    return status;
+}
+
 weft_unit weft__spawn_together(weft_world *world, size_t copies, const weft_value *values,
                                size_t count, const char *name) {
     struct store *store = &world->store;
     struct spawning spawning = {store, values ? values : &(weft_value){0}, count, store->next_unit,
                                 .end = store->next_unit + copies};
     const struct table *plain = weft__store_table(store, values, count);
-    world_announce(world, "weft_spawn",
-                   mix64(copies) + name_key(name) +
-                       weft__world_digest(world, values, plain ? count : 0));
-    weft_status status = make_units(world, &spawning, plain, name);
-    const bool made = status == WEFT_OK;
-    if (made) weft__routing_recount(&world->routing);
-    for (const struct new_run *run = spawning.runs.items; made && run < array_end(&spawning.runs);
-         run++)
-        world_notify(world, ENTERING,
-                     (struct row_move){NULL, run->table, run->first_row, run->count});
-    array_free(&world->heap, &spawning.runs);
+    weft_unit first = WEFT_NO_UNIT;
+    const weft_status status = spawn(world, &spawning, plain, name, &first);
+    return status == WEFT_OK || (first && plain->owning) ? first : WEFT_NO_UNIT;
+}
 
-    status = world_conclude(world, made ? world_settle(world, NULL) : status);
-    store_collect_lists(store);
-    return status == WEFT_OK || (made && plain->owning) ? spawning.first : WEFT_NO_UNIT;
+weft_status weft__spawn_rows_together(weft_world *world, size_t copies, const weft_value *modules,
+                                      size_t count, struct row_source source, weft_unit *first) {
+    struct store *store = &world->store;
+    struct spawning spawning = {
+        store,           modules, count, store->next_unit, .end = store->next_unit + copies,
+        .source = source};
+    return spawn(world, &spawning, weft__store_table(store, modules, count), NULL, first);
 }

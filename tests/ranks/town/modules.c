@@ -194,9 +194,3 @@ uint64_t person_digest(const struct person *person) {
             digest = fold(digest + part, person->values[part][i]);
     return digest;
 }
-__attribute__((weak)) weft_status weft_fetch(weft_world *w, weft_unit u, const weft_module *m,
-                                             void *o) { /*SHIM*/
-    memcpy(o, weft_peek_raw(w, u, m), m->size);
-    if (m->copy) m->copy(o, o);
-    return WEFT_OK;
-}
