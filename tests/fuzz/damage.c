@@ -104,8 +104,7 @@ int main(int argc, char **argv) {
     damage_bytes(&checkpoint, 1);
     hamlet_save("damage.tmp", 2);
     read_checkpoint(&checkpoint, "damage.tmp");
-    damage_bytes(&checkpoint, getenv("STRIDE") ? atoi(getenv("STRIDE")) : 41);
-    if (getenv("STRIDE")) return 0; /*TEMP*/
+    damage_bytes(&checkpoint, 41);
     make_checkpoint(&checkpoint, "damage.tmp", &lattice_script, 10, SCRIPT_FULL);
     remove("damage.tmp");
     damage_bytes(&checkpoint, 1);

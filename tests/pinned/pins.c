@@ -18,8 +18,8 @@ const struct pin pins[] = {
     {"interactions", build_interactions, UINT64_C(0x1255a9e1276ea84f)},
     {"flatland", build_flatland, UINT64_C(0x1559aacb73a265e2)},
     {"numbers", build_numbers, UINT64_C(0xb54c01211842168e)},
-    {"regions", build_regions, UINT64_C(0)},
-    {"interactions in regions", build_interactions_in_regions, UINT64_C(0)},
+    {"regions", build_regions, UINT64_C(0x0783fc57eb2c30f2)},
+    {"interactions in regions", build_interactions_in_regions, UINT64_C(0x6da9f1a937b1002c)},
     {0},
 };
 

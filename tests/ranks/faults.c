@@ -163,12 +163,17 @@ static bool fail_one(struct rig *rig, const struct step *step, size_t spared, ui
     say_where(rig, step - steps, spared, victim);
     start_again(rig);
     weft_world *world = rig->town.world;
-    weft_status status = with_shortage(rig, step->function, spared, victim, &reached);
+    const weft_status status = with_shortage(rig, step->function, spared, victim, &reached);
+    /* A call that has taken a value leaves its observers' failure to the log. */
+    const bool is_whole =
+        status == WEFT_OK && !(step->may_change && count_of(&rig->town.complaints));
+    rank_check_same(rig->town.rank, is_whole, "whether a failure was logged");
     if (status != WEFT_OK && !step->may_change) {
         CHECK(weft_world_hash(world) == hashes[0], "the failed call changed the world");
-        CHECK_OK(status = step->function(rig));
+        CHECK_OK(step->function(rig));
     }
-    CHECK(status != WEFT_OK || weft_world_hash(world) == hashes[1], "it has another result");
+    CHECK((step->may_change && !is_whole) || weft_world_hash(world) == hashes[1],
+          "it has another result");
     check_world(rig);
     CHECK_OK(town_call(&rig->town, &(struct call){.verb = STEP}));
     check_world(rig);

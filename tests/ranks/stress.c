@@ -267,13 +267,12 @@ static void run_rank(struct rank *rank) {
 }
 
 static void stress(uint64_t seed) {
-    struct plan plan = plan_make(seed);
-    if (getenv("FEATURES")) plan.features &= (unsigned)atoi(getenv("FEATURES")); /*TEMP*/
-    if (getenv("NOREGIONS")) memset(plan.regions, 0, sizeof plan.regions);       /*TEMP*/
+    const struct plan plan = plan_make(seed);
+
     struct run run = {.plan = &plan, .turns = checked_calloc(plan.turns, sizeof *run.turns)};
     files_begin();
     for (run.way = ways; run.way < ways + COUNT_OF(ways); run.way++) {
-        if (getenv("NOREGIONS") && run.way->ranks > 1) break; /*TEMP*/
+
         on_ranks(run.way->ranks, run_rank, &run);
         CHECK(count_of(&town_notes) == 0, "%td notes were never destroyed",
               (ptrdiff_t)count_of(&town_notes));

@@ -157,11 +157,14 @@ static void a_warm_frame_allocates_nothing(struct rank *rank) {
     desc.name = "bonds";
     desc.node.terms[0] = (weft_term)WEFT_LINKS(Bond);
     CHECK_OK(weft_system_add(world, &desc));
-    for (int frame = 0; frame < 3 * PERIOD; frame++) CHECK_OK(weft_step(world));
-    const size_t requests = count_of(&ledger.requests);
-    for (int frame = 0; frame < PERIOD; frame++) CHECK_OK(weft_step(world));
-    CHECK(count_of(&ledger.requests) == requests, "%zu allocations",
-          count_of(&ledger.requests) - requests);
+    /* Balancing follows the clock, and may allocate. So one whole period without any will do. */
+    uint64_t allocations = 1;
+    for (int period = 0; allocations && period < 16; period++) {
+        const size_t before = count_of(&ledger.requests);
+        for (int frame = 0; frame < PERIOD; frame++) CHECK_OK(weft_step(world));
+        allocations = rank_sum(rank, count_of(&ledger.requests) - before);
+    }
+    CHECK(allocations == 0, "there are still %" PRIu64 " allocations in a period", allocations);
     weft_world_destroy(world);
 }
 

@@ -122,9 +122,9 @@ static void writing_a_resource(struct rank *rank) {
     CHECK(weft_observer_add(weft_family_get(world, NULL),
                             &(weft_observer_desc){.entered = write_value}),
           "%s", weft_last_error());
-    const weft_unit unit = put(world, 25, 25, 0);
+    CHECK(!weft_spawn(world, WEFT_VALUE(Position, {{25, 25}})), "the observer has not failed");
     check_failure(rank, weft_last_status(), WEFT_INVALID, "Value");
-    CHECK(weft_alive(world, unit) && weft_resource(world, Value)->number == 1,
+    CHECK(weft_alive(world, 1) && weft_resource(world, Value)->number == 1,
           "the observer wrote it");
     finish(rank, world);
 }
@@ -146,7 +146,7 @@ static void a_module_that_is_not_known(struct rank *rank) {
     put(world, 25, 25, 0);
     for (int way = 0; way < 4; way++)
         check_failure(rank, weft_run(world, SYSTEM(name_a_novelty, &way, WEFT_READS(Value))),
-                      WEFT_INVALID, "weft_world_learn");
+                      WEFT_NOT_FOUND, "weft_world_learn");
     CHECK_OK(weft_world_learn(world, WEFT_TYPE(Novelty)));
     for (int way = 0; way < 4; way++)
         CHECK_OK(weft_run(world, SYSTEM(name_a_novelty, &way, WEFT_READS(Value))));

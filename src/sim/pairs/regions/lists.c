@@ -38,6 +38,7 @@ void weft__regional_pairs_trim(struct pairs *pairs) {
     struct heap *heap = pairs->store->heap;
     struct regional_pairs *regional = pairs->regional;
     if (!regional) return;
+    regional->kept.version = 0; /* the tables get new indices */
     weft__regional_lists_drop(pairs, &regional->trial, true);
     array_free(heap, &regional->guests);
     weft__bucket_sort_free(heap, &regional->by_key);
