@@ -40,6 +40,7 @@ struct ranks {
     uint64_t purpose;    /* what the public call is, which must be the same on all ranks */
     uint32_t precedence; /* of this rank's next failure: the least is the one that all report */
     weft_status failure; /* on which all have agreed */
+    uint32_t culprit;    /* the rank whose failure that is */
     bool parted;         /* they have made different calls, so the failure is for good */
     char message[ERROR_CAPACITY];
 

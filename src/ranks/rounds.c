@@ -49,6 +49,7 @@ static char *give_no_room(void *context, uint32_t from, size_t size) {
 }
 
 static void learn_failure(struct ranks *ranks, uint32_t from, weft_status status) {
+    ranks->culprit = from;
     if (from == ranks->own) keep_last_error(ranks, status);
     weft__ranks_broadcast(ranks, from, &ranks->failure, sizeof ranks->failure);
     weft__ranks_broadcast(ranks, from, ranks->message, sizeof ranks->message);
@@ -92,8 +93,16 @@ weft_status weft__ranks_agree(struct ranks *ranks, weft_status status, const cha
     return end_round(ranks, status, name, give_no_room, tally);
 }
 
+/* On their way out of the call, the ranks may have added to the message, or failed again. */
+static weft_status retell_failure(struct ranks *ranks, weft_status status) {
+    if (ranks->culprit == ranks->own) keep_last_error(ranks, status);
+    weft__ranks_broadcast(ranks, ranks->culprit, ranks->message, sizeof ranks->message);
+    return agreed_failure(ranks);
+}
+
 weft_status weft__ranks_conclude(struct ranks *ranks, weft_status status, struct tally *tally) {
     status = weft__ranks_agree(ranks, status, "conclude", tally);
+    if (status != WEFT_OK && ranks_are_many(ranks) && !ranks->parted) status = retell_failure(ranks, status);
     forget_outgoing(ranks);
     ranks->purpose = ranks->precedence = 0;
     if (!ranks->parted) ranks->failure = WEFT_OK;

@@ -268,11 +268,9 @@ static void run_rank(struct rank *rank) {
 
 static void stress(uint64_t seed) {
     const struct plan plan = plan_make(seed);
-
     struct run run = {.plan = &plan, .turns = checked_calloc(plan.turns, sizeof *run.turns)};
     files_begin();
     for (run.way = ways; run.way < ways + COUNT_OF(ways); run.way++) {
-
         on_ranks(run.way->ranks, run_rank, &run);
         CHECK(count_of(&town_notes) == 0, "%td notes were never destroyed",
               (ptrdiff_t)count_of(&town_notes));
