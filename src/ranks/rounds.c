@@ -102,7 +102,8 @@ static weft_status retell_failure(struct ranks *ranks, weft_status status) {
 
 weft_status weft__ranks_conclude(struct ranks *ranks, weft_status status, struct tally *tally) {
     status = weft__ranks_agree(ranks, status, "conclude", tally);
-    if (status != WEFT_OK && ranks_are_many(ranks) && !ranks->parted) status = retell_failure(ranks, status);
+    if (status != WEFT_OK && ranks_are_many(ranks) && !ranks->parted)
+        status = retell_failure(ranks, status);
     forget_outgoing(ranks);
     ranks->purpose = ranks->precedence = 0;
     if (!ranks->parted) ranks->failure = WEFT_OK;

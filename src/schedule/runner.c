@@ -349,12 +349,18 @@ static void end_frame(struct runner *runner) {
 
 /* Timed messages are delivered with no sync point, so the round also counts those that are
  * unmatched. */
+static void keep_higher_id(void *context, void *earlier, const void *later) {
+    (void)context;
+    *(weft_unit *)earlier = max_size(*(weft_unit *)earlier, *(const weft_unit *)later);
+}
+
 weft_status weft__runner_conclude(const struct runner *runner, weft_status status) {
-    const uint64_t unmatched = runner->systems->mail->unmatched;
-    struct tally all = {.sums = {unmatched}};
-    const weft_status agreed = weft__ranks_conclude(store_of(runner)->ranks, status, &all);
-    if (agreed == WEFT_OK)
-        runner->sync_point->routing->elsewhere.unmatched = all.sums[0] - unmatched;
+    struct store *store = store_of(runner);
+    const weft_status agreed = weft__ranks_conclude(store->ranks, status, NULL);
+    /* A rank with no memory may have missed a spawn that all should have counted. */
+    if (agreed != WEFT_OK && !store->ranks->parted)
+        weft__ranks_fold(store->ranks, &store->next_unit, &(weft_unit){0}, sizeof(weft_unit),
+                         keep_higher_id, NULL);
     return agreed == WEFT_OK || status != WEFT_OK ? agreed : report(runner);
 }
 

@@ -152,8 +152,7 @@ static void check_world(struct rig *rig) {
     town_walk(town, add_to_census, &census);
     CHECK(rank_sum(town->rank, census) == weft_world_stats(town->world).units,
           "units are lost or doubled");
-    rank_check_same(town->rank, *(uint64_t *)weft_resource_raw(town->world, town->modules[TOTAL]),
-                    "a total");
+    rank_check_same(town->rank, weft_world_hash(town->world), "the hash");
 }
 
 /* False if the call makes too few allocations for that one to fail. */
