@@ -35,7 +35,7 @@ static void admit(struct model *model, struct person person, weft_unit id) {
     struct citizen *citizen = &model->citizens.items[place];
     memmove(citizen + 1, citizen, (model->citizens.count - 1 - place) * sizeof *citizen);
     person.id = id;
-    *citizen = (struct citizen){.person = person, .changed = true};
+    *citizen = (struct citizen){.person = person, .changed = true, .adopted = true};
 }
 
 static weft_unit id_of_birth(const struct model *model, uint64_t number) {
@@ -98,6 +98,7 @@ static void conclude(struct model *model) {
     size_t kept = 0;
     EACH(struct citizen, citizen, model->citizens) {
         observe(model, citizen);
+        citizen->adopted = false;
         if (!citizen->dead) model->citizens.items[kept++] = *citizen;
     }
     model->citizens.count = kept;
@@ -123,6 +124,7 @@ static weft_status give(struct model *model, struct citizen *citizen, const stru
     person->has[call->part] = true;
     memcpy(person->values[call->part], given.values[call->part], sizeof *given.values);
     citizen->changed |= call->part == GAUGE;
+    citizen->adopted |= call->part == PARENT;
     return WEFT_OK;
 }
 
@@ -178,14 +180,14 @@ void model_command(struct model *model, const struct call *command) {
         alter(model, command);
 }
 
-/* One that died at once is nowhere to be found, and any id will do. */
-static weft_unit id_of_copy(const struct model *model, const struct person *original,
-                            weft_unit parent) {
+/* One that died at once is nowhere to be found, and any id will do. WEFT_NO_UNIT: it is left out. */
+static weft_unit id_of_copy(const struct model *model, const struct citizen *child, weft_unit parent) {
+    const struct person *original = &child->person;
     EACH(const struct person, person, model->found)
         if (person->values[PARENT][0] == parent &&
             person->values[SELF][0] == original->values[SELF][0])
             return person->id;
-    return fold(parent, original->id) | UINT64_C(1) << 63;
+    return child->adopted ? WEFT_NO_UNIT : fold(parent, original->id) | UINT64_C(1) << 63;
 }
 
 void model_clone(struct model *model, weft_unit original, uint64_t number, size_t index) {
@@ -201,8 +203,8 @@ void model_clone(struct model *model, weft_unit original, uint64_t number, size_
         EACH(const struct citizen, child, model->citizens) {
             if (child->dead || child->person.values[PARENT][0] != tree.items[i].original.id)
                 continue;
-            const weft_unit copy = id_of_copy(model, &child->person, tree.items[i].copy);
-            APPEND(tree, (struct twins){child->person, copy});
+            const weft_unit copy = id_of_copy(model, child, tree.items[i].copy);
+            if (copy) APPEND(tree, (struct twins){child->person, copy});
         }
     EACH(const struct twins, twins, tree) {
         struct person copy = twins->original;

@@ -26,6 +26,7 @@ struct citizen {
     bool dead;    /* and not yet swept away */
     bool changed; /* its gauge has, since the watch */
     bool was_shy; /* as far as the observer knows */
+    bool adopted; /* it has its parent since the last sync point, so it may be in another region */
 };
 
 struct mail {
