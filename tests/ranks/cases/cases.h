@@ -59,6 +59,8 @@ enum { EDGE = 40 };
 
 /* A square of that edge which wraps, with `cuts` regions on each axis. */
 weft_space square(double edge, unsigned cuts);
+/* A log. */
+void keep_quiet(weft_status status, const char *message, void *context);
 /* It has one thread, logs nothing, and has met the modules above. `ledger` may be NULL. */
 weft_world *world_in(struct rank *rank, weft_space space, struct ledger *ledger);
 

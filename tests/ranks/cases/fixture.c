@@ -45,7 +45,7 @@ weft_space square(double edge, unsigned cuts) {
                         .high = {edge, edge}, .wraps = {true, true}, .regions = {cuts, cuts}};
 }
 
-static void keep_quiet(weft_status status, const char *message, void *context) {
+void keep_quiet(weft_status status, const char *message, void *context) {
     (void)status, (void)message, (void)context;
 }
 

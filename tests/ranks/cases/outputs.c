@@ -216,6 +216,34 @@ static void outputs_without_memory(struct rank *rank) {
     ledger_check_empty(&ledger);
 }
 
+static void allow(struct ledger *ledger, size_t more) {
+    ledger->cap = count_of(&ledger->bytes) + more;
+}
+
+static void hold_no_more_than_a_share(struct rank *rank) {
+    enum { UNITS = 150000, BYTES = UNITS * 40 };
+    struct ledger ledger = {0};
+    weft_world *world = world_in(rank, square(EDGE, 4), &ledger);
+    put_many(world, UNITS);
+    CHECK_OK(weft_world_trim(world));
+    allow(&ledger, BYTES / 3);
+    CHECK_OK(weft_save(world, path_of("large").text));
+    CHECK_OK(weft_export(world, NULL, path_of("large.npy").text));
+    weft_world_destroy(world);
+
+    world = world_in(rank, square(EDGE, 4), &ledger);
+    allow(&ledger, BYTES * 2 / 3);
+    CHECK_OK(weft_load(world, path_of("large").text, NULL));
+    weft_world_destroy(world);
+    world = world_in(rank, square(EDGE, 4), &ledger);
+    CHECK_OK(weft_import(world, &imported, path_of("large.npy").text, NULL, NULL));
+    weft_world_destroy(world);
+}
+
+static void no_rank_holds_the_whole_world(void) {
+    on_ranks(8, hold_no_more_than_a_share, NULL);
+}
+
 static void scenes_need_one_rank(struct rank *rank) {
     weft_world *world = bonded(rank, 20, NULL), *other = world_in(rank, square(EDGE, 3), NULL);
     const struct path path = path_of("scene.json");
@@ -246,11 +274,8 @@ static void scenes_need_one_rank(struct rank *rank) {
 }
 
 const struct test_case outputs[] = {
-    ON_RANKS(exports_have_the_same_bytes),
-    ON_RANKS(an_import_keeps_a_share),
-    ON_RANKS(an_import_is_all_or_nothing),
-    ON_RANKS(pictures_have_the_same_pixels),
-    ON_RANKS(outputs_without_memory),
-    ON_RANKS(scenes_need_one_rank),
-    {0},
+    ON_RANKS(exports_have_the_same_bytes), ON_RANKS(an_import_keeps_a_share),
+    ON_RANKS(an_import_is_all_or_nothing), ON_RANKS(pictures_have_the_same_pixels),
+    ON_RANKS(outputs_without_memory),      ON_RANKS(scenes_need_one_rank),
+    WHOLE(no_rank_holds_the_whole_world),  {0},
 };

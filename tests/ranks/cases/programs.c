@@ -1,6 +1,7 @@
 /* What is the whole world's and what each rank's own, and what a rank pays. */
 #include "cases/cases.h"
 #include "pinned/pins.h"
+#include "pinned/scenes.h"
 
 #include <stdio.h>
 
@@ -180,6 +181,88 @@ static void pinned_hashes(struct rank *rank) {
     weft_pool_destroy(pool);
 }
 
+static void large_totals_and_much_mail(struct rank *rank) {
+    weft_world *world = four_regions(rank);
+    build_sums(world);
+    build_messages(world);
+    for (int frame = 0; frame < 2; frame++) CHECK_OK(weft_step(world));
+    same_everywhere(rank, weft_world_hash(world));
+    weft_world_destroy(world);
+}
+
+typedef Value Age;
+WEFT_DECLARE(Age);
+
+static void grow_older(weft_chunk *chunk) {
+    Age *age = weft_write(chunk, Age);
+    for (size_t i = 0; i < chunk->count; i++) age[i].number++;
+}
+
+WEFT_MODULE(Age, .fields = WEFT_FIELDS(WEFT_FIELD(Age, number)), .start = grow_older);
+
+static void give_an_age(weft_chunk *chunk) {
+    for (size_t i = 0; i < chunk->count; i++) {
+        const weft_unit child = weft_cmd_spawn(chunk, WEFT_DEFAULT(Age));
+        weft_cmd_set(chunk, chunk->units[i], WEFT_VALUE(Bond, {{chunk->units[i], child}}));
+    }
+}
+
+static void start_systems_and_observers_that_spawn(struct rank *rank) {
+    weft_world *world = four_regions(rank);
+    CHECK_OK(weft_world_learn(world, WEFT_TYPE(Age)));
+    put_many(world, 9);
+    weft_family *placed = weft_family_get(world, &(weft_node)WEFT_NODE(WEFT_WITH(Position)));
+    CHECK(weft_observer_add(placed, &(weft_observer_desc){.entered = give_an_age}), "%s",
+          weft_last_error());
+    const weft_unit last = put(world, 30, 30, 0);
+    for (int frame = 0; frame < 3; frame++) CHECK_OK(weft_step(world));
+    Bond bond;
+    CHECK_OK(weft_fetch(world, last, WEFT_TYPE(Bond), &bond));
+    CHECK(weft_world_stats(world).units == 20 &&
+              fetch_number(world, bond.ends[1], WEFT_TYPE(Age)) == 3,
+          "a birth or a run is missing");
+    same_everywhere(rank, weft_world_hash(world));
+    weft_world_destroy(world);
+}
+
+static void stop_on_the_last_rank(weft_world *world, void *context) {
+    (void)context;
+    if (weft_world_stats(world).frames == 3 &&
+        weft_world_rank(world) == weft_world_ranks(world) - 1)
+        weft_stop(world);
+}
+
+static void one_rank_stops_all(struct rank *rank) {
+    weft_world *world = four_regions(rank);
+    CHECK_OK(
+        weft_system_add(world, SYSTEM(add_values, NULL, WEFT_READS(Value), WEFT_REDUCES(Total))));
+    check_failure(rank, weft_play(world, &(weft_play_desc){.frames = 1}), WEFT_EMPTY, "");
+    put(world, 30, 30, 0);
+    CHECK_OK(weft_play(
+        world,
+        &(weft_play_desc){.frames = 50, .speed = 100, .after_frame = stop_on_the_last_rank}));
+    CHECK(weft_world_stats(world).frames == 3, "it has run %" PRIu64 " frames",
+          weft_world_stats(world).frames);
+    weft_world_destroy(world);
+}
+
+static void a_frame_sends_only_the_borders(struct rank *rank) {
+    enum { UNITS = 10000 };
+    weft_world *world = four_regions(rank);
+    put_many(world, UNITS);
+    CHECK_OK(weft_pairs_add(
+        world, &(weft_pairs_desc){.pairs = WEFT_TYPE(Near), .range = 0.2, .skin = 0.1}));
+    CHECK_OK(weft_system_add(world, SYSTEM(add_to_ends, NULL, WEFT_PAIRS(Near),
+                                           WEFT_READS_ENDS(Value), WEFT_ADDS_TO_ENDS(Total))));
+    CHECK_OK(weft_step(world));
+    const uint64_t before = rank->bytes_sent;
+    CHECK_OK(weft_step(world));
+    const uint64_t sent = rank_sum(rank, rank->bytes_sent - before);
+    CHECK(sent < UINT64_C(4) * UNITS && (sent > 0) == (rank->count > 1),
+          "%" PRIu64 " bytes are sent", sent);
+    weft_world_destroy(world);
+}
+
 const struct test_case programs[] = {
     ON_RANKS(systems_with_no_units_count_once),
     ON_RANKS(counts_are_the_worlds_and_walks_a_ranks),
@@ -188,5 +271,10 @@ const struct test_case programs[] = {
     ON_RANKS(files_fail_everywhere),
     ON_RANKS(a_warm_frame_allocates_nothing),
     ON_RANKS(pinned_hashes),
+    ON_RANKS(large_totals_and_much_mail),
+    ON_RANKS(start_systems_and_observers_that_spawn),
+    ON_RANKS(one_rank_stops_all),
+    ON_RANKS(a_frame_sends_only_the_borders),
+
     {0},
 };

@@ -219,8 +219,16 @@ static void changing_the_regions(struct rank *rank) {
     finish(rank, world);
 }
 
+static void many_ranks_and_no_regions(struct rank *rank) {
+    if (rank->count == 1) return;
+    weft_world *world = rank_world(rank, &(weft_world_desc){.threads = 1, .log = keep_quiet});
+    CHECK(!weft_spawn(world, WEFT_DEFAULT(Value)), "a unit is made");
+    CHECK(weft_step(world) == WEFT_INVALID && strstr(weft_last_error(), ".regions"), "it steps");
+    weft_world_destroy(world);
+}
+
 static void regions_after_units(void) {
-    weft_world *world = weft_world_create(&(weft_world_desc){.threads = 1});
+    weft_world *world = weft_world_create(&(weft_world_desc){.threads = 1, .log = keep_quiet});
     weft_space space = square(EDGE, 2);
     put(world, 1, 1, 0);
     CHECK(weft_space_set(world, &space) == WEFT_INVALID, "regions are taken after units");
@@ -231,15 +239,10 @@ static void regions_after_units(void) {
 }
 
 const struct test_case refusals[] = {
-    ON_RANKS(questions_about_strangers),
-    ON_RANKS(searches_far_away),
-    ON_RANKS(a_grid_outside_the_space),
-    ON_RANKS(writing_a_resource),
-    ON_RANKS(a_module_that_is_not_known),
-    ON_RANKS(a_module_that_cannot_travel),
-    ON_RANKS(ends_that_own_memory),
-    ON_RANKS(drawing_in_a_walk),
-    ON_RANKS(changing_the_regions),
-    WHOLE(regions_after_units),
-    {0},
+    ON_RANKS(questions_about_strangers),  ON_RANKS(searches_far_away),
+    ON_RANKS(a_grid_outside_the_space),   ON_RANKS(writing_a_resource),
+    ON_RANKS(a_module_that_is_not_known), ON_RANKS(a_module_that_cannot_travel),
+    ON_RANKS(ends_that_own_memory),       ON_RANKS(drawing_in_a_walk),
+    ON_RANKS(changing_the_regions),       ON_RANKS(many_ranks_and_no_regions),
+    WHOLE(regions_after_units),           {0},
 };

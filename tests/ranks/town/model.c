@@ -180,8 +180,10 @@ void model_command(struct model *model, const struct call *command) {
         alter(model, command);
 }
 
-/* One that died at once is nowhere to be found, and any id will do. WEFT_NO_UNIT: it is left out. */
-static weft_unit id_of_copy(const struct model *model, const struct citizen *child, weft_unit parent) {
+/* One that died at once is nowhere to be found, and any id will do. WEFT_NO_UNIT: it is left out.
+ */
+static weft_unit id_of_copy(const struct model *model, const struct citizen *child,
+                            weft_unit parent) {
     const struct person *original = &child->person;
     EACH(const struct person, person, model->found)
         if (person->values[PARENT][0] == parent &&
