@@ -1,6 +1,7 @@
 /* Writing a world as a scene, a unit a line. It streams, so a large world needs little memory. */
 #include "io/scene/item.h"
 #include "io/scene/plan.h"
+#include "io/scene/world_check.h"
 #include "types/lists.h"
 #include "types/value.h"
 #include "world/extension.h"
@@ -340,7 +341,7 @@ static weft_status prepare(struct printer *printer) {
 
 /* To `path`, or else to `out`. */
 static weft_status write_scene(weft_world *world, const char *call, const char *path, FILE *out) {
-    weft_status status = weft__world_check_between_frames(world, call);
+    weft_status status = scene_check_world(world, call);
     if (status == WEFT_OK && !path && !out)
         status = error_set(WEFT_INVALID, "%s: the file to write to is NULL", call);
     if (status != WEFT_OK) return weft__world_report(world);
