@@ -275,6 +275,5 @@ const struct test_case programs[] = {
     ON_RANKS(start_systems_and_observers_that_spawn),
     ON_RANKS(one_rank_stops_all),
     ON_RANKS(a_frame_sends_only_the_borders),
-
     {0},
 };
