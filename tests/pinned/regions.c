@@ -31,7 +31,7 @@ static void roam(weft_chunk *chunk) {
         const weft_unit unit = chunk->units[i];
         weft_rng rng = weft_rng_for(chunk, unit);
         for (size_t k = 0; k < 2; k++)
-            sites[i].at[k] += (float)weft_rng_uniform(&rng) * (chunk->frame ? 3 : EDGE);
+            sites[i].at[k] += (float)weft_rng_uniform(&rng) * (float)(chunk->frame ? 3 : EDGE);
         tally->sum += sites[i].at[0] / 7;
         weft_send(chunk, weft_rng_below(&rng, SETTLERS), WEFT_VALUE(Rumour, memories[i] + unit));
         if (weft_rng_below(&rng, 20)) continue;

@@ -45,12 +45,12 @@ static weft_status add_run(struct spawning *spawning, const struct table *plain,
         store_reserve_rows(store, table, table->count + (end - first)) != WEFT_OK)
         return weft_last_status();
     const struct row_source *source = &spawning->source;
+    weft_value own[WEFT_MAX_TERMS] = {{0}};
     const struct new_run run = {table, table->count, end - first, first};
     weft__table_set_count(table, table->count + run.count);
     array_push(&spawning->runs, run);
     for (size_t i = 0; i < run.count; i++) {
         row_begin(table, table_row(table, run.first_row + i), first + i);
-        weft_value own[WEFT_MAX_TERMS];
         if (source->values) source->values(source->context, spawning->written++, own);
         row_write(table, table_row(table, run.first_row + i),
                   source->values ? own : spawning->values, spawning->value_count);
@@ -201,8 +201,8 @@ static weft_status spawn(weft_world *world, struct spawning *spawning, const str
 weft_unit weft__spawn_together(weft_world *world, size_t copies, const weft_value *values,
                                size_t count, const char *name) {
     struct store *store = &world->store;
-    struct spawning spawning = {store, values ? values : &(weft_value){0}, count, store->next_unit,
-                                .end = store->next_unit + copies};
+    struct spawning spawning = {store, values ? values : &(weft_value){0}, values ? count : 0,
+                                store->next_unit, .end = store->next_unit + copies};
     const struct table *plain = weft__store_table(store, values, count);
     weft_unit first = WEFT_NO_UNIT;
     const weft_status status = spawn(world, &spawning, plain, name, &first);

@@ -92,7 +92,7 @@ static void an_import_keeps_a_share(struct rank *rank) {
           count);
     for (weft_chunk chunk = {0}; weft_family_next(weft_family_get(world, NULL), &chunk);)
         own += chunk.count;
-    CHECK(own <= 1.5 * ROWS / rank->count, "a rank has %zu rows", own);
+    CHECK(own <= 3 * ROWS / 2 / rank->count, "a rank has %zu rows", own);
     same_everywhere(rank, weft_world_hash(world));
 
     Total wrong;

@@ -90,7 +90,7 @@ static void setting_up_costs_a_rank_its_share(struct rank *rank) {
     size_t placed = 0, others = 0;
     CHECK_OK(weft_run(world, SYSTEM(count_rows, &placed, WEFT_READS(Position))));
     CHECK_OK(weft_run(world, SYSTEM(count_rows, &others, WEFT_READS(Value))));
-    CHECK(placed <= 1.5 * UNITS / rank->count && others <= 1.5 * UNITS / rank->count,
+    CHECK(placed <= 3 * UNITS / 2 / rank->count && others <= 3 * UNITS / 2 / rank->count,
           "a rank has %zu and %zu of %d units", placed, others, UNITS);
     CHECK(rank_sum(rank, placed + others) == UINT64_C(2) * UNITS, "units are lost");
     weft_world_destroy(world);

@@ -53,7 +53,7 @@ weft_status town_set_box(struct town *town, const struct box *box);
 weft_status town_call(struct town *town, const struct call *call);
 /* The same, for the exclusive system. */
 weft_status town_change(struct town *town, const struct call *call);
-void town_command(struct town *town, weft_chunk *chunk, const struct call *command);
+void town_command(struct town *town, weft_chunk *chunk, const struct call *call);
 weft_status town_stamp(struct town *town);
 /* Gives positions to the units from `first` on. */
 weft_status town_scatter(struct town *town, weft_unit first, size_t count);
