@@ -139,7 +139,10 @@ void weft__runner_fail(struct runner *runner, const char *message) {
 static weft_status run_exclusive(struct runner *runner, const struct system *system) {
     struct timeline *timeline = store_of(runner)->workers->timeline;
     struct label *label = timeline ? weft__timeline_label(timeline, system->desc.name) : NULL;
-    if (timeline && !label) return report(runner);
+    /* A rank that has failed must not meet the rounds of the calls that the system makes. */
+    if (store_agree(store_of(runner), timeline && !label ? WEFT_NO_MEMORY : WEFT_OK, "exclusive") !=
+        WEFT_OK)
+        return report(runner);
     const uint64_t begin = timeline ? weft__clock_now() : 0;
 
     struct exclusive exclusive, *outer = runner->exclusive;
@@ -347,16 +350,27 @@ static void end_frame(struct runner *runner) {
     runner->drawing_walks = 0;
 }
 
-/* Timed messages are delivered with no sync point, so the round also counts those that are
- * unmatched. */
 static void keep_higher_id(void *context, void *earlier, const void *later) {
     (void)context;
     *(weft_unit *)earlier = max_size(*(weft_unit *)earlier, *(const weft_unit *)later);
 }
 
-weft_status weft__runner_conclude(const struct runner *runner, weft_status status) {
+/* Timed messages are delivered, and cycles broken, with no sync point to count them. So the last
+ * two sums of this round do. */
+enum { UNMATCHED = TALLIED - 2, SKIPPED };
+
+weft_status weft__runner_conclude(const struct runner *runner, weft_status status,
+                                  struct tally *wanted) {
     struct store *store = store_of(runner);
-    const weft_status agreed = weft__ranks_conclude(store->ranks, status, NULL);
+    struct routing *routing = runner->sync_point->routing;
+    struct tally unwanted = {{0}, {0}}, *tally = wanted ? wanted : &unwanted;
+    tally->sums[UNMATCHED] = routing->sync->mail.unmatched;
+    tally->sums[SKIPPED] = routing->sync->skipped;
+    const weft_status agreed = weft__ranks_conclude(store->ranks, status, tally);
+    if (agreed == WEFT_OK && store_is_shared(store)) {
+        routing->elsewhere.unmatched = tally->sums[UNMATCHED] - routing->sync->mail.unmatched;
+        routing->elsewhere.skipped = tally->sums[SKIPPED] - routing->sync->skipped;
+    }
     /* A rank with no memory may have missed a spawn that all should have counted. */
     if (agreed != WEFT_OK && !store->ranks->parted)
         weft__ranks_fold(store->ranks, &store->next_unit, &(weft_unit){0}, sizeof(weft_unit),
@@ -373,7 +387,7 @@ weft_status weft__runner_step(struct runner *runner) {
         weft__mail_begin_frame(runner->systems->mail, runner->now.frame) == WEFT_OK
             ? weft__runner_run_group(runner, &runner->systems->frame, runner->now.dt)
             : report(runner);
-    if (store_of(runner)->regions) status = weft__runner_conclude(runner, status);
+    if (store_of(runner)->regions) status = weft__runner_conclude(runner, status, NULL);
     runner->contexts->in_frame = false;
     if (timeline) weft__timeline_end_frame(timeline, begin);
     if (status == WEFT_OK) end_frame(runner);

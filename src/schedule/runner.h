@@ -47,8 +47,10 @@ weft_status weft__runner_step(struct runner *runner);
 /* So that no system meets a link whose end is not alive, whatever has been written. With regions it
  * also moves the units that are `wanted` to where they belong. */
 weft_status weft__runner_settle(struct runner *runner, struct placing wanted);
-/* The last round of a public call, whose own failure has been logged. A step makes it itself. */
-weft_status weft__runner_conclude(const struct runner *runner, weft_status status);
+/* The last round of a public call, whose own failure has been logged. A step makes it itself.
+ * The tally may be NULL. */
+weft_status weft__runner_conclude(const struct runner *runner, weft_status status,
+                                  struct tally *tally);
 /* Fails the run of the exclusive system that is running. */
 void weft__runner_fail(struct runner *runner, const char *message);
 

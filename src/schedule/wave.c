@@ -223,9 +223,10 @@ static void begin_system(const struct system *system, struct thread_contexts *co
 }
 
 static void finish_reductions(const struct system *system, struct thread_contexts *contexts) {
-    if (contexts->store->ranks->failure != WEFT_OK) return;
+    const bool is_shared = system->callback.regions.count != 0;
+    if (is_shared && contexts->store->ranks->failure != WEFT_OK) return;
     const weft_status status =
-        system->callback.regions.count ? store_agree(contexts->store, WEFT_OK, "reduce") : WEFT_OK;
+        is_shared ? store_agree(contexts->store, WEFT_OK, "reduce") : WEFT_OK;
     if (status == WEFT_OK)
         weft__reduce_finish(contexts, &system->callback, system->chunk_count);
     else

@@ -92,7 +92,8 @@ static inline void world_announce(const weft_world *world, const char *call, uin
 
 /* Gives the first failure of any rank. This one's must have been logged, and another's is. */
 static inline weft_status world_conclude(const weft_world *world, weft_status status) {
-    return world_is_collective(world) ? weft__runner_conclude(&world->runner, status) : status;
+    return world_is_collective(world) ? weft__runner_conclude(&world->runner, status, NULL)
+                                      : status;
 }
 
 /* Both, for a call that needs no other round. Its failure has not been logged. */

@@ -223,7 +223,7 @@ weft_status weft_load(weft_world *world, const char *path, const weft_load_desc 
     if (status == WEFT_OK) status = load(&loader, path);
     weft__world_end_callbacks(world);
     free_loader(&loader);
-    if (world_is_collective(world)) status = weft__ranks_conclude(&world->ranks, status, NULL);
+    if (world_is_collective(world)) status = weft__ranks_agree(&world->ranks, status, "load", NULL);
     if (status != WEFT_OK) weft__error_explain("cannot load \"%.500s\"", path);
-    return world_result(world, status);
+    return world_conclude(world, world_result(world, status));
 }

@@ -27,10 +27,8 @@ static uint64_t hash_regions(const weft_world *world, size_t begin, size_t end) 
         all.sums[0] +=
             mix64(hash_part(world, (struct world_part){REGION_PART, region}, begin, end) + region);
     world_announce(world, "weft_world_hash", 0);
-    if (world_result(world, weft__ranks_conclude(regions->ranks,
-                                                 arranged ? WEFT_OK : WEFT_NO_MEMORY, &all)) !=
-        WEFT_OK)
-        return 0;
+    const weft_status status = world_result(world, arranged ? WEFT_OK : WEFT_NO_MEMORY);
+    if (weft__runner_conclude(&world->runner, status, &all) != WEFT_OK) return 0;
     return mix64(all.sums[0]) +
            hash_part(world, (struct world_part){.kind = COMMON_PART}, begin, end);
 }

@@ -248,11 +248,14 @@ weft_status weft__place_units(weft_world *world, struct placing due) {
     if (status == WEFT_OK && all.maxima[0]) status = move_in_waves(world, cutting, all.maxima[0]);
     if (status == WEFT_OK && due.by_position && weft__regions_slack(world) > 0)
         status = weft__sort_in_space(world, &cutting->positioned->list);
+    const uint64_t skipped = world->sync.skipped;
     if (status == WEFT_OK && !weft__links_notice(&world->links)) status = WEFT_NO_MEMORY;
     if (status != WEFT_OK) return status;
 
-    cutting->followed_version = links_version(world);
+    /* A cycle that is broken only now leaves a new root, which has yet to find its place. */
+    const bool broke_cycle = world->sync.skipped != skipped;
+    cutting->followed_version = broke_cycle ? 0 : links_version(world);
     if (due.by_position) cutting->placed_version = cutting->positioned->list.version + 1;
-    cutting->regions.moved &= !due.by_position;
+    cutting->regions.moved = broke_cycle || (cutting->regions.moved && !due.by_position);
     return WEFT_OK;
 }

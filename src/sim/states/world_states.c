@@ -117,36 +117,42 @@ static bool list_systems(struct heap *heap, struct states *states, struct world_
         if (!listed) return false;
         weft__map_count_up(&state->systems, (uintptr_t)listed);
     }
+    return true;
+}
+
+/* With room for it among the states. NULL: a failure. */
+static struct world_state *world_state_create(weft_world *world, const char *name,
+                                              const char *const *systems, size_t count) {
+    if (check_world_state(world, name, systems, count) != WEFT_OK) return NULL;
+    struct heap *heap = &world->heap;
+    struct states *states = weft__world_attach(world, &kind);
+    if (!states || !weft__map_reserve(heap, &states->by_name, 1)) return NULL;
+    struct world_state *state = weft__heap_allocate(heap, sizeof *state);
+    if (state) state->name = weft__heap_copy_text(heap, name);
+    if (state && state->name && list_systems(heap, states, state, systems, count)) return state;
+    world_state_destroy(heap, state);
+    return NULL;
+}
+
+static void world_state_enter(struct states *states, const struct world_state *state) {
     for (size_t i = 0; i < state->systems.capacity; i++) {
         const struct map_entry entry = state->systems.entries[i];
         if (entry.value) ((struct listed_system *)entry.key)->in_a_state = true;
     }
-    return true;
-}
-
-static weft_status add_world_state(weft_world *world, const char *name, const char *const *systems,
-                                   size_t count) {
-    struct heap *heap = &world->heap;
-    struct states *states = weft__world_attach(world, &kind);
-    if (!states || !weft__map_reserve(heap, &states->by_name, 1)) return WEFT_NO_MEMORY;
-    struct world_state *state = weft__heap_allocate(heap, sizeof *state);
-    if (!state) return WEFT_NO_MEMORY;
-    state->name = weft__heap_copy_text(heap, name);
-    if (!state->name || !list_systems(heap, states, state, systems, count)) {
-        world_state_destroy(heap, state);
-        return WEFT_NO_MEMORY;
-    }
-    weft__map_insert(&states->by_name, weft__map_text_key(name), (uintptr_t)state);
-    return WEFT_OK;
+    weft__map_insert(&states->by_name, weft__map_text_key(state->name), (uintptr_t)state);
 }
 
 weft_status weft_world_state_add(weft_world *world, const char *name, const char *const *systems,
                                  size_t count) {
     weft_status status = world_admit(world, __func__);
     if (status != WEFT_OK) return status;
-    status = check_world_state(world, name, systems, count);
-    return world_result(world,
-                        status == WEFT_OK ? add_world_state(world, name, systems, count) : status);
+    struct world_state *state = world_state_create(world, name, systems, count);
+    status = world_agree(world, state ? WEFT_OK : weft_last_status(), __func__, name_key(name));
+    if (state && status == WEFT_OK)
+        world_state_enter(states_of(world), state);
+    else
+        world_state_destroy(&world->heap, state);
+    return status;
 }
 
 /* Of the systems that any state lists, only those of `state` stay enabled. One that has been

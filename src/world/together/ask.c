@@ -13,7 +13,7 @@ struct unit_facts weft__ask_holder(const weft_world *world, const char *call, we
         .sums = {table != NULL, table && table_column(table, module),
                  table && table->state ? types_find(&store->types, &table->state->tag)->key : 0}};
     world_announce(world, call, mix64(unit) + module_name_key(module));
-    if (world_result(world, weft__ranks_conclude(store->ranks, WEFT_OK, &told)) != WEFT_OK)
+    if (weft__runner_conclude(&world->runner, WEFT_OK, &told) != WEFT_OK)
         return (struct unit_facts){0};
     return (struct unit_facts){told.sums[ALIVE], told.sums[HAS_MODULE],
                                state_of_type(types_find_key(&store->types, told.sums[STATE]))};
