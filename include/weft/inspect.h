@@ -13,7 +13,7 @@ WEFT_BEGIN_
  * messages, the frame and the next id. Worlds with equal hashes and systems stay equal if they also
  * agree in what is saved but not hashed: dt, the seed, the enabled systems, the grids' contents,
  * the pairs' lists and the runs made since the last frame. A resource that has its default value
- * hashes like one that is not there. */
+ * hashes like one that is not there. Every rank must call it. 0: a failure, which is logged. */
 uint64_t weft_world_hash(const weft_world *world);
 
 /** Whether two worlds differ in anything that is hashed. If so, prints the first unit, module and

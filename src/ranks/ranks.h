@@ -37,7 +37,8 @@ struct ranks {
     ARRAY(uint32_t) senders;          /* of the latest exchange, in rising order */
     bool short_of_memory;             /* for some parcel */
 
-    uint64_t purpose;    /* what the public call is, which must be the same on all ranks */
+    const char *call;    /* the public one */
+    uint64_t purpose;    /* a digest of it and its arguments, which must be the same on all ranks */
     uint32_t precedence; /* of this rank's next failure: the least is the one that all report */
     weft_status failure; /* on which all have agreed */
     uint32_t culprit;    /* the rank whose failure that is */

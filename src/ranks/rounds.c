@@ -4,6 +4,7 @@
 #include "support/map.h"
 #include "support/timeline.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* A round's own maxima. A signature is there twice, once inverted, which gives its least too. */
@@ -55,13 +56,26 @@ static void learn_failure(struct ranks *ranks, uint32_t from, weft_status status
     weft__ranks_broadcast(ranks, from, ranks->message, sizeof ranks->message);
 }
 
-static void part(struct ranks *ranks) {
+/* One more round finds the first rank on each side of the disagreement, for the message. */
+static void part(struct ranks *ranks, bool side) {
+    struct tally first = {{0}, {0}};
+    first.maxima[side] = ~ranks->own;
+    ranks->transport->begin_round(ranks->transport, NULL, 0);
+    ranks->transport->end_round(ranks->transport, give_no_room, ranks, &first);
+    const uint32_t witnesses[] = {0, ~(uint32_t)min_size(first.maxima[0], first.maxima[1])};
+    char calls[2][64] = {"", ""};
+    for (size_t i = 0; i < 2; i++) {
+        snprintf(calls[i], sizeof calls[i], "%s", ranks->call ? ranks->call : "some call");
+        weft__ranks_broadcast(ranks, witnesses[i], calls[i], sizeof calls[i]);
+    }
     ranks->parted = true;
     keep_last_error(ranks,
                     error_set(WEFT_INVALID,
-                              "the ranks have made different calls, or have different systems: "
-                              "every rank must make the same immediate calls, in the same order "
-                              "and with the same arguments. This world can now only be destroyed"));
+                              "the ranks have made different calls, or have different "
+                              "systems: rank 0 is in %s, and rank %u in %s. Every rank must "
+                              "make the same immediate calls, in the same order and with the "
+                              "same arguments. This world can now only be destroyed",
+                              calls[0], witnesses[1], calls[1]));
 }
 
 static weft_status end_round(struct ranks *ranks, weft_status status, const char *name,
@@ -78,7 +92,7 @@ static weft_status end_round(struct ranks *ranks, weft_status status, const char
     if (tally->maxima[FIRST_FAILURE])
         learn_failure(ranks, (uint32_t)~tally->maxima[FIRST_FAILURE], status);
     else if (tally->maxima[SIGNATURE] != ~tally->maxima[INVERTED_SIGNATURE])
-        part(ranks);
+        part(ranks, signature == tally->maxima[SIGNATURE]);
     return ranks->failure == WEFT_OK ? WEFT_OK : agreed_failure(ranks);
 }
 
@@ -105,6 +119,7 @@ weft_status weft__ranks_conclude(struct ranks *ranks, weft_status status, struct
     if (status != WEFT_OK && ranks_are_many(ranks) && !ranks->parted)
         status = retell_failure(ranks, status);
     forget_outgoing(ranks);
+    ranks->call = NULL;
     ranks->purpose = ranks->precedence = 0;
     if (!ranks->parted) ranks->failure = WEFT_OK;
     return status;

@@ -142,8 +142,11 @@ weft_world *weft_world_create(const weft_world_desc *desc) {
 /* With ranks of its own, since a rank that has failed has no world. */
 static weft_status agree_on_creation(struct transport *transport, const weft_world *world,
                                      const weft_world_desc *desc) {
-    struct ranks ranks = {transport, transport->rank, transport->ranks,
+    struct ranks ranks = {transport,
+                          transport->rank,
+                          transport->ranks,
                           .workers = &(struct workers){.threads = 1},
+                          .call = "weft_mpi_world_create",
                           .purpose = mix64(desc->seed) + mix64(bits_of_real(desc->dt) + 1)};
     if (ranks.count > MOST_RANKS)
         return error_set(WEFT_LIMIT, "%u ranks are too many: the limit is %d", ranks.count,

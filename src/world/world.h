@@ -86,8 +86,9 @@ static inline bool world_is_collective(const weft_world *world) {
 
 /* Begins such a call. `arguments` is a digest of what must be the same on all ranks. */
 static inline void world_announce(const weft_world *world, const char *call, uint64_t arguments) {
-    if (UNLIKELY(ranks_are_many(&world->ranks)))
-        world->store.ranks->purpose = weft__map_text_key(call) + mix64(arguments);
+    if (!ranks_are_many(&world->ranks)) return;
+    world->store.ranks->call = call;
+    world->store.ranks->purpose = weft__map_text_key(call) + mix64(arguments);
 }
 
 /* Gives the first failure of any rank. This one's must have been logged, and another's is. */

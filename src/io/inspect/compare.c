@@ -22,15 +22,19 @@ static uint64_t hash_part(const weft_world *world, struct world_part part, size_
 static uint64_t hash_regions(const weft_world *world, size_t begin, size_t end) {
     const struct regions *regions = world->store.regions;
     const bool arranged = weft__sections_arrange(world);
-    struct tally all = {{0}, {0}};
+    const uint64_t common = hash_part(world, (struct world_part){.kind = COMMON_PART}, begin, end);
+    struct tally all = {.maxima = {common, ~common}};
     for (uint32_t region = regions->first; arranged && region < regions->end; region++)
         all.sums[0] +=
             mix64(hash_part(world, (struct world_part){REGION_PART, region}, begin, end) + region);
     world_announce(world, "weft_world_hash", 0);
     const weft_status status = world_result(world, arranged ? WEFT_OK : WEFT_NO_MEMORY);
     if (weft__runner_conclude(&world->runner, status, &all) != WEFT_OK) return 0;
-    return mix64(all.sums[0]) +
-           hash_part(world, (struct world_part){.kind = COMMON_PART}, begin, end);
+    if (all.maxima[0] == ~all.maxima[1]) return mix64(all.sums[0]) + common;
+    world_result(world, error_set(WEFT_INVALID,
+                                  "the world has no one hash, since its resources or meshes differ "
+                                  "between ranks: write the same values to them on every rank"));
+    return 0;
 }
 
 static uint64_t hash_sections(const weft_world *world, size_t begin, size_t end) {

@@ -299,9 +299,23 @@ static void ranks_make_different_calls(struct rank *rank) {
         if (status == WEFT_OK) status = weft_step(world);
         CHECK(status == WEFT_INVALID && strstr(weft_last_error(), "different calls"),
               "way %d gives %s", way, weft_status_name(status));
+        CHECK(way || strstr(weft_last_error(), "0 is in weft_step, and rank 1 in weft_destroy"),
+              "the calls are not named: %s", weft_last_error());
         CHECK(weft_step(world) == WEFT_INVALID, "the world goes on");
         weft_world_destroy(world);
     }
+}
+
+static void ranks_write_different_resources(struct rank *rank) {
+    weft_world *world = walkers(rank, 2, NULL);
+    CHECK_OK(weft_resource_set(world, WEFT_VALUE(Value, {1})));
+    weft_resource(world, Value)->number += rank->index == 1;
+    if (rank->count > 1)
+        CHECK(weft_world_hash(world) == 0 && strstr(weft_last_error(), "differ between ranks"),
+              "each rank has a hash of its own");
+    weft_resource(world, Value)->number = 3;
+    CHECK(weft_world_hash(world) != 0, "the world has not recovered");
+    weft_world_destroy(world);
 }
 
 static void a_position_turns_nan(struct rank *rank) {
@@ -369,6 +383,7 @@ const struct test_case known_failures[] = {
     ON_RANKS(no_id_is_given_twice),
     ON_RANKS(the_first_in_order_has_the_name),
     ON_RANKS(ranks_make_different_calls),
+    ON_RANKS(ranks_write_different_resources),
     ON_RANKS(a_position_turns_nan),
     WHOLE(a_rank_is_killed_during_a_save),
     {0},
