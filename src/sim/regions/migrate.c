@@ -13,6 +13,8 @@
 
 #include <stdlib.h>
 
+enum { AHEAD = 8 }; /* units, whose memory is fetched before they are reached */
+
 /* What comes next in a parcel. */
 enum { NEXT_TABLE, NEXT_UNIT, NEXT_MESSAGE };
 
@@ -168,11 +170,18 @@ static weft_status take_parcel(weft_world *world, struct cutting *cutting, struc
     return status;
 }
 
+static void fetch_place(const struct store *store, struct place place) {
+    const struct table *table = store_table_at(store, place);
+    row_fetch(table, table_row(table, place.row));
+}
+
 /* Its links are noticed afresh, as those from another rank are. */
 static weft_status take_own(weft_world *world, struct cutting *cutting) {
     struct store *store = &world->store;
     for (const struct departure *departure = cutting->departures.items;
          departure < array_end(&cutting->departures); departure++) {
+        if (array_end(&cutting->departures) - departure > AHEAD)
+            fetch_place(store, departure[AHEAD].place);
         if (departure->rank != world->ranks.own) continue;
         const struct table *from = store_table_at(store, departure->place);
         const struct table *to = add_arrival(store, cutting, from, departure->region, false);
@@ -226,10 +235,36 @@ static void undo_arrivals(struct store *store, struct cutting *cutting) {
     }
 }
 
-static int compare_later_rows_first(const void *left, const void *right) {
-    const struct place a = ((const struct departure *)left)->place,
-                       b = ((const struct departure *)right)->place;
-    return a.table != b.table ? COMPARE(a.table, b.table) : COMPARE(b.row, a.row);
+static int compare_rows(const void *a, const void *b) {
+    return COMPARE(((const struct departure *)a)->place.row,
+                   ((const struct departure *)b)->place.row);
+}
+
+/* Each table's are together, and in order already unless an earlier wave has moved its rows. */
+static void sort_by_row(struct departure *departures, size_t count) {
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        bool sorted = true;
+        while (++end < count && departures[end].place.table == departures[first].place.table)
+            sorted &= departures[end - 1].place.row < departures[end].place.row;
+        if (!sorted) qsort(departures + first, end - first, sizeof *departures, compare_rows);
+    }
+}
+
+static void remove_departures(weft_world *world, struct cutting *cutting) {
+    struct store *store = &world->store;
+    sort_by_row(cutting->departures.items, cutting->departures.count);
+    for (size_t i = cutting->departures.count; i--;) {
+        const struct departure *departure = &cutting->departures.items[i];
+        struct table *table = store_table_at(store, departure->place);
+        if (i >= AHEAD) fetch_place(store, departure[-AHEAD].place);
+        if (table->count > AHEAD)
+            directory_prefetch(&store->directory, *table_units(table, table->count - AHEAD));
+        if (departure->rank != world->ranks.own) {
+            weft__table_destroy_values(table, departure->place.row, departure->place.row + 1);
+            slot_free(directory_find(&store->directory, departure->unit));
+        }
+        weft__store_remove_row(store, table, departure->place.row);
+    }
 }
 
 static void commit(weft_world *world, struct cutting *cutting, uint64_t stamp) {
@@ -238,6 +273,8 @@ static void commit(weft_world *world, struct cutting *cutting, uint64_t stamp) {
          arrival < array_end(&cutting->arrivals); arrival++) {
         const struct table *table = store_table_at(store, arrival->place);
         const weft_unit unit = unit_at(store, arrival->place);
+        if (array_end(&cutting->arrivals) - arrival > AHEAD)
+            directory_prefetch(&store->directory, unit_at(store, arrival[AHEAD].place));
         if (arrival->from_afar)
             directory_insert(&store->directory, unit, arrival->place);
         else
@@ -248,18 +285,7 @@ static void commit(weft_world *world, struct cutting *cutting, uint64_t stamp) {
     }
 
     if (cutting->leaving.lines.count) weft__queues_drop(world, &cutting->leaving);
-    if (cutting->departures.count)
-        qsort(cutting->departures.items, cutting->departures.count, sizeof(struct departure),
-              compare_later_rows_first);
-    for (const struct departure *departure = cutting->departures.items;
-         departure < array_end(&cutting->departures); departure++) {
-        struct table *table = store_table_at(store, departure->place);
-        if (departure->rank != world->ranks.own) {
-            weft__table_destroy_values(table, departure->place.row, departure->place.row + 1);
-            slot_free(directory_find(&store->directory, departure->unit));
-        }
-        weft__store_remove_row(store, table, departure->place.row);
-    }
+    remove_departures(world, cutting);
 }
 
 weft_status weft__migrate(weft_world *world, const struct move *moves, size_t count,
@@ -269,6 +295,7 @@ weft_status weft__migrate(weft_world *world, const struct move *moves, size_t co
     if (!array_renew(&world->heap, &cutting->departures, count)) return WEFT_NO_MEMORY;
     struct tally all = {.maxima = {locator->stamp + 1}};
     for (size_t i = 0; i < count; i++) {
+        if (i + AHEAD < count) directory_prefetch(&world->store.directory, moves[i + AHEAD].unit);
         const uint32_t rank = weft__rank_by_cuts(&cutting->regions, cuts, moves[i].to);
         cutting->departures.items[i] =
             (struct departure){directory_find(&world->store.directory, moves[i].unit)->place,
