@@ -4,6 +4,7 @@
  * A unit's commands are only listed, until something asks about the unit. Then they are applied to
  * its portrait, which points at its values wherever they lie. */
 #include "links/hierarchy.h"
+#include "support/id_map.h"
 #include "types/state.h"
 
 #include <stdlib.h>
@@ -215,10 +216,6 @@ static void follow(struct replay *replay, struct command *command) {
     portrait->end = &listed->next;
 }
 
-static int compare_units(const void *a, const void *b) {
-    return COMPARE(*(const weft_unit *)a, *(const weft_unit *)b);
-}
-
 static bool add_to_tree(struct replay *replay, weft_unit unit, weft_unit copy) {
     struct links *links = replay->forest.links;
     if (!need(replay, array_make_room(replay->store->heap, &links->tree) &&
@@ -248,7 +245,7 @@ static bool list_tree(struct replay *replay, weft_unit root, weft_unit root_copy
                 return false;
         }
         qsort(links->tree.items + first, links->tree.count - first, sizeof(weft_unit),
-              compare_units);
+              weft__ids_compare);
     }
     weft_unit *next = store_counter(replay->store, region_of(replay, root));
     for (size_t i = 1; i < links->tree.count; i++)

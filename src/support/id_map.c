@@ -25,7 +25,7 @@ void weft__id_map_free(struct heap *heap, struct id_map *map) {
     array_free(heap, &map->lines);
 }
 
-static int compare_ids(const void *a, const void *b) {
+int weft__ids_compare(const void *a, const void *b) {
     return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
@@ -33,7 +33,7 @@ static int compare_ids(const void *a, const void *b) {
 void weft__ids_sort(uint64_t *ids, uint64_t *spare, size_t count) {
     enum { BITS = 11, DIGITS = 1 << BITS, FEW = 256 };
     if (count <= FEW) {
-        if (count > 1) qsort(ids, count, sizeof *ids, compare_ids);
+        if (count > 1) qsort(ids, count, sizeof *ids, weft__ids_compare);
         return;
     }
     uint64_t differing = 0, *from = ids, *to = spare;

@@ -28,6 +28,8 @@ static inline uint32_t id_map_get(const struct id_map *map, uint64_t id) {
     return line ? map->lines.items[line - 1].values[id % LINE_IDS] : 0;
 }
 
+/* For qsort, of uint64_t. */
+int weft__ids_compare(const void *a, const void *b);
 /* Sorts ids, with room for as many in `spare`. */
 void weft__ids_sort(uint64_t *ids, uint64_t *spare, size_t count);
 

@@ -1,15 +1,12 @@
 /* Walking a family in order of id. */
 #include "io/bulk/bulk.h"
+#include "support/id_map.h"
 #include "world/world.h"
 
 #include <stdlib.h>
 
 static const struct store *store_of(const struct id_walk *walk) {
     return walk->family->families->store;
-}
-
-static int compare_ids(const void *a, const void *b) {
-    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 bool weft__id_walk_begin(struct id_walk *walk, const weft_family *family) {
@@ -26,9 +23,9 @@ bool weft__id_walk_begin(struct id_walk *walk, const weft_family *family) {
         array_push(&walk->strays, entry->unit);
     }
     if (walk->pages.count)
-        qsort(walk->pages.items, walk->pages.count, sizeof(uint64_t), compare_ids);
+        qsort(walk->pages.items, walk->pages.count, sizeof(uint64_t), weft__ids_compare);
     if (walk->strays.count)
-        qsort(walk->strays.items, walk->strays.count, sizeof(weft_unit), compare_ids);
+        qsort(walk->strays.items, walk->strays.count, sizeof(weft_unit), weft__ids_compare);
     return true;
 }
 
