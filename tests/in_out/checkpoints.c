@@ -27,6 +27,8 @@ typedef struct Stop {
 } Stop;
 WEFT_LIST(Route, Stop, .fields = WEFT_FIELDS(WEFT_FIELD(Stop, minute)));
 WEFT_STATIC_TAG(Alarm);
+typedef double Bare;
+WEFT_STATIC_MODULE(Bare);
 typedef struct Spot {
     double at[2];
 } Spot;
@@ -166,11 +168,13 @@ static void damage_is_survived_and_found(struct file sound, char *output) {
 /* Gives what the diff must say. */
 static const char *save_with_regions(struct file *file, int change) {
     static const char *const expected[] = {
-        "They agree.", "unit 3, Route[1].minute: 20 against 21\n", "unit 3: region",
+        "They agree.", "unit 3, Route[1].minute: 20 against 21\n",
+        "unit 3, Spot.at.0: 2.0 against 0.0\n", "unit 2: region 1 against region 0\n",
         "section \"timed messages\" of region"};
     struct scene scene = {.world = weft_world_create(&(weft_world_desc){.threads = 1})};
-    CHECK_OK(weft_space_set(scene.world, &(weft_space){WEFT_TYPE(Spot), WEFT_KIND_F64, 2,
-                                                       .high = {3, 1}, .regions = {3, 1}}));
+    CHECK_OK(
+        weft_space_set(scene.world, &(weft_space){WEFT_TYPE(Spot), WEFT_KIND_F64, 2, .high = {3, 1},
+                                                  .regions = {change == 3 ? 2 : 3, 1}}));
     Stop stops[] = {{10}, {20}};
     CHECK_OK(weft_resource_set(scene.world, WEFT_VALUE(Route, {stops, 1})));
     for (int i = 0; i < 3; i++) {
@@ -181,7 +185,7 @@ static const char *save_with_regions(struct file *file, int change) {
             "%s", weft_last_error());
     }
     CHECK_OK(weft_rename(scene.world, 2, "second"));
-    CHECK_OK(weft_post_at(scene.world, change == 3 ? 8 : 9, 2, WEFT_DEFAULT(Alarm)));
+    CHECK_OK(weft_post_at(scene.world, change == 4 ? 8 : 9, 2, WEFT_DEFAULT(Alarm)));
     CHECK_OK(weft_export(scene.world, NULL, "a.vtp"));
     *file = saved(&scene);
     weft_world_destroy(scene.world);
@@ -191,7 +195,7 @@ static const char *save_with_regions(struct file *file, int change) {
 static void regions_are_read(char *output) {
     struct file original, changed;
     save_with_regions(&original, 0);
-    for (int change = 0; change < 4; change++) {
+    for (int change = 0; change < 5; change++) {
         const char *expected = save_with_regions(&changed, change);
         CHECK_OK(look_into(original, changed, &(struct ledger){0}, output, "b.vtp"));
         CHECK_SAYS(output, expected);
@@ -203,6 +207,44 @@ static void regions_are_read(char *output) {
     CHECK_SAYS(output, "units, in 3 parts\n");
     damage_is_survived_and_found(original, output);
     free(original.bytes);
+}
+
+static void what_has_no_columns_is_refused(void) {
+    weft_world *world = weft_world_create(&(weft_world_desc){.threads = 1});
+    CHECK(weft_spawn(world, WEFT_DEFAULT(Bare), WEFT_DEFAULT(Route), WEFT_DEFAULT(Alarm)), "%s",
+          weft_last_error());
+    const struct file file = saved(&(struct scene){.world = world});
+    weft_world_destroy(world);
+    struct heap heap;
+    struct ledger ledger = {0};
+    struct outline outline = {.heap = &heap};
+    weft__heap_init(&heap, (weft_allocator[]){ledger_allocator(&ledger)});
+    CHECK_OK(weft__outline_read(&outline, &heap, (struct span){file.bytes, file.size}));
+    const char *const names[] = {"Alarm", "Bare", "Route"};
+    CHECK_OK(weft__command_export(&outline, "b.csv", names, 1));
+    CHECK_FAILS(weft__command_export(&outline, "b.csv", names, 2), WEFT_INVALID,
+                "\"Bare\" has no fields to export");
+    CHECK_FAILS(weft__command_export(&outline, "b.csv", names + 2, 1), WEFT_INVALID,
+                "\"Route\" is a list");
+    weft__outline_free(&outline);
+    ledger_check_empty(&ledger);
+    free(file.bytes);
+}
+
+static void other_regions_are_named(void) {
+    struct scene plain;
+    scene_begin(&plain, 1);
+    weft_world *cut = weft_world_create(&(weft_world_desc){.threads = 1});
+    CHECK_OK(weft_space_set(
+        cut, &(weft_space){WEFT_TYPE(Spot), WEFT_KIND_F64, 2, .high = {3, 1}, .regions = {3, 1}}));
+    CHECK_OK(weft_save(plain.world, "plain.weft"));
+    CHECK_OK(weft_save(cut, "cut.weft"));
+    CHECK_FAILS(weft_load(plain.world, "cut.weft", NULL), WEFT_INVALID,
+                "it had 3 by 1 by 1, and the world has none");
+    CHECK_FAILS(weft_load(cut, "plain.weft", NULL), WEFT_INVALID,
+                "it had none, and the world has 3 by 1 by 1");
+    weft_world_destroy(cut);
+    scene_end(&plain);
 }
 
 void test_checkpoints(void) {
@@ -222,6 +264,8 @@ void test_checkpoints(void) {
     each_difference_is_named(original, output);
     an_unknown_section_is_listed_and_compared(original, output);
     regions_are_read(output);
+    other_regions_are_named();
+    what_has_no_columns_is_refused();
     for (size_t spared = 0, refusals = 1; refusals; spared++) {
         struct ledger ledger = {0};
         ledger_fail(&ledger, spared, SIZE_MAX / 2);

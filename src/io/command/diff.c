@@ -182,9 +182,6 @@ static bool unit_differs(FILE *out, const struct side sides[2], const struct sav
     if (!spans_equal(tables[0]->state, tables[1]->state))
         return weft__say(out, "unit %" PRIu64 ": state \"%.*s\" against \"%.*s\"\n", units->id,
                          WHOLE(tables[0]->state), WHOLE(tables[1]->state));
-    if (tables[0]->region != tables[1]->region)
-        return weft__say(out, "unit %" PRIu64 ": region %" PRIu64 " against region %" PRIu64 "\n",
-                         units->id, tables[0]->region, tables[1]->region);
     for (size_t side = 0; side < 2; side++)
         for (size_t i = 0; i < tables[side]->column_count; i++) {
             const struct saved_values *ours = &table_columns(sides[side].outline, tables[side])[i];
@@ -203,6 +200,25 @@ static bool unit_differs(FILE *out, const struct side sides[2], const struct sav
     return false;
 }
 
+/* Of the same units. Where one lies follows from values, so these say more and come first. */
+static bool places_differ(FILE *out, const struct side sides[2]) {
+    const saved_units *a = &sides[0].units, *b = &sides[1].units;
+    for (size_t i = 0; i < a->count; i++) {
+        const uint64_t ours = sides[0].outline->tables.items[a->items[i].table].region,
+                       theirs = sides[1].outline->tables.items[b->items[i].table].region;
+        if (ours != theirs)
+            return weft__say(out,
+                             "unit %" PRIu64 ": region %" PRIu64 " against region %" PRIu64 "\n",
+                             a->items[i].id, ours, theirs);
+    }
+    for (size_t i = 0; i < a->count; i++)
+        if (a->items[i].row != b->items[i].row)
+            return weft__say(
+                out, "unit %" PRIu64 ": row %" PRIu32 " of its table against row %" PRIu32 "\n",
+                a->items[i].id, a->items[i].row, b->items[i].row);
+    return false;
+}
+
 static bool units_differ(FILE *out, const struct side sides[2]) {
     const saved_units *a = &sides[0].units, *b = &sides[1].units;
     for (size_t i = 0; i < a->count || i < b->count; i++) {
@@ -212,12 +228,7 @@ static bool units_differ(FILE *out, const struct side sides[2]) {
                              (only_a ? a : b)->items[i].id, ordinal(!only_a));
         if (unit_differs(out, sides, (struct saved_unit[]){a->items[i], b->items[i]})) return true;
     }
-    for (size_t i = 0; i < a->count; i++)
-        if (a->items[i].row != b->items[i].row)
-            return weft__say(
-                out, "unit %" PRIu64 ": row %" PRIu32 " of its table against row %" PRIu32 "\n",
-                a->items[i].id, a->items[i].row, b->items[i].row);
-    return false;
+    return places_differ(out, sides);
 }
 
 /* They are in the order of the rows. */

@@ -55,10 +55,13 @@ static bool has_two_ends(const weft_module *module) {
     return size == 2 * sizeof(weft_unit);
 }
 
+static bool lacks_fields(const struct described *type) {
+    return type->module.size && !type->field_count;
+}
+
 static void add_module(struct file_source *from, const struct described *type, bool optional) {
     for (size_t i = 0; i < from->modules.count; i++)
         if (from->modules.items[i] == &type->module) return;
-    if (type->module.size && !type->field_count) return;
     array_push(&from->modules, &type->module);
     array_push(&from->optional, optional);
 }
@@ -70,6 +73,13 @@ static weft_status select_by(struct file_source *from, const char *name) {
         return error_set(WEFT_NOT_FOUND,
                          "no unit has a module " NAME
                          ": `weft info` lists them. A mesh is exported alone",
+                         name);
+    if (type->is_list)
+        return error_set(WEFT_INVALID, "module " NAME " is a list, and lists are not exported",
+                         name);
+    if (lacks_fields(type))
+        return error_set(WEFT_INVALID,
+                         "module " NAME " has no fields to export: give it .fields, and save again",
                          name);
     add_module(from, type, false);
     if (!from->source.link && has_two_ends(&type->module)) from->source.link = &type->module;
@@ -87,11 +97,14 @@ static weft_status export_units(struct file_source *from, const char *path,
         !array_reserve(outline->heap, &from->optional, outline->modules.count))
         return WEFT_NO_MEMORY;
     for (size_t t = 0; t < outline->tables.count; t++) from->selected.items[t] = true;
-    for (size_t i = 0; i < count; i++)
-        if (select_by(from, names[i]) != WEFT_OK) return WEFT_NOT_FOUND;
+    for (size_t i = 0; i < count; i++) {
+        const weft_status status = select_by(from, names[i]);
+        if (status != WEFT_OK) return status;
+    }
     for (size_t i = 0; !count && i < outline->modules.count; i++) {
         const struct described *type = outline->modules.items[i];
-        if (type->units) add_module(from, type, type->units < outline->unit_count);
+        if (type->units && !lacks_fields(type))
+            add_module(from, type, type->units < outline->unit_count);
     }
     for (size_t t = 0; t < outline->tables.count; t++)
         if (from->selected.items[t]) from->source.count += outline->tables.items[t].rows;

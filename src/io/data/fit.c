@@ -87,6 +87,15 @@ static bool refuse(weft_rows *rows, const struct misfit *misfit) {
     if (misfit->kind == WRONG_WIDTH)
         return weft__rows_check(rows, error_set(WEFT_INVALID, "%zu cells, where the header has %zu",
                                                 cells->count, rows->text.table.header.count));
+    const struct text_table *table = &rows->text.table;
+    if (!table->header.line && !table->rows && table->narrow.line &&
+        table->narrow.count == cells->count)
+        return weft__rows_check(
+            rows, error_set(WEFT_NOT_FOUND,
+                            "line %zu, \"%s\", seems to be a header, and is not understood: name "
+                            "the columns (%s), or give all %zu in that order",
+                            table->narrow.line, table->narrow.text,
+                            weft__targets_list(&rows->targets, &names), rows->bound.count));
     const bool has_text = binds_text(rows), has_more = misfit->column > rows->bound.count;
     return weft__rows_check(
         rows, error_set(WEFT_INVALID, "expected %zu %s (%s), and found %zu%s", rows->bound.count,

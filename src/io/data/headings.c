@@ -82,14 +82,16 @@ static bool are_units(const struct cells *cells) {
     return bracketed == cells->count;
 }
 
+static bool are_headings(const struct cells *cells) {
+    return !is_prose(cells) && !are_units(cells) &&
+           2 * cells_of_kind(cells, NUMERAL_FINITE) <= cells->count;
+}
+
 /* Between blanks, a heading of several words cannot be told from several headings. */
 static bool could_be_header(weft_rows *rows, bool is_comment) {
     const struct cells *cells = &rows->text.cells;
     const size_t wanted = rows->targets.positional, named = match_cells(rows).named;
-    if (is_prose(cells) || are_units(cells) ||
-        2 * cells_of_kind(cells, NUMERAL_FINITE) > cells->count)
-        return false;
-    if (rows->targets.fixed_order && !named) return false;
+    if (!are_headings(cells) || (rows->targets.fixed_order && !named)) return false;
     if (cells->count < wanted) return named && cells->separator != ' ' && !is_comment;
     return cells->separator != ' ' || cells->count <= wanted + !is_comment || named > 1;
 }
@@ -101,15 +103,20 @@ static size_t count_numerals(struct span line) {
     return count;
 }
 
+static void note_title(struct title *title, const struct text_rows *text) {
+    title->line = text->lines.number;
+    title->count = text->cells.count;
+    snprintf(title->text, sizeof title->text, "%.*s", SPAN(text->lines.line));
+}
+
 bool weft__take_title(weft_rows *rows, bool is_comment) {
     struct text_rows *text = &rows->text;
     if (!is_comment && is_like_a_row(rows)) return false;
-    if (could_be_header(rows, is_comment)) {
-        text->table.suspect.line = text->lines.number;
-        snprintf(text->table.suspect.text, sizeof text->table.suspect.text, "%.*s",
-                 SPAN(text->lines.line));
-    }
     const size_t wanted = rows->bound.count;
+    if (could_be_header(rows, is_comment))
+        note_title(&text->table.suspect, text);
+    else if (text->cells.count < wanted && are_headings(&text->cells))
+        note_title(&text->table.narrow, text);
     if (!is_comment &&
         (text->cells.count >= wanted || 2 * count_numerals(text->lines.line) > wanted))
         weft__rows_doubt(rows, DOUBT_TITLE);

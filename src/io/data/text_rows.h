@@ -25,6 +25,11 @@ struct header {
 };
 
 /* A file may hold several, one after another. */
+struct title {
+    size_t line, count; /* of its cells */
+    char text[64];
+};
+
 struct text_table {
     struct header header;
     size_t rows;
@@ -32,10 +37,8 @@ struct text_table {
     size_t first;            /* if they do, the column under its first heading */
     bool begins_with_number; /* the last row did */
     char separator;          /* of the last row */
-    struct {
-        size_t line;
-        char text[64];
-    } suspect; /* a title that could be a header */
+    struct title suspect;    /* one that could be a header */
+    struct title narrow;     /* one that could be, but for having too few cells */
 };
 
 struct text_rows {

@@ -3,6 +3,9 @@
 #include "section/section.h"
 #include "sim/regions/cutting.h"
 
+#include <stdio.h>
+#include <string.h>
+
 typedef ARRAY(weft_unit) staged_ids; /* of the regions from the reader's first on */
 
 static void write_regions(const weft_world *world, struct writer *writer) {
@@ -20,21 +23,28 @@ static void write_regions(const weft_world *world, struct writer *writer) {
         write_number(writer, regions->all[region].next_unit);
 }
 
+enum { CELLS_TEXT = 80 };
+
+static const char *cells_text(const uint64_t cells[AXES], char text[CELLS_TEXT]) {
+    if (!(cells[0] | cells[1] | cells[2])) return "none";
+    snprintf(text, CELLS_TEXT, "%" PRIu64 " by %" PRIu64 " by %" PRIu64, cells[0], cells[1],
+             cells[2]);
+    return text;
+}
+
 static bool check_cells(const weft_world *world, struct reader *reader) {
-    const struct cell own = world->store.regions ? cutting_of(world)->cells : (struct cell){{0}};
-    uint64_t saved[AXES] = {0};
+    uint64_t own[AXES] = {0}, saved[AXES] = {0};
+    for (size_t axis = 0; world->store.regions && axis < AXES; axis++)
+        own[axis] = cutting_of(world)->cells.at[axis];
     for (size_t axis = 0; axis < AXES && (axis || reader_has_more(reader)); axis++)
         saved[axis] = weft__read_number(reader);
-    if (saved[0] == own.at[0] && saved[1] == own.at[1] && saved[2] == own.at[2])
-        return reader_ok(reader);
-    return reader_ok(reader) &&
-           weft__reader_check(
-               reader,
-               error_set(
-                   WEFT_INVALID,
-                   "it had %" PRIu64 " by %" PRIu64 " by %" PRIu64
-                   " regions, and the world has %u by %u by %u: give weft_space_set the same first",
-                   saved[0], saved[1], saved[2], own.at[0], own.at[1], own.at[2]));
+    if (!reader_ok(reader) || memcmp(saved, own, sizeof own) == 0) return reader_ok(reader);
+    char texts[2][CELLS_TEXT];
+    return weft__reader_check(
+        reader,
+        error_set(WEFT_INVALID,
+                  "of regions it had %s, and the world has %s: give weft_space_set the same first",
+                  cells_text(saved, texts[0]), cells_text(own, texts[1])));
 }
 
 static void read_cuts(const weft_world *world, struct reader *reader) {
