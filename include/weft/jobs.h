@@ -48,7 +48,8 @@ typedef struct weft_pool_desc {
  * thread, capped by its cgroup quota. */
 unsigned weft_cpu_count(void);
 
-/** `desc` may be NULL. A child of fork may use and destroy the pool, without its workers. */
+/** `desc` may be NULL. A failure gives NULL and prints nothing: weft_last_error has the cause. A
+ * child of fork may use and destroy the pool, without its workers. */
 weft_pool *weft_pool_create(const weft_pool_desc *desc);
 /** No loop may be running on it. NULL is fine. */
 void weft_pool_destroy(weft_pool *pool);

@@ -1,5 +1,5 @@
 /** @file
- * All of Weft, apart from the optional <weft/json.h>. */
+ * All of Weft, apart from the optional <weft/json.h>, <weft/data.h> and <weft/mpi.h>. */
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H
 
