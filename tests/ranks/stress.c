@@ -62,10 +62,12 @@ static void ask_questions(struct town *town, const struct call *call, struct out
 
 static struct outcome take_turn(struct town *town, const struct call *call) {
     const weft_stats before = weft_world_stats(town->world);
+    town->failing = town->plan->wild && call->number % 7 == 0 ? call->unit.id : WEFT_NO_UNIT;
     const weft_status status = rank_same_status(town->rank, town_call(town, call));
     struct outcome outcome = {status, status == WEFT_OK ? 0 : digest_text(weft_last_error()),
                               .answer = town->answer, .heard = rank_sum(town->rank, town->heard)};
-    CHECK(status == WEFT_OK || call->verb <= CLONE, "%s", weft_last_error());
+    CHECK(status == WEFT_OK || call->verb <= CLONE || (town->failing && status == WEFT_FAILED),
+          "%s", weft_last_error());
     const weft_stats after = weft_world_stats(town->world);
     outcome.units = after.units;
     outcome.applied = after.commands_applied - before.commands_applied;
@@ -123,6 +125,23 @@ static void follow(struct model *model, const struct town *town, const struct tu
     CHECK(turn->outcome.heard == model->heard, "the observer has heard of the wrong units");
 }
 
+static int compare_citizens(const void *first, const void *second) {
+    const weft_unit a = ((const struct citizen *)first)->person.id,
+                    b = ((const struct citizen *)second)->person.id;
+    return (a > b) - (a < b);
+}
+
+/* In a wild town, the model only offers targets. */
+static void take_census(struct model *model, const struct town *town) {
+    model->found.count = model->citizens.count = 0;
+    town_walk(town, keep_person, model);
+    EACH(const struct person, person, model->found)
+        APPEND(model->citizens, (struct citizen){.person = *person});
+    if (model->citizens.count)
+        qsort(model->citizens.items, model->citizens.count, sizeof(struct citizen),
+              compare_citizens);
+}
+
 static void say_where(const struct town *town, const struct turn *turn, const char *doing) {
     const struct run *run = town->rank->context;
     rank_meet(town->rank);
@@ -134,7 +153,7 @@ static void say_where(const struct town *town, const struct turn *turn, const ch
 }
 
 static void lead(struct town *town, const struct run *run) {
-    struct tape tape = {.room = 16 * run->plan->capacity + 1000};
+    struct tape tape = {.room = 16 * run->plan->capacity + 20000};
     tape.births = checked_calloc(tape.room, sizeof *tape.births);
     for (enum actor actor = EARLY; actor <= LATE; actor++)
         tape.rows[actor] = checked_calloc(tape.room, sizeof(weft_unit));
@@ -145,13 +164,17 @@ static void lead(struct town *town, const struct run *run) {
         turn->call = choose_call(run->plan, &dice, model.citizens.count);
         turn->call.unit = choose_target(&model, &dice, true);
         for (size_t i = 0; i < TARGETS; i++)
-            turn->call.targets[i] = choose_target(&model, &dice, turn->call.verb == STEP);
+            turn->call.targets[i] =
+                choose_target(&model, &dice, turn->call.verb == STEP || run->plan->wild);
         atomic_store(&tape.birth_count, 0);
         for (enum actor actor = EARLY; actor <= LATE; actor++)
             memset(tape.rows[actor], 0, tape.room * sizeof(weft_unit));
         say_where(town, turn, "turn");
         turn->outcome = take_turn(town, &turn->call);
-        follow(&model, town, turn);
+        if (run->plan->wild)
+            take_census(&model, town);
+        else
+            follow(&model, town, turn);
     }
     town->tape = NULL;
     model_free(&model);
@@ -199,7 +222,8 @@ static void leave_and_return(struct town *town, const struct call *like, struct 
 
 static void take_detour(struct town *town, const struct turn *turn, struct dice *dice) {
     const unsigned choice = roll_below(dice, 10);
-    if (choice > 3) return;
+    /* A measurement is a sync point for links with dead ends, which only a wild town leaves. */
+    if (choice > (town->plan->wild ? 1 : 3)) return;
     say_where(town, turn,
               choice == 0   ? "a trim after turn"
               : choice == 1 ? "a return after turn"

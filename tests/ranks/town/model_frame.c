@@ -194,7 +194,8 @@ static void reaim(struct model *model, const struct call *step) {
             person->values[TIE][person->id % 2] = step->targets[person->id / 2 % TARGETS].id;
     EACH_WITH(PARENT, person)
         if (rule_reaims(model->plan, step, ~person->id))
-            person->values[PARENT][0] = rule_parent(step, person->id, person->values[SELF][1]);
+            person->values[PARENT][0] =
+                rule_parent(model->plan, step, person->id, person->values[SELF][1]);
 }
 
 static void look_around(struct model *model) {

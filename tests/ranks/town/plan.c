@@ -33,6 +33,8 @@ struct plan plan_make(uint64_t seed) {
     plan.calm = 1 + roll_below(&dice, 4);
     plan.jumpiness = ROLL_AMONG(&dice, jumpinesses);
     plan.rarity = ROLL_AMONG(&dice, rarities);
+    plan.wild = seed % 4 == 0 && !large;
+    if (plan.wild) plan.features |= TREES;
     return plan;
 }
 
@@ -94,10 +96,11 @@ void rule_drift(const struct plan *plan, const struct call *step, weft_unit unit
     for (unsigned axis = 0; axis < plan->dimensions; axis++) at[axis] += fold(unit, axis) % 3 - 1;
 }
 
-weft_unit rule_parent(const struct call *call, uint64_t number, uint64_t level) {
+weft_unit rule_parent(const struct plan *plan, const struct call *call, uint64_t number,
+                      uint64_t level) {
     for (size_t i = 0; i < TARGETS / 2; i++) {
         const struct target *target = &call->targets[(number % TARGETS + i) % TARGETS];
-        if (target->level < level) return target->id;
+        if (target->level < level || plan->wild) return target->id;
     }
     return WEFT_NO_UNIT;
 }
@@ -108,7 +111,7 @@ static void choose_value(const struct plan *plan, const struct call *call, struc
     if (part == SPOT) rule_place(plan, roll(dice), value);
     if (part == RADIUS) value[0] = roll_below(dice, MOST_RADIUS + 1);
     if (part == MIND || part == GAUGE || part == NOTE) value[0] = roll(dice);
-    if (part == PARENT) value[0] = rule_parent(call, roll(dice), person->values[SELF][1]);
+    if (part == PARENT) value[0] = rule_parent(plan, call, roll(dice), person->values[SELF][1]);
     if (part == TRAIL) value[0] = roll_below(dice, LONGEST_TRAIL);
     for (uint64_t item = 0; part == TRAIL && item < value[0]; item++)
         value[1] = fold(value[1], item);

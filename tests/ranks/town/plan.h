@@ -26,6 +26,9 @@ struct plan {
     size_t capacity, grain;
     unsigned turns, features, dimensions, regions[AXES];
     bool narrow; /* floats */
+    /* The model cannot follow it, so its runs are only compared. Parents make cycles, many rows
+     * clone, links are given dead ends, and frames fail. */
+    bool wild;
     bool wraps[AXES];
     struct box box; /* at the start, and the smallest */
     int64_t touch_range, close_range, sight;
@@ -124,7 +127,8 @@ struct box box_of(const struct plan *plan, const struct call *call);
 void rule_place(const struct plan *plan, uint64_t number, uint64_t *at);
 void rule_drift(const struct plan *plan, const struct call *step, weft_unit unit, uint64_t *at);
 /* One of the call's targets that may be the parent of a unit of that level, or none. */
-weft_unit rule_parent(const struct call *call, uint64_t number, uint64_t level);
+weft_unit rule_parent(const struct plan *plan, const struct call *call, uint64_t number,
+                      uint64_t level);
 
 static inline unsigned ends_of(enum part part) {
     return part == TIE ? 2 : part == HINGE ? 3 : part == PARENT;

@@ -170,7 +170,7 @@ static void adopt(weft_chunk *chunk) {
     weft_unit *parent = WRITE(PARENT);
     for (size_t i = 0; i < chunk->count; i++)
         if (rule_reaims(town->plan, town->call, ~chunk->units[i]))
-            parent[i] = rule_parent(town->call, chunk->units[i], self[2 * i + 1]);
+            parent[i] = rule_parent(town->plan, town->call, chunk->units[i], self[2 * i + 1]);
 }
 
 static void look_around(weft_chunk *chunk) {
@@ -269,6 +269,16 @@ static void conform(weft_chunk *chunk) {
     for (size_t i = 0; i < chunk->count; i++) mind[i] += *total;
 }
 
+/* Clones a unit, commands the copy, and may clone that too. */
+static void run_wild(struct town *town, weft_chunk *chunk, struct call command) {
+    if (!town->call->count || command.number % 8) return;
+    command.unit.id = weft_cmd_clone(chunk, command.targets[command.number / 8 % TARGETS].id);
+    command.number /= 64;
+    town_command(town, chunk, &command);
+    if (command.number % 2)
+        weft_cmd_rename(chunk, weft_cmd_clone(chunk, command.unit.id), town_names[1]);
+}
+
 static void act(weft_chunk *chunk, enum actor actor) {
     struct town *town = chunk->context;
     const uint64_t *self = READ(SELF);
@@ -277,8 +287,9 @@ static void act(weft_chunk *chunk, enum actor actor) {
         struct call command;
         if (town->tape) town->tape->rows[actor][chunk->first + i] = row.id;
         if (row.id == town->failing) weft_fail(chunk, "it was told to");
-        if (choose_command(town->plan, town->call, actor, row, &command))
-            town_command(town, chunk, &command);
+        const bool commands = choose_command(town->plan, town->call, actor, row, &command);
+        if (commands) town_command(town, chunk, &command);
+        if (commands && town->plan->wild) run_wild(town, chunk, command);
         if (actor == LATE && rule_clones(town->call, row.id))
             town_note_birth(town, town->call->number,
                             weft_cmd_clone(chunk, town->call->targets[1].id));
