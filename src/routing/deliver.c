@@ -73,6 +73,20 @@ static bool note_clone(struct routing *routing, weft_unit copy, uint32_t region)
     return weft__locator_note_birth(&routing->locator, copy, region);
 }
 
+/* Rounds. A copy's id does not say where it will be made. Messages need not come after the clone in
+ * the journal, and other ranks may have read the id, so all subjects are then located again. */
+static weft_status locate_copies(struct routing *routing, const struct journal *journal) {
+    struct sending sending = {routing, .store = routing->locator.store};
+    for (const struct segment *segment = journal->first; segment; segment = segment->next)
+        for (const struct command *command = segment->first; command; command = command->next) {
+            const uint32_t region = region_of(&sending, command);
+            if (command->kind == COMMAND_CLONE && region != NO_REGION &&
+                !note_clone(routing, command->unit, region))
+                return WEFT_NO_MEMORY;
+        }
+    return locate_subjects(routing, journal);
+}
+
 static bool note_turn(struct routing *routing, const struct command *command, uint32_t order,
                       uint32_t rank, uint32_t sequence) {
     if (!routing->names_matter ||
@@ -90,9 +104,6 @@ static bool send_command(struct sending *sending, const struct segment *segment,
     const struct ranks *ranks = sending->store->ranks;
     const uint32_t region = region_of(sending, command), sequence = sending->sequence;
     sending->sequence += !is_message(command);
-    if (command->kind == COMMAND_CLONE && region != NO_REGION &&
-        !note_clone(sending->routing, command->unit, region))
-        return false;
     for (uint32_t rank = 0;
          is_message(command) && command->unit == WEFT_EVERYONE && rank < ranks->count; rank++)
         if (rank != ranks->own) weft__command_put(sending->store, rank, segment, command, sequence);
@@ -195,7 +206,9 @@ weft_status weft__routing_deliver(struct routing *routing, struct journal *journ
     if (ranks->own) drop_copies(journal);
     weft__map_clear_for(ranks->heap, &routing->clones, 0);
     weft__map_clear_for(ranks->heap, &routing->turns, 0);
-    if (locate_subjects(routing, journal) != WEFT_OK) return weft_last_status();
+    if (locate_subjects(routing, journal) != WEFT_OK ||
+        (routing->any_clones && locate_copies(routing, journal) != WEFT_OK))
+        return weft_last_status();
 
     struct sending sending = {routing, .store = contexts->store};
     for (struct segment *segment = journal->first; segment; segment = segment->next)

@@ -15,7 +15,8 @@ void weft__routing_free(struct routing *routing) {
     array_free(routing->sync->store->heap, &routing->counted);
 }
 
-void weft__routing_count_births(struct store *store, const struct journal *journal) {
+bool weft__routing_count_births(struct store *store, const struct journal *journal) {
+    bool clones = false;
     for (const struct segment *segment = journal->first; segment; segment = segment->next)
         for (const struct command *command = segment->first; segment->spawns && command;
              command = command->next) {
@@ -23,7 +24,9 @@ void weft__routing_count_births(struct store *store, const struct journal *journ
             const uint32_t region = (uint32_t)(command->unit >> COUNT_BITS) - 1; /* or NO_REGION */
             weft_unit *next = store_counter(store, region);
             *next = max_size(*next, command->unit + 1);
+            clones |= command->kind == COMMAND_CLONE;
         }
+    return clones;
 }
 
 /* The counts are summed a few at a time, so that it needs no memory. */

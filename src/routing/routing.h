@@ -28,6 +28,7 @@ struct routing {
     struct sync *sync;
     struct thread_contexts *contexts;
     struct locator locator;
+    bool any_clones;   /* among all ranks' commands */
     struct map clones; /* of the journal in hand, by the copy's id: 1 + its region */
 
     bool names_matter; /* some unit has a name, or some rank has recorded a rename */
@@ -42,8 +43,9 @@ struct routing {
 void weft__routing_trim(struct routing *routing);
 void weft__routing_free(struct routing *routing);
 
-/* Moves each counter of ids past those that the journal spawns. One rank needs this too. */
-void weft__routing_count_births(struct store *store, const struct journal *journal);
+/* Moves each counter of ids past those that the journal spawns, and gives whether any is a clone.
+ * One rank needs this too. */
+bool weft__routing_count_births(struct store *store, const struct journal *journal);
 /* Rounds. Whether or not they fail, the journal then has all the values that are left to destroy.
  */
 weft_status weft__routing_deliver(struct routing *routing, struct journal *journal);

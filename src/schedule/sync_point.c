@@ -132,17 +132,18 @@ static weft_status agree_on_work(const struct sync_point *point, struct tally *w
 
 /* The same with regions, where a rank that has nothing to apply must still take part. */
 static weft_status apply_rounds_together(const struct sync_point *point, struct journal *journal) {
-    enum { WORK, RENAMES, OBSERVERS_WORK };
+    enum { WORK, RENAMES, OBSERVERS_WORK, CLONES };
     struct store *store = point->sync->store;
     for (size_t round = 0;; round++) {
-        weft__routing_count_births(store, journal);
+        const bool clones = weft__routing_count_births(store, journal);
         struct tally all = {
             .sums = {journal->first || (round == 0 && links_are_dirty(point->links)),
-                     has_renames(journal), point->contexts->items->journals != NULL}};
+                     has_renames(journal), point->contexts->items->journals != NULL, clones}};
         if (agree_on_work(point, &all) != WEFT_OK) return weft_last_status();
         if (!all.sums[WORK] && !all.sums[OBSERVERS_WORK]) return WEFT_OK;
         if (round > WEFT_MAX_ROUNDS && journal->first) return refuse_round(point);
 
+        point->routing->any_clones = all.sums[CLONES];
         point->routing->names_matter = all.sums[RENAMES] || store->names.texts.count;
         const weft_status status = all.sums[WORK] ? apply(point, journal) : WEFT_OK;
         if (!point->observers->all.count || store->ranks->failure != WEFT_OK) return status;
