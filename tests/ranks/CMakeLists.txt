@@ -19,7 +19,7 @@ weft_ranks_program(ranks_stress stress.c)
 weft_ranks_program(ranks_faults faults.c)
 # Usage: the seeds of the stress, and then the stride of the faults on 1, 2 and 3 ranks.
 function(weft_ranks_samples seeds)
-  weft_ranks_test(stress ranks_stress --seed 1 --seeds ${seeds} --patience 100)
+  weft_ranks_test(stress ranks_stress --seed 5 --seeds ${seeds} --patience 100)
   weft_ranks_test(faults.1 ranks_faults 1 once ${ARGV1})
   weft_ranks_test(faults.2 ranks_faults 2 onwards ${ARGV2})
   weft_ranks_test(faults.3 ranks_faults 3 once ${ARGV3})

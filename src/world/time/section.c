@@ -17,19 +17,37 @@ static void hash(const weft_world *world, struct writer *writer) {
     write_number(writer, world->store.next_unit);
 }
 
+/* The entry with the least key above `last`'s. NULL is before the first, and after the last. */
+static const struct map_entry *next_by_key(const struct map *map, const struct map_entry *last) {
+    const struct map_entry *next = NULL;
+    for (size_t i = 0; i < map->capacity; i++) {
+        const struct map_entry *entry = &map->entries[i];
+        if (entry->value && (!last || entry->key > last->key) && (!next || entry->key < next->key))
+            next = entry;
+    }
+    return next;
+}
+
+/* The map's order follows its past, which a file with regions must not show. There are few. */
+static void write_run_counts(const struct map *counts, struct writer *writer) {
+    const bool in_order = writer->part.kind == COMMON_PART;
+    const struct map_entry *entry = NULL;
+    write_number(writer, counts->count);
+    for (size_t i = 0; i < (in_order ? counts->count : counts->capacity); i++) {
+        entry = in_order ? next_by_key(counts, entry) : &counts->entries[i];
+        if (!entry || !entry->value) continue;
+        write_number(writer, entry->key);
+        write_number(writer, entry->value);
+    }
+}
+
 static void write_all(const weft_world *world, struct writer *writer) {
     const struct runner *runner = &world->runner;
     write_number(writer, runner->now.frame);
     write_real(writer, runner->now.dt);
     write_number(writer, runner->seed);
     write_number(writer, world->store.next_unit);
-    write_number(writer, runner->run_counts.count);
-    for (size_t i = 0; i < runner->run_counts.capacity; i++) {
-        const struct map_entry entry = runner->run_counts.entries[i];
-        if (!entry.value) continue;
-        write_number(writer, entry.key);
-        write_number(writer, entry.value);
-    }
+    write_run_counts(&runner->run_counts, writer);
     write_number(writer, runner->drawing_walks);
     if (runner->origin.frame == 0) return;
     write_number(writer, runner->origin.frame);
@@ -54,7 +72,7 @@ static void read_run_counts(struct heap *heap, struct reader *reader, struct map
         const uint64_t runs = weft__read_number(reader);
         if (weft__reader_expect(reader, runs > 0 && runs < LAST_UNIT,
                                 "a count of runs is out of range"))
-            weft__map_insert(counts, key, runs);
+            weft__map_replace(counts, key, runs);
     }
 }
 
