@@ -349,18 +349,30 @@ static void end_frame(struct runner *runner) {
 
 /* Timed messages are delivered with no sync point, so the round also counts those that are
  * unmatched. */
-static void keep_higher_id(void *context, void *earlier, const void *later) {
+static void merge_tallies(void *context, void *earlier, const void *later) {
     (void)context;
-    *(weft_unit *)earlier = max_size(*(weft_unit *)earlier, *(const weft_unit *)later);
+    struct tally *total = earlier;
+    const struct tally *part = later;
+    for (size_t i = 0; i < TALLIED; i++) {
+        total->sums[i] += part->sums[i];
+        total->maxima[i] = max_size(total->maxima[i], part->maxima[i]);
+    }
 }
 
+/* Timed messages and broken cycles are counted outside sync points, so their counts go along. So
+ * does the next id, since a rank with no memory may have missed a spawn that all should count. */
 weft_status weft__runner_conclude(const struct runner *runner, weft_status status) {
     struct store *store = store_of(runner);
-    const weft_status agreed = weft__ranks_conclude(store->ranks, status, NULL);
-    /* A rank with no memory may have missed a spawn that all should have counted. */
+    const struct sync *sync = runner->sync_point->sync;
+    const struct tally own = {{sync->skipped, sync->mail.unmatched}, {store->next_unit}};
+    struct tally all = own, spare;
+    const weft_status agreed = weft__ranks_conclude(store->ranks, status, &all);
+    if (agreed != WEFT_OK) all = own; /* a round that fails gives no tally */
     if (agreed != WEFT_OK && !store->ranks->parted)
-        weft__ranks_fold(store->ranks, &store->next_unit, &(weft_unit){0}, sizeof(weft_unit),
-                         keep_higher_id, NULL);
+        weft__ranks_fold(store->ranks, &all, &spare, sizeof all, merge_tallies, NULL);
+    store->next_unit = all.maxima[0];
+    runner->sync_point->routing->elsewhere.skipped = all.sums[0] - own.sums[0];
+    runner->sync_point->routing->elsewhere.unmatched = all.sums[1] - own.sums[1];
     return agreed == WEFT_OK || status != WEFT_OK ? agreed : report(runner);
 }
 

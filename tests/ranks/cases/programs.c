@@ -225,6 +225,14 @@ static void start_systems_and_observers_that_spawn(struct rank *rank) {
     weft_world_destroy(world);
 }
 
+static void a_frame_with_no_commands_counts_its_messages(struct rank *rank) {
+    weft_world *world = four_regions(rank);
+    CHECK_OK(weft_post_at(world, 1, put(world, 30, 30, 0), WEFT_DEFAULT(Near)));
+    for (int frame = 0; frame < 2; frame++) CHECK_OK(weft_step(world));
+    CHECK(weft_world_stats(world).messages_unmatched == 1, "a rank has not heard of it");
+    weft_world_destroy(world);
+}
+
 static void stop_on_the_last_rank(weft_world *world, void *context) {
     (void)context;
     if (weft_world_stats(world).frames == 3 &&
@@ -274,6 +282,7 @@ const struct test_case programs[] = {
     ON_RANKS(large_totals_and_much_mail),
     ON_RANKS(start_systems_and_observers_that_spawn),
     ON_RANKS(one_rank_stops_all),
+    ON_RANKS(a_frame_with_no_commands_counts_its_messages),
     ON_RANKS(a_frame_sends_only_the_borders),
     {0},
 };
