@@ -12,6 +12,14 @@ struct tally {
     uint64_t sums[TALLIED], maxima[TALLIED];
 };
 
+static inline struct tally tallies_joined(struct tally a, const struct tally *b) {
+    for (size_t i = 0; i < TALLIED; i++) {
+        a.sums[i] += b->sums[i];
+        if (b->maxima[i] > a.maxima[i]) a.maxima[i] = b->maxima[i];
+    }
+    return a;
+}
+
 /* Bytes for one other rank. There is at least one. */
 struct shipment {
     uint32_t to;

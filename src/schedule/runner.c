@@ -350,31 +350,32 @@ static void end_frame(struct runner *runner) {
     runner->drawing_walks = 0;
 }
 
-static void keep_higher_id(void *context, void *earlier, const void *later) {
+static void merge_tallies(void *context, void *earlier, const void *later) {
     (void)context;
-    *(weft_unit *)earlier = max_size(*(weft_unit *)earlier, *(const weft_unit *)later);
+    *(struct tally *)earlier = tallies_joined(*(const struct tally *)earlier, later);
 }
 
-/* Timed messages are delivered, and cycles broken, with no sync point to count them. So the last
- * two sums of this round do. */
-enum { UNMATCHED = TALLIED - 2, SKIPPED };
+/* Timed messages and broken cycles are counted outside sync points, so their counts go along. So
+ * does the next id, since a rank with no memory may have missed a spawn that all should count. */
+enum { SKIPPED = TALLIED - 2, UNMATCHED, NEXT_UNIT = OWN_MAXIMA - 1 };
 
 weft_status weft__runner_conclude(const struct runner *runner, weft_status status,
                                   struct tally *wanted) {
     struct store *store = store_of(runner);
     struct routing *routing = runner->sync_point->routing;
-    struct tally unwanted = {{0}, {0}}, *tally = wanted ? wanted : &unwanted;
-    tally->sums[UNMATCHED] = routing->sync->mail.unmatched;
-    tally->sums[SKIPPED] = routing->sync->skipped;
-    const weft_status agreed = weft__ranks_conclude(store->ranks, status, tally);
-    if (agreed == WEFT_OK && store_is_shared(store)) {
-        routing->elsewhere.unmatched = tally->sums[UNMATCHED] - routing->sync->mail.unmatched;
-        routing->elsewhere.skipped = tally->sums[SKIPPED] - routing->sync->skipped;
-    }
-    /* A rank with no memory may have missed a spawn that all should have counted. */
+    struct tally own = wanted ? *wanted : (struct tally){{0}, {0}};
+    own.sums[SKIPPED] = routing->sync->skipped;
+    own.sums[UNMATCHED] = routing->sync->mail.unmatched;
+    own.maxima[NEXT_UNIT] = store->next_unit;
+    struct tally all = own, spare;
+    const weft_status agreed = weft__ranks_conclude(store->ranks, status, &all);
+    if (agreed != WEFT_OK) all = own; /* a round that fails gives no tally */
     if (agreed != WEFT_OK && !store->ranks->parted)
-        weft__ranks_fold(store->ranks, &store->next_unit, &(weft_unit){0}, sizeof(weft_unit),
-                         keep_higher_id, NULL);
+        weft__ranks_fold(store->ranks, &all, &spare, sizeof all, merge_tallies, NULL);
+    store->next_unit = all.maxima[NEXT_UNIT];
+    routing->elsewhere.skipped = all.sums[SKIPPED] - own.sums[SKIPPED];
+    routing->elsewhere.unmatched = all.sums[UNMATCHED] - own.sums[UNMATCHED];
+    if (wanted) *wanted = all;
     return agreed == WEFT_OK || status != WEFT_OK ? agreed : report(runner);
 }
 

@@ -101,14 +101,6 @@ static void begin_round(struct transport *transport, const struct shipment *ship
     begin_sending(mpi, 0);
 }
 
-static struct tally joined(struct tally a, const struct tally *b) {
-    for (size_t i = 0; i < TALLIED; i++) {
-        a.sums[i] += b->sums[i];
-        if (b->maxima[i] > a.maxima[i]) a.maxima[i] = b->maxima[i];
-    }
-    return a;
-}
-
 static void relay(struct mpi_transport *mpi, uint32_t step) {
     const uint32_t own = mpi->transport.rank, ranks = mpi->transport.ranks;
     struct relay *held = mpi->held, *outgoing = mpi->outgoing, *incoming = mpi->incoming;
@@ -128,8 +120,8 @@ static void relay(struct mpi_transport *mpi, uint32_t step) {
 
     memcpy(held->notices + held->count, incoming->notices, incoming->count * sizeof(struct notice));
     held->count += incoming->count;
-    if (ranks & step) held->rest = joined(held->whole, &incoming->rest);
-    held->whole = joined(held->whole, &incoming->whole);
+    if (ranks & step) held->rest = tallies_joined(held->whole, &incoming->rest);
+    held->whole = tallies_joined(held->whole, &incoming->whole);
 }
 
 /* All first pieces, then all second ones, and so on, which needs no more requests than ranks. */
