@@ -29,6 +29,7 @@ Test(space_misuse, a_bad_space_is_refused) {
     check_refused(set_changed_space(dimensions = 4), WEFT_INVALID, "4 dimensions");
     check_refused(set_changed_space(low[1] = NAN), WEFT_INVALID, "axis 1", "nan");
     check_refused(set_changed_space(high[2] = -9), WEFT_INVALID, "axis 2", "-9");
+    add_particles(1);
     check_refused(set_changed_space(regions[0] = 2), WEFT_INVALID, "regions");
     check_refused(set_changed_space(wraps[0] = false), WEFT_INVALID, "only low and high");
     check_fails(weft_space_set(NULL, &cloud.space), WEFT_INVALID, "NULL");

@@ -186,7 +186,7 @@ static void fill_members(const struct anchoring *anchoring, struct pair_list *li
     for (size_t i = 0; i < pairs->items.count; i++) {
         const struct tree_item *item = &pairs->items.items[i];
         const struct place place = list->places.items[i] = (struct slot){.word = item->key}.place;
-        struct guest member = {.anchor = {{item->at[0], item->at[1], item->at[2]}},
+        struct guest member = {.anchor = {{item->at[0], item->at[1], item->at[2]}, 0},
                                .holder = region};
         if (place.table == BORROWED) {
             member = pairs->regional->guests.items[place.row];
