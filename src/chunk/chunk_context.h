@@ -146,7 +146,8 @@ static inline size_t chunk_region_index(const struct chunk_context *context) {
 /* NO_REGION unless it is a system's or an observer's, over units, in a world that has regions. */
 static inline uint32_t chunk_region(const struct chunk_context *context) {
     const struct regions *regions = context->contexts->store->regions;
-    if (regions && context->callback->role == ROLE_OBSERVER) return (uint32_t)context->ordinal;
+    if (!regions) return NO_REGION;
+    if (context->callback->role == ROLE_OBSERVER) return (uint32_t)context->ordinal;
     return context->callback->regions.count ? regions->first + (uint32_t)chunk_region_index(context)
                                             : NO_REGION;
 }

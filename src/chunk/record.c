@@ -42,6 +42,7 @@ static ALWAYS_INLINE bool has_journal(const struct chunk_context *context) {
 
 static ALWAYS_INLINE bool draft_open(struct draft *draft, const struct chunk_context *context) {
     if (UNLIKELY(!has_journal(context)) && !open_journal(context)) return false;
+    ASSERT(context->thread && *context->journal);
     draft->recorder = (struct recorder){*context->journal, &context->thread->records,
                                         &context->contexts->pages, &context->contexts->store->lists,
                                         (size_t)(context->thread - context->contexts->items)};
@@ -94,7 +95,7 @@ static COLD bool has_met(const struct types *types, const weft_module *module) {
         weft__error_format(WEFT_NOT_FOUND,
                            "it names module %s, which the world has not met, so other ranks could "
                            "not know it: with regions, call weft_world_learn first",
-                           module->name);
+                           weft__module_name(module));
     return false;
 }
 

@@ -67,7 +67,9 @@ bool weft__journal_split_rows(const struct recorder *recorder) {
 }
 
 const struct command *weft__journal_last_command(struct journal *journal) {
-    return CONTAINER_OF((*open_link(journal, NULL))->end, struct command, next);
+    const struct segment *segment = *open_link(journal, NULL);
+    ASSERT(segment);
+    return CONTAINER_OF(segment->end, struct command, next);
 }
 
 void weft__journal_join(struct journal *journal, struct journal *later) {

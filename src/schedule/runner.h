@@ -50,7 +50,7 @@ weft_status weft__runner_settle(struct runner *runner, struct placing wanted);
 /* The last round of a public call, whose own failure has been logged. A step makes it itself.
  * The tally may be NULL, and must leave its last two sums and its third maximum free. */
 weft_status weft__runner_conclude(const struct runner *runner, weft_status status,
-                                  struct tally *tally);
+                                  struct tally *wanted);
 /* Fails the run of the exclusive system that is running. */
 void weft__runner_fail(struct runner *runner, const char *message);
 

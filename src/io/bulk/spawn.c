@@ -23,7 +23,7 @@ static void fill_rows(void *context, size_t begin, size_t end) {
     const struct filling *filling = context;
     const struct packed_rows *rows = filling->rows;
     const struct table *table = filling->table;
-    weft_value values[WEFT_MAX_TERMS];
+    weft_value values[WEFT_MAX_TERMS] = {{0}};
     for (size_t i = begin; i < end; i++) {
         const size_t row = filling->first_row + i;
         row_values(rows, i, values);

@@ -105,8 +105,8 @@ static void read_one(weft_world *world, struct reader *reader, staged_changes *a
     char *marks = staged->marks.items + staged->marks.count;
     if (!weft__read_raw_values(reader, sequence_of(&weft__byte_module, marks, count))) return;
     staged->marks.count += count;
-    char bits = 0;
-    for (size_t i = 0; i < count; i++) bits |= marks[i];
+    int bits = 0;
+    for (size_t i = 0; i < count; i++) bits |= (unsigned char)marks[i];
     weft__reader_expect(reader, !(bits & ~SEEN), "a mark of change is out of range");
 }
 

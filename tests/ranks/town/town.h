@@ -61,7 +61,7 @@ weft_status town_measure(struct town *town, uint64_t *total);
 
 /* A column of values to give to the library. */
 struct column {
-    _Alignas(8) unsigned char bytes[MOST_COPIES * AXES * sizeof(uint64_t)];
+    _Alignas(8) unsigned char bytes[sizeof(uint64_t) * MOST_COPIES * AXES];
 };
 
 void town_write(const struct town *town, enum part part, const uint64_t *numbers, void *value);
