@@ -21,16 +21,16 @@ static void row_values(const void *context, size_t index, weft_value *values) {
 
 static void fill_rows(void *context, size_t begin, size_t end) {
     const struct filling *filling = context;
-    const struct packed_rows *rows = filling->rows;
+    const struct packed_rows rows = *filling->rows;
     const struct table *table = filling->table;
-    weft_value values[WEFT_MAX_TERMS] = {{0}};
+    weft_value values[WEFT_MAX_TERMS];
     for (size_t i = begin; i < end; i++) {
         const size_t row = filling->first_row + i;
-        row_values(rows, i, values);
+        row_values(&rows, i, values);
         directory_insert(filling->directory, filling->first_unit + i,
                          (struct place){table->index, (uint32_t)row});
         row_begin(table, table_row(table, row), filling->first_unit + i);
-        row_write(table, table_row(table, row), values, rows->module_count);
+        row_write(table, table_row(table, row), values, rows.module_count);
     }
 }
 
