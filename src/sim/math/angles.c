@@ -35,8 +35,8 @@ static struct wide radians_of(uint128 part) {
  * early bits of 2 / pi make whole turns with it, and the late ones next to nothing. The 192 between
  * give the quarter turns, with two bits before the point. */
 static struct angle reduce_exactly(double x) {
-    const uint64_t one = UINT64_C(1) << FRACTION_BITS, whole = one | (bits_of(x) % one);
-    const int twos = (int)(bits_of(x) >> FRACTION_BITS) - EXPONENT_BIAS - FRACTION_BITS;
+    const uint64_t one = UINT64_C(1) << FRACTION_BITS, whole = one | (bits_of_real(x) % one);
+    const int twos = (int)(bits_of_real(x) >> FRACTION_BITS) - EXPONENT_BIAS - FRACTION_BITS;
     const unsigned first = (unsigned)(twos + 62);
     const uint128 quarters = ((uint128)(whole * bits_of_two_over_pi(first)) << 64) +
                              (uint128)whole * bits_of_two_over_pi(first + 64) +
@@ -79,21 +79,21 @@ static ALWAYS_INLINE double cos_series(struct wide x) {
 
 /* The sine of so many quarter turns more than |x|, which is at least pi / 4. */
 static double turned_sine(double x, uint32_t quarters) {
-    if (UNLIKELY(magnitude_bits(x) >= bits_of(INFINITY)))
+    if (UNLIKELY(magnitude_bits(x) >= bits_of_real(INFINITY)))
         return isnan(x) ? NAN : invalid_operation();
     const struct angle angle = reduce(fabs(x));
     quarters += angle.quarters;
     const double value = quarters % 2 ? cos_series(angle.rest) : sin_series(angle.rest);
-    return double_of(bits_of(value) ^ (uint64_t)(quarters / 2) << 63);
+    return real_of_bits(bits_of_real(value) ^ (uint64_t)(quarters / 2) << 63);
 }
 
 double weft_sin(double x) {
-    if (magnitude_bits(x) > bits_of(M_PI_4)) return turned_sine(x, signbit(x) ? 2 : 0);
+    if (magnitude_bits(x) > bits_of_real(M_PI_4)) return turned_sine(x, signbit(x) ? 2 : 0);
     return fabs(x) < NEGLIGIBLE_ANGLE ? x : sin_series((struct wide){x, -0.0});
 }
 
 double weft_cos(double x) {
-    if (magnitude_bits(x) > bits_of(M_PI_4)) return turned_sine(x, 1);
+    if (magnitude_bits(x) > bits_of_real(M_PI_4)) return turned_sine(x, 1);
     return fabs(x) < NEGLIGIBLE_ANGLE ? 1 : cos_series((struct wide){x, 0});
 }
 
@@ -123,7 +123,8 @@ double weft_atan2(double y, double x) {
     } octants[2][2] = {{{0, 1}, {1, -1}}, {{2, -1}, {1, 1}}};
 
     const uint64_t across = magnitude_bits(x), up = magnitude_bits(y);
-    const double less = double_of(min_size(across, up)), more = double_of(max_size(across, up));
+    const double less = real_of_bits(min_size(across, up)),
+                 more = real_of_bits(max_size(across, up));
     if (UNLIKELY(isnan(more))) return NAN;
     const struct wide angle = atan_of_slope(more == 0 ? 0 : less == more ? 1 : less / more);
     const struct octant from = octants[signbit(x) != 0][up > across];

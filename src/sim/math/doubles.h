@@ -11,7 +11,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 _Static_assert(FLT_EVAL_METHOD == 0, "Weft needs each operation rounded to its own type");
 
@@ -22,31 +21,19 @@ struct wide {
     double head, tail;
 };
 
-static inline uint64_t bits_of(double x) {
-    uint64_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    return bits;
-}
-
-static inline double double_of(uint64_t bits) {
-    double x;
-    memcpy(&x, &bits, sizeof x);
-    return x;
-}
-
 /* These order as the magnitudes do, with NaNs last, and comparing them raises no flag. */
 static inline uint64_t magnitude_bits(double x) {
-    return bits_of(x) & (UINT64_MAX >> 1);
+    return bits_of_real(x) & (UINT64_MAX >> 1);
 }
 
 /* For an exponent of a normal double. */
 static inline double power_of_two(int exponent) {
-    return double_of((uint64_t)(exponent + EXPONENT_BIAS) << FRACTION_BITS);
+    return real_of_bits((uint64_t)(exponent + EXPONENT_BIAS) << FRACTION_BITS);
 }
 
 /* The first `count` significant bits. Two numbers with 53 between them have an exact product. */
 static inline double leading_bits(double x, unsigned count) {
-    return double_of(bits_of(x) & (UINT64_MAX << (FRACTION_BITS + 1 - count)));
+    return real_of_bits(bits_of_real(x) & (UINT64_MAX << (FRACTION_BITS + 1 - count)));
 }
 
 /* It loses nothing, provided that `large` is the larger or that the sum is a double. */
@@ -64,7 +51,7 @@ struct whole {
 /* For |x| < 2^31. Adding 1.5 * 2^52 rounds the fraction away, leaving the rest in the low bits. */
 static inline struct whole nearest_whole(double x) {
     const double shifted = x + 0x1.8p52;
-    return (struct whole){shifted - 0x1.8p52, (int32_t)(uint32_t)bits_of(shifted)};
+    return (struct whole){shifted - 0x1.8p52, (int32_t)(uint32_t)bits_of_real(shifted)};
 }
 
 /* The division is left until run time, where it raises its flag. */

@@ -37,13 +37,13 @@ static COLD double extreme_exp(struct wide x) {
 
 static ALWAYS_INLINE double ordinary_exp(struct wide x) {
     const struct exponential e = split_exp(x);
-    const double scaled = double_of(bits_of(e.head) + ((uint64_t)e.twos << FRACTION_BITS));
+    const double scaled = real_of_bits(bits_of_real(e.head) + ((uint64_t)e.twos << FRACTION_BITS));
     return scaled + scaled * e.excess;
 }
 
 double weft_exp(double x) {
     const struct wide exponent = {x, -0.0}; /* adding -0 changes nothing, so it is compiled away */
-    if (magnitude_bits(x) <= bits_of(ORDINARY_EXPONENT)) return ordinary_exp(exponent);
+    if (magnitude_bits(x) <= bits_of_real(ORDINARY_EXPONENT)) return ordinary_exp(exponent);
     if (isnan(x)) return NAN;
     if (isinf(x)) return x > 0 ? x : 0;
     return extreme_exp(exponent);
@@ -56,12 +56,12 @@ struct logarithm {
 };
 
 static bool is_positive_and_normal(double x) {
-    return bits_of(x) - bits_of(DBL_MIN) < bits_of(INFINITY) - bits_of(DBL_MIN);
+    return bits_of_real(x) - bits_of_real(DBL_MIN) < bits_of_real(INFINITY) - bits_of_real(DBL_MIN);
 }
 
 /* The bits that a subnormal would have if exponents went on below 0. */
 static uint64_t normalised_bits(double x) {
-    return bits_of(x * 0x1p52) - ((uint64_t)52 << FRACTION_BITS);
+    return bits_of_real(x * 0x1p52) - ((uint64_t)52 << FRACTION_BITS);
 }
 
 /* x is 2^twos * m, and r is m * inverse - 1. That product has 61 bits, of which the first 8 cancel.
@@ -71,7 +71,7 @@ static ALWAYS_INLINE struct logarithm split_log(uint64_t bits) {
     const int64_t twos = (int64_t)past_first >> FRACTION_BITS;
     const struct log_step *step =
         &tables->logs[(past_first >> (FRACTION_BITS - LOG_BITS)) % LOG_STEPS];
-    const double m = double_of(bits - ((uint64_t)twos << FRACTION_BITS));
+    const double m = real_of_bits(bits - ((uint64_t)twos << FRACTION_BITS));
     const double m_head = leading_bits(m, 32);
     return (struct logarithm){{(double)twos * tables->ln2.head + step->log.head,
                                (double)twos * tables->ln2.tail + step->log.tail},
@@ -94,7 +94,7 @@ static COLD double unusual_log(double x) {
 }
 
 double weft_log(double x) {
-    return is_positive_and_normal(x) ? log_of_bits(bits_of(x)) : unusual_log(x);
+    return is_positive_and_normal(x) ? log_of_bits(bits_of_real(x)) : unusual_log(x);
 }
 
 /* To about 66 bits, since pow multiplies the error by as much as 745. So the terms r and -r^2 / 2
@@ -129,7 +129,7 @@ static double power_of_magnitude(double x, double y) {
     const bool grows = (x > 1) == (y > 0);
     if (isinf(x) || isinf(y)) return grows ? INFINITY : 0;
     if (x == 0) return grows ? flagged_quotient(1, 0) : 0;
-    return power_of_bits(x < DBL_MIN ? normalised_bits(x) : bits_of(x),
+    return power_of_bits(x < DBL_MIN ? normalised_bits(x) : bits_of_real(x),
                          clamp(y, -HUGE_POWER, HUGE_POWER));
 }
 
@@ -144,6 +144,6 @@ static __attribute__((noinline)) double unusual_pow(double x, double y) {
 }
 
 double weft_pow(double x, double y) {
-    const bool usual = is_positive_and_normal(x) && magnitude_bits(y) <= bits_of(HUGE_POWER);
-    return usual ? power_of_bits(bits_of(x), y) : unusual_pow(x, y);
+    const bool usual = is_positive_and_normal(x) && magnitude_bits(y) <= bits_of_real(HUGE_POWER);
+    return usual ? power_of_bits(bits_of_real(x), y) : unusual_pow(x, y);
 }
