@@ -67,24 +67,46 @@ static uint32_t region_of(struct sending *sending, const struct command *command
     return cloned ? (uint32_t)cloned - 1 : located;
 }
 
-static bool note_clone(struct routing *routing, weft_unit copy, uint32_t region) {
-    if (!weft__map_reserve(routing->locator.store->heap, &routing->clones, 1)) return false;
-    weft__map_insert(&routing->clones, copy, region + 1);
-    return weft__locator_note_birth(&routing->locator, copy, region);
-}
-
-/* Rounds. A copy's id does not say where it will be made. Messages need not come after the clone in
- * the journal, and other ranks may have read the id, so all subjects are then located again. */
-static weft_status locate_copies(struct routing *routing, const struct journal *journal) {
+/* Puts each copy where its original was last located, and counts those for which that is news. */
+static bool place_copies(struct routing *routing, const struct journal *journal, uint64_t *news) {
     struct sending sending = {routing, .store = routing->locator.store};
     for (const struct segment *segment = journal->first; segment; segment = segment->next)
         for (const struct command *command = segment->first; command; command = command->next) {
             const uint32_t region = region_of(&sending, command);
-            if (command->kind == COMMAND_CLONE && region != NO_REGION &&
-                !note_clone(routing, command->unit, region))
-                return WEFT_NO_MEMORY;
+            if (command->kind != COMMAND_CLONE || region == NO_REGION) continue;
+            if (!weft__map_reserve(sending.store->heap, &routing->clones, 1)) return false;
+            *news += map_get(&routing->clones, command->unit) != region + 1;
+            weft__map_replace(&routing->clones, command->unit, region + 1);
         }
-    return locate_subjects(routing, journal);
+    return true;
+}
+
+static bool note_births(struct routing *routing) {
+    for (size_t i = 0; i < routing->clones.capacity; i++) {
+        const struct map_entry copy = routing->clones.entries[i];
+        if (copy.value &&
+            !weft__locator_note_birth(&routing->locator, copy.key, (uint32_t)copy.value - 1))
+            return false;
+    }
+    return true;
+}
+
+/* Rounds. A copy's id does not say where it will be made. Messages need not come after the clone in
+ * the journal, and other ranks may have read the id, so all subjects are then located again. They
+ * may have cloned the copy too, so each turn settles one more generation. Only guessed ids could
+ * make a ring of copies, which never settles, and none of which is born. */
+static weft_status locate_copies(struct routing *routing, const struct journal *journal) {
+    enum { NEWS, COPIES };
+    for (size_t generations = 0;; generations++) {
+        struct tally all = {{0}, {0}};
+        if (!place_copies(routing, journal, &all.sums[NEWS])) return WEFT_NO_MEMORY;
+        all.sums[COPIES] = routing->clones.count;
+        if (weft__ranks_agree(routing->locator.store->ranks, WEFT_OK, "copies", &all) != WEFT_OK)
+            return weft_last_status();
+        if (!all.sums[NEWS] || generations == all.sums[COPIES]) return WEFT_OK;
+        if (!note_births(routing)) return WEFT_NO_MEMORY;
+        if (locate_subjects(routing, journal) != WEFT_OK) return weft_last_status();
+    }
 }
 
 static bool note_turn(struct routing *routing, const struct command *command, uint32_t order,

@@ -21,17 +21,19 @@ void weft__locator_note(struct locator *locator, weft_unit unit, uint32_t region
 }
 
 bool weft__locator_note_birth(struct locator *locator, weft_unit unit, uint32_t region) {
-    return keep_news(locator, unit, region, BIRTH_STAMP);
+    if (!keep_news(locator, unit, region, BIRTH_STAMP)) return false;
+    locator->unborn++;
+    return true;
 }
 
 void weft__locator_reset(struct locator *locator) {
     locator->current = false;
-    locator->news.count = 0;
+    locator->news.count = locator->unborn = 0;
 }
 
 void weft__locator_free(struct locator *locator) {
     struct heap *heap = locator->store->heap;
-    locator->current = false;
+    weft__locator_reset(locator);
     array_free(heap, &locator->news);
     weft__map_free(heap, &locator->emigrants);
     weft__query_free(heap, &locator->query);
@@ -63,13 +65,11 @@ static void put_census(struct locator *locator) {
     locator->any_emigrants = false;
 }
 
-static weft_status tell_homes(struct locator *locator, bool census) {
+static weft_status tell_homes(struct locator *locator, bool census, size_t unborn) {
     struct ranks *ranks = locator->store->ranks;
     if (census) put_census(locator);
-    for (const struct question *news = locator->news.items; news < array_end(&locator->news);
-         news++)
-        if (!census || news->detail >> REGION_BITS == BIRTH_STAMP)
-            put_news(locator->store->regions, *news);
+    for (size_t i = census ? locator->news.count - unborn : 0; i < locator->news.count; i++)
+        put_news(locator->store->regions, locator->news.items[i]);
     weft__locator_reset(locator);
 
     struct tally told = {.sums = {ranks->shipments.count || ranks->outgoing[ranks->own].count}};
@@ -79,7 +79,7 @@ static weft_status tell_homes(struct locator *locator, bool census) {
         const weft_unit unit = reading_number(&reading);
         const uint64_t whereabouts = reading_number(&reading);
         if (!weft__map_reserve(ranks->heap, &locator->emigrants, 1)) return WEFT_NO_MEMORY;
-        if (whereabouts > map_get(&locator->emigrants, unit))
+        if (whereabouts >> REGION_BITS >= map_get(&locator->emigrants, unit) >> REGION_BITS)
             weft__map_replace(&locator->emigrants, unit, whereabouts);
     }
     locator->any_emigrants |= told.sums[0] != 0;
@@ -91,6 +91,8 @@ weft_status weft__locate(struct locator *locator) {
     enum { QUESTIONS, OUTDATED, NEWS, REMEMBERED, UNITS };
     struct ranks *ranks = locator->store->ranks;
     struct query *query = &locator->query;
+    const size_t unborn = locator->unborn;
+    locator->unborn = 0;
     struct tally all = {.sums = {query->questions.count, !locator->current, locator->news.count,
                                  locator->emigrants.count, store_unit_count(locator->store)}};
     weft_status status = weft__ranks_agree(ranks, WEFT_OK, "locate", &all);
@@ -99,7 +101,7 @@ weft_status weft__locate(struct locator *locator) {
     /* The homes do not hear of deaths, so they start afresh when most that they know is of the
      * dead. */
     const bool census = all.sums[OUTDATED] || all.sums[REMEMBERED] > 2 * all.sums[UNITS] + FEW;
-    if (census || all.sums[NEWS]) status = tell_homes(locator, census);
+    if (census || all.sums[NEWS]) status = tell_homes(locator, census, unborn);
     if (status != WEFT_OK || !locator->any_emigrants) return status;
 
     if (weft__query_send(query, ranks, "ask the homes", NULL) != WEFT_OK) return weft_last_status();

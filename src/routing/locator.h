@@ -20,6 +20,7 @@ struct locator {
     bool current;                /* with this rank's news, the homes would know all that it holds */
     uint64_t stamp;              /* of the latest move */
     ARRAY(struct question) news; /* each detail is a stamp:48 and a region:16 */
+    size_t unborn;               /* the last so many of the news, which no census would find */
     struct map emigrants;        /* by id, the same */
     bool any_emigrants;          /* in the whole world */
     struct query query;
@@ -27,7 +28,8 @@ struct locator {
 
 /* It cannot fail: without memory it forgets everything, which the next question puts right. */
 void weft__locator_note(struct locator *locator, weft_unit unit, uint32_t region, uint64_t stamp);
-/* For a clone, which a sync point is about to make in its original's region. */
+/* For a clone, which a sync point is about to make in its original's region. weft__locate must be
+ * next. */
 bool weft__locator_note_birth(struct locator *locator, weft_unit unit, uint32_t region);
 /* After a restore, and whenever ids may be given again. */
 void weft__locator_reset(struct locator *locator);

@@ -170,7 +170,50 @@ static void a_cycle_through_two_regions(struct rank *rank) {
               fetch_number(world, b, WEFT_TYPE(weft_parent)) == a,
           "it is not broken at its lowest id");
     check_together(rank, world, a, b);
+    check_together(rank, world, a, put(world, 30, 30, 0));
     same_everywhere(rank, weft_world_stats(world).commands_skipped);
+    weft_world_destroy(world);
+}
+
+struct copier {
+    weft_unit actor, original, copy;
+};
+
+/* It first gives the original the id of the actor, as its Value. */
+static void mark_and_copy(weft_chunk *chunk) {
+    struct copier *copier = chunk->context;
+    for (size_t i = 0; i < chunk->count; i++) {
+        if (chunk->units[i] != copier->actor) continue;
+        weft_cmd_set(chunk, copier->original, WEFT_VALUE(Value, {copier->actor}));
+        copier->copy = weft_cmd_clone(chunk, copier->original);
+    }
+}
+
+/* A rehearsal tells each system the id that the one before it will get. */
+static void copies_of_copies_in_one_phase(struct rank *rank) {
+    static const char *const names[] = {"first", "second", "third", "fourth"};
+    static const Position homes[] = {{{5, 5}}, {{25, 5}}, {{5, 25}}, {{6, 6}}};
+    weft_world *world = four_regions(rank);
+    const weft_unit ancestor = put(world, 25, 25, 0);
+    struct copier copiers[COUNT_OF(names)];
+    for (size_t i = 0; i < COUNT_OF(copiers); i++) {
+        copiers[i] = (struct copier){put(world, homes[i].at[0], homes[i].at[1], 0), ancestor, 0};
+        weft_system_desc desc = *SYSTEM(mark_and_copy, &copiers[i], WEFT_READS(Position));
+        desc.name = names[i];
+        CHECK_OK(weft_system_add(world, &desc));
+    }
+    weft_snapshot *start = weft_snapshot_take(world);
+    CHECK_OK(weft_step(world));
+    for (size_t i = 1; i < COUNT_OF(copiers); i++)
+        copiers[i].original = rank_sum(rank, copiers[i - 1].copy);
+    CHECK_OK(weft_snapshot_restore(world, start));
+    CHECK_OK(weft_step(world));
+    for (size_t i = 0; i < COUNT_OF(copiers); i++)
+        CHECK(fetch_number(world, copiers[i].original, WEFT_TYPE(Value)) == copiers[i].actor,
+              "generation %zu has missed its command", i);
+    CHECK(weft_world_stats(world).units == 1 + 2 * COUNT_OF(copiers), "a copy is missing");
+    same_everywhere(rank, weft_world_hash(world));
+    weft_snapshot_destroy(start);
     weft_world_destroy(world);
 }
 
@@ -194,6 +237,7 @@ const struct test_case places[] = {
     ON_RANKS(all_of_a_unit_moves),
     ON_RANKS(members_of_pairs_linger),
     ON_RANKS(a_cycle_through_two_regions),
+    ON_RANKS(copies_of_copies_in_one_phase),
     ON_RANKS(a_timed_message_for_a_later_id),
     {0},
 };

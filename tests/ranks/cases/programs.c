@@ -271,6 +271,37 @@ static void a_frame_sends_only_the_borders(struct rank *rank) {
     weft_world_destroy(world);
 }
 
+static void spawn_one(weft_world *world, void *context) {
+    (void)context;
+    weft_spawn(world, WEFT_DEFAULT(Value));
+}
+
+/* The trace needs memory for the system's name. The others must not go on into its calls. */
+static void one_rank_cannot_start_an_exclusive_system(struct rank *rank) {
+    struct ledger ledger = {0};
+    weft_world *world = world_in(rank, square(EDGE, 2), &ledger);
+    CHECK_OK(weft_trace_start(world));
+    const weft_system_desc desc = {.name = "spawn one", .exclusive = spawn_one};
+    if (rank->index == rank->count - 1) ledger_fail(&ledger, 0, SIZE_MAX / 2);
+    CHECK(rank_same_status(rank, weft_run(world, &desc)) == WEFT_NO_MEMORY, "it needs no memory");
+    ledger_fail(&ledger, 0, 0);
+    CHECK_OK(weft_run(world, &desc));
+    CHECK(weft_world_stats(world).units == 1, "the system has not run exactly once");
+    weft_world_destroy(world);
+}
+
+static void one_rank_cannot_add_a_world_state(struct rank *rank) {
+    struct ledger ledger = {0};
+    weft_world *world = world_in(rank, square(EDGE, 2), &ledger);
+    if (rank->index == rank->count - 1) ledger_fail(&ledger, 0, SIZE_MAX / 2);
+    CHECK(rank_same_status(rank, weft_world_state_add(world, "paused", NULL, 0)) == WEFT_NO_MEMORY,
+          "it needs no memory");
+    ledger_fail(&ledger, 0, 0);
+    CHECK_OK(weft_world_state_add(world, "paused", NULL, 0));
+    CHECK_OK(weft_world_state_set(world, "paused"));
+    weft_world_destroy(world);
+}
+
 const struct test_case programs[] = {
     ON_RANKS(systems_with_no_units_count_once),
     ON_RANKS(counts_are_the_worlds_and_walks_a_ranks),
@@ -284,5 +315,7 @@ const struct test_case programs[] = {
     ON_RANKS(one_rank_stops_all),
     ON_RANKS(a_frame_with_no_commands_counts_its_messages),
     ON_RANKS(a_frame_sends_only_the_borders),
+    ON_RANKS(one_rank_cannot_start_an_exclusive_system),
+    ON_RANKS(one_rank_cannot_add_a_world_state),
     {0},
 };
