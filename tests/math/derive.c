@@ -70,7 +70,7 @@ static void print_logs(mpfr_t value) {
     const uint64_t run = UINT64_C(1) << (FRACTION_BITS - LOG_BITS);
     printf("\n    },\n    .logs = {");
     for (size_t i = 0; i < LOG_STEPS; i++) {
-        const double middle = double_of(LOG_FIRST_BITS + i * run + run / 2);
+        const double middle = real_of_bits(LOG_FIRST_BITS + i * run + run / 2);
         mpfr_set_d(value, 1 / middle, MPFR_RNDN);
         const double inverse = take_multiple(value, middle < 1 ? 7 : 8);
         mpfr_set_d(value, inverse, MPFR_RNDN);
