@@ -35,6 +35,13 @@ struct follower {
 
 /* Among the targets, in place of a region. The followers' indices count from the second. */
 enum { NOT_FINITE = WEFT_MAX_REGIONS, FIRST_FOLLOWER };
+
+/* The units of one table that go to one region. */
+struct convoy {
+    uint32_t count; /* that have no rows yet */
+    uint32_t next_arrival;
+};
+
 struct balancing {
     uint64_t frames, period; /* since the last look, and until the next */
     uint64_t busy;           /* nanoseconds of those frames */
@@ -54,10 +61,11 @@ struct cutting {
     ARRAY(struct move) moves; /* in NodeList order */
     ARRAY(char) sorting;
 
-    /* For migrate.c. */
+    /* For migration.h. */
     ARRAY(struct departure) departures;
     ARRAY(struct arrival) arrivals;
-    ARRAY(size_t *) queued; /* the count of the queue that each message has joined */
+    ARRAY(struct convoy) bound_for; /* by region */
+    ARRAY(size_t *) queued;         /* the count of the queue that each message has joined */
     struct id_map leaving;
     ARRAY(uint32_t) last_tables; /* by rank: the index of the latest that it has been told of */
     ARRAY(weft_value) modules;   /* of a table that is being told of */

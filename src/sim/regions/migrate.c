@@ -4,8 +4,7 @@
  * rows fill the holes of those that have left. That is the same whichever regions share a rank.
  * Until all ranks have agreed, the arrivals are only rows at the ends of tables, and can be taken
  * off again. */
-#include "routing/wire.h"
-#include "sim/regions/cutting.h"
+#include "sim/regions/migration.h"
 #include "storage/marks.h"
 #include "storage/row.h"
 #include "world/mail/queues.h"
@@ -13,183 +12,94 @@
 
 #include <stdlib.h>
 
-enum { AHEAD = 8 }; /* units, whose memory is fetched before they are reached */
+enum { AHEAD = 16, BATCH = 64, UNITS_A_JOB = 1024 };
 
-/* What comes next in a parcel. */
-enum { NEXT_TABLE, NEXT_UNIT, NEXT_MESSAGE };
-
-struct departure {
-    struct place place;
-    weft_unit unit;
-    uint32_t region, rank;
-};
-
-struct arrival {
-    struct place place;
-    uint32_t owned; /* of its columns, whose values it has loaded */
-    bool from_afar;
+struct moving {
+    weft_world *world;
+    struct cutting *cutting;
+    const struct move *moves;
+    const uint32_t *cuts;
 };
 
 void weft__migration_trim(struct heap *heap, struct cutting *cutting) {
     array_free(heap, &cutting->departures);
     array_free(heap, &cutting->arrivals);
+    array_free(heap, &cutting->bound_for);
     array_free(heap, &cutting->queued);
     array_free(heap, &cutting->last_tables);
     array_free(heap, &cutting->modules);
     weft__id_map_free(heap, &cutting->leaving);
 }
 
-static void put_byte(struct ranks *ranks, uint32_t to, char byte) {
-    weft__parcel_put(ranks, to, &byte, 1);
-}
-
-static void put_table(struct ranks *ranks, uint32_t to, const struct table *table) {
-    put_byte(ranks, to, NEXT_TABLE);
-    parcel_put_number(ranks, to, table->column_count - 1);
-    for (const struct column *column = table->columns; column < table_ids(table); column++)
-        if (!column->type->is_region) parcel_put_number(ranks, to, column->type->key);
-}
-
-/* Each value is followed by its marks for WEFT_WHEN_CHANGED. */
-static void put_unit(const struct store *store, const struct departure *departure) {
-    struct ranks *ranks = store->ranks;
-    const struct table *table = store_table_at(store, departure->place);
-    const struct row row = table_row(table, departure->place.row);
-    put_byte(ranks, departure->rank, NEXT_UNIT);
-    parcel_put_number(ranks, departure->rank, departure->unit);
-    weft__parcel_put(ranks, departure->rank, &departure->region, sizeof departure->region);
-    for (const struct column *column = table->columns; column < table_ids(table); column++) {
-        const struct type *type = column->type;
-        if (type->is_region) continue;
-        weft__wire_put(ranks, departure->rank, type, row_cell(row, column));
-        for (size_t i = 0; i < type->watches.count; i++)
-            if (type->watches.items[i].taken)
-                put_byte(ranks, departure->rank,
-                         *(const char *)table_value(table, type->watches.items[i].column,
-                                                    departure->place.row));
+static void find_departures(void *context, size_t begin, size_t end) {
+    const struct moving *moving = context;
+    const struct directory *directory = &moving->world->store.directory;
+    const struct regions *regions = &moving->cutting->regions;
+    for (size_t i = begin; i < end; i++) {
+        if (i + AHEAD < end) directory_prefetch(directory, moving->moves[i + AHEAD].unit);
+        const struct move move = moving->moves[i];
+        const uint32_t rank =
+            ranks_are_many(regions->ranks) ? weft__rank_by_cuts(regions, moving->cuts, move.to) : 0;
+        moving->cutting->departures.items[i] = (struct departure){
+            directory_find(directory, move.unit)->place, move.unit, move.to, rank};
     }
 }
 
-/* A rank's units come table by table, so it is told of each table once. */
-static bool put_departures(weft_world *world, struct cutting *cutting) {
-    struct ranks *ranks = &world->ranks;
-    if (!array_renew(&world->heap, &cutting->last_tables, ranks->count)) return false;
-    memset(cutting->last_tables.items, 0xff, ranks->count * sizeof(uint32_t));
-    weft__id_map_clear(&world->heap, &cutting->leaving, cutting->departures.count);
-    const bool has_mail = world->sync.mail.mailboxes.count || world->sync.mail.later.root;
-    for (const struct departure *departure = cutting->departures.items;
-         departure < array_end(&cutting->departures); departure++) {
-        if (departure->rank == ranks->own) continue;
-        if (cutting->last_tables.items[departure->rank] != departure->place.table)
-            put_table(ranks, departure->rank, store_table_at(&world->store, departure->place));
-        cutting->last_tables.items[departure->rank] = departure->place.table;
-        put_unit(&world->store, departure);
-        uint32_t *rank = has_mail
-                             ? weft__id_map_at(&world->heap, &cutting->leaving, departure->unit)
-                             : &(uint32_t){0};
-        if (!rank) return false;
-        *rank = departure->rank + 1;
-    }
-    if (cutting->leaving.lines.count) weft__queues_put(world, &cutting->leaving, NEXT_MESSAGE);
-    return true;
+/* Each table's departures are together. This is where those from `first` on end. */
+static size_t end_of_table(const struct cutting *cutting, size_t first) {
+    const struct departure *departures = cutting->departures.items;
+    size_t end = first;
+    while (end < cutting->departures.count &&
+           departures[end].place.table == departures[first].place.table)
+        end++;
+    return end;
 }
 
-/* A new last row in the table of the same modules in the region. NULL: failure. */
-static struct table *add_arrival(struct store *store, struct cutting *cutting,
-                                 const struct table *like, uint32_t region, bool from_afar) {
+struct table *weft__migration_add_rows(struct store *store, struct cutting *cutting,
+                                       const struct table *like, uint32_t region, size_t count) {
     struct table *table = weft__store_in_region(store, like, region);
-    if (!table || weft__store_check_room(store, 1) != WEFT_OK ||
-        !array_make_room(store->heap, &cutting->arrivals) ||
-        store_reserve_rows(store, table, table->count + 1) != WEFT_OK)
+    if (!table || weft__store_check_room(store, count) != WEFT_OK ||
+        !array_reserve(store->heap, &cutting->arrivals, cutting->arrivals.count + count) ||
+        store_reserve_rows(store, table, table->count + count) != WEFT_OK)
         return NULL;
-    array_push(&cutting->arrivals,
-               ((struct arrival){{table->index, (uint32_t)table->count}, .from_afar = from_afar}));
-    weft__table_set_count(table, table->count + 1);
+    for (size_t row = table->count; row < table->count + count; row++)
+        array_push(&cutting->arrivals,
+                   ((struct arrival){{table->index, (uint32_t)row}, .from = {NO_TABLE, 0}}));
+    weft__table_set_count(table, table->count + count);
     return table;
 }
 
-/* NULL: failure. */
-static const struct table *take_table(struct store *store, struct cutting *cutting,
-                                      struct reading *reading) {
-    const size_t count = reading_number(reading);
-    if (!array_renew(store->heap, &cutting->modules, count)) return NULL;
-    for (size_t i = 0; i < count; i++) {
-        const struct type *type = weft__wire_take_type(reading, &store->types);
-        if (!type) return NULL;
-        cutting->modules.items[i] = (weft_value){type->module, NULL};
+/* Gives rows to one table's units that stay on this rank, to all for one region at once. */
+static bool take_own_of_table(struct store *store, struct cutting *cutting,
+                              const struct departure *first, const struct departure *end) {
+    const uint32_t own = store->ranks->own;
+    for (const struct departure *departure = first; departure < end; departure++)
+        cutting->bound_for.items[departure->region].count = 0;
+    for (const struct departure *departure = first; departure < end; departure++)
+        cutting->bound_for.items[departure->region].count++;
+    for (const struct departure *departure = first; departure < end; departure++) {
+        if (departure->rank != own) continue;
+        struct convoy *convoy = &cutting->bound_for.items[departure->region];
+        if (convoy->count) {
+            convoy->next_arrival = (uint32_t)cutting->arrivals.count;
+            if (!weft__migration_add_rows(store, cutting, store_table_at(store, departure->place),
+                                          departure->region, convoy->count))
+                return false;
+            convoy->count = 0;
+        }
+        cutting->arrivals.items[convoy->next_arrival++].from = departure->place;
     }
-    return weft__store_table(store, cutting->modules.items, count);
+    return true;
 }
 
-static weft_status take_unit(struct store *store, struct cutting *cutting, const struct table *like,
-                             struct reading *reading) {
-    const weft_unit unit = reading_number(reading);
-    uint32_t region;
-    memcpy(&region, reading_take(reading, sizeof region), sizeof region);
-    const struct table *table = add_arrival(store, cutting, like, region, true);
-    if (!table) return weft_last_status();
-
-    struct arrival *arrival = array_end(&cutting->arrivals) - 1;
-    const struct row row = table_row(table, arrival->place.row);
-    row_begin(table, row, unit);
-    for (const struct column *column = table->columns; column < table_ids(table);
-         column++, arrival->owned++) {
-        const struct type *type = column->type;
-        if (type->is_region) continue;
-        if (weft__wire_take(reading, type, row_cell(row, column)) != WEFT_OK ||
-            (type->item &&
-             !weft__list_detach(&store->lists, 0, type->module, row_cell(row, column))))
-            return WEFT_NO_MEMORY;
-        for (size_t i = 0; i < type->watches.count; i++)
-            if (type->watches.items[i].taken)
-                *(char *)table_value(table, type->watches.items[i].column, arrival->place.row) =
-                    *reading_take(reading, 1);
-    }
-    return WEFT_OK;
-}
-
-static weft_status take_message(weft_world *world, struct cutting *cutting,
-                                struct reading *reading) {
-    size_t *count =
-        array_make_room(&world->heap, &cutting->queued) ? weft__queues_take(world, reading) : NULL;
-    if (!count) return weft_last_status();
-    array_push(&cutting->queued, count);
-    return WEFT_OK;
-}
-
-static weft_status take_parcel(weft_world *world, struct cutting *cutting, struct reading reading) {
-    const struct table *like = NULL;
-    weft_status status = WEFT_OK;
-    while (status == WEFT_OK && reading_has_more(&reading)) {
-        const char next = *reading_take(&reading, 1);
-        if (next == NEXT_TABLE) like = take_table(&world->store, cutting, &reading);
-        if (!like) return weft_last_status();
-        if (next == NEXT_UNIT) status = take_unit(&world->store, cutting, like, &reading);
-        if (next == NEXT_MESSAGE) status = take_message(world, cutting, &reading);
-    }
-    return status;
-}
-
-static void fetch_place(const struct store *store, struct place place) {
-    const struct table *table = store_table_at(store, place);
-    row_fetch(table, table_row(table, place.row));
-}
-
-/* Its links are noticed afresh, as those from another rank are. */
-static weft_status take_own(weft_world *world, struct cutting *cutting) {
-    struct store *store = &world->store;
-    for (const struct departure *departure = cutting->departures.items;
-         departure < array_end(&cutting->departures); departure++) {
-        if (array_end(&cutting->departures) - departure > AHEAD)
-            fetch_place(store, departure[AHEAD].place);
-        if (departure->rank != world->ranks.own) continue;
-        const struct table *from = store_table_at(store, departure->place);
-        const struct table *to = add_arrival(store, cutting, from, departure->region, false);
-        if (!to) return weft_last_status();
-        row_copy(to, to->count - 1, from, departure->place.row);
-        if (to->has_parent)
-            *(weft_unit *)table_value(to, world->links.hierarchy->noticed, to->count - 1) =
-                WEFT_NO_UNIT;
+static weft_status take_own(struct store *store, struct cutting *cutting) {
+    if (!array_renew(store->heap, &cutting->bound_for, cutting->regions.count))
+        return WEFT_NO_MEMORY;
+    const struct departure *departures = cutting->departures.items;
+    for (size_t first = 0, end; first < cutting->departures.count; first = end) {
+        end = end_of_table(cutting, first);
+        if (!take_own_of_table(store, cutting, departures + first, departures + end))
+            return weft_last_status();
     }
     return WEFT_OK;
 }
@@ -206,17 +116,18 @@ static weft_status take_arrivals(weft_world *world, struct cutting *cutting) {
     for (; status == WEFT_OK && sender < ranks->senders.count &&
            ranks->senders.items[sender] < ranks->own;
          sender++)
-        status = take_parcel(world, cutting, ranks_reading(ranks, sender));
-    if (status == WEFT_OK) status = take_own(world, cutting);
+        status = weft__migration_take(world, ranks_reading(ranks, sender));
+    if (status == WEFT_OK) status = take_own(store, cutting);
     for (; status == WEFT_OK && sender < ranks->senders.count; sender++)
-        status = take_parcel(world, cutting, ranks_reading(ranks, sender));
+        status = weft__migration_take(world, ranks_reading(ranks, sender));
     if (status != WEFT_OK) return status;
 
     struct expected_ids expected = {0};
     for (const struct arrival *arrival = cutting->arrivals.items;
          arrival < array_end(&cutting->arrivals); arrival++)
-        if (arrival->from_afar && !weft__directory_expect(store->heap, &store->directory, &expected,
-                                                          unit_at(store, arrival->place)))
+        if (arrival->from.table == NO_TABLE &&
+            !weft__directory_expect(store->heap, &store->directory, &expected,
+                                    unit_at(store, arrival->place)))
             return WEFT_NO_MEMORY;
     return weft__directory_reserve_expected(store->heap, &store->directory, &expected)
                ? WEFT_OK
@@ -235,12 +146,63 @@ static void undo_arrivals(struct store *store, struct cutting *cutting) {
     }
 }
 
+/* As many of the arrivals as go from the same table to the same other. Their links are noticed
+ * afresh, as those from another rank are. */
+static size_t copy_own(const weft_world *world, const struct arrival *arrivals, size_t most) {
+    const struct table *from = store_table_at(&world->store, arrivals->from),
+                       *to = store_table_at(&world->store, arrivals->place);
+    struct row from_rows[BATCH], to_rows[BATCH];
+    size_t count = 0;
+    for (; count < min_size(most, BATCH) && arrivals[count].from.table == from->index &&
+           arrivals[count].place.table == to->index;
+         count++) {
+        from_rows[count] = table_row(from, arrivals[count].from.row);
+        to_rows[count] = table_row(to, arrivals[count].place.row);
+        row_fetch(from, from_rows[count]);
+    }
+    weft__rows_copy(to, to_rows, from, from_rows, count);
+    for (size_t i = 0; to->has_parent && i < count; i++)
+        *(weft_unit *)table_value(to, world->links.hierarchy->noticed, arrivals[i].place.row) =
+            WEFT_NO_UNIT;
+    return count;
+}
+
+static void settle_arrivals(void *context, size_t begin, size_t end) {
+    const struct moving *moving = context;
+    const struct store *store = &moving->world->store;
+    const struct arrival *arrivals = moving->cutting->arrivals.items;
+    for (size_t i = begin; i < end;)
+        i +=
+            arrivals[i].from.table == NO_TABLE ? 1 : copy_own(moving->world, arrivals + i, end - i);
+    for (size_t i = begin; i < end; i++) {
+        const struct place place = arrivals[i].place;
+        if (i + AHEAD < end)
+            directory_prefetch(&store->directory, unit_at(store, arrivals[i + AHEAD].place));
+        if (arrivals[i].from.table == NO_TABLE)
+            directory_insert(&store->directory, unit_at(store, place), place);
+        else
+            directory_find(&store->directory, unit_at(store, place))->place = place;
+        table_stir(store_table_at(store, place), place.row);
+    }
+}
+
+static void announce_arrivals(weft_world *world, const struct cutting *cutting, uint64_t stamp) {
+    for (const struct arrival *arrival = cutting->arrivals.items;
+         arrival < array_end(&cutting->arrivals); arrival++) {
+        const struct table *table = store_table_at(&world->store, arrival->place);
+        if (!table->has_links && !world->routing.locator.current) continue;
+        const weft_unit unit = *table_units(table, arrival->place.row);
+        world_touch(world, table, unit, 1);
+        weft__locator_note(&world->routing.locator, unit, table->region, stamp);
+    }
+}
+
 static int compare_rows(const void *a, const void *b) {
     return COMPARE(((const struct departure *)a)->place.row,
                    ((const struct departure *)b)->place.row);
 }
 
-/* Each table's are together, and in order already unless an earlier wave has moved its rows. */
+/* Each table's are in order already, unless an earlier wave has moved its rows. */
 static void sort_by_row(struct departure *departures, size_t count) {
     for (size_t first = 0, end = 0; first < count; first = end) {
         bool sorted = true;
@@ -250,59 +212,87 @@ static void sort_by_row(struct departure *departures, size_t count) {
     }
 }
 
-static void remove_departures(weft_world *world, struct cutting *cutting) {
-    struct store *store = &world->store;
-    sort_by_row(cutting->departures.items, cutting->departures.count);
+static void forget_emigrants(struct store *store, const struct cutting *cutting) {
     for (size_t i = cutting->departures.count; i--;) {
         const struct departure *departure = &cutting->departures.items[i];
-        struct table *table = store_table_at(store, departure->place);
-        if (i >= AHEAD) fetch_place(store, departure[-AHEAD].place);
-        if (table->count > AHEAD)
-            directory_prefetch(&store->directory, *table_units(table, table->count - AHEAD));
-        if (departure->rank != world->ranks.own) {
-            weft__table_destroy_values(table, departure->place.row, departure->place.row + 1);
-            slot_free(directory_find(&store->directory, departure->unit));
-        }
-        weft__store_remove_row(store, table, departure->place.row);
+        if (departure->rank == store->ranks->own) continue;
+        weft__table_destroy_values(store_table_at(store, departure->place), departure->place.row,
+                                   departure->place.row + 1);
+        slot_free(directory_find(&store->directory, departure->unit));
     }
 }
 
-static void commit(weft_world *world, struct cutting *cutting, uint64_t stamp) {
-    struct store *store = &world->store;
-    for (const struct arrival *arrival = cutting->arrivals.items;
-         arrival < array_end(&cutting->arrivals); arrival++) {
-        const struct table *table = store_table_at(store, arrival->place);
-        const weft_unit unit = unit_at(store, arrival->place);
-        if (array_end(&cutting->arrivals) - arrival > AHEAD)
-            directory_prefetch(&store->directory, unit_at(store, arrival[AHEAD].place));
-        if (arrival->from_afar)
-            directory_insert(&store->directory, unit, arrival->place);
-        else
-            directory_find(&store->directory, unit)->place = arrival->place;
-        table_stir(table, arrival->place.row);
-        world_touch(world, table, unit, 1);
-        weft__locator_note(&world->routing.locator, unit, table->region, stamp);
+/* From the last hole to the first, each gets what is then the last of `rows`. So a row may move
+ * twice, and only those below the new end have come to rest. */
+static void fill_holes(const struct store *store, const struct departure *departures, size_t count,
+                       size_t rows) {
+    const struct table *table = store_table_at(store, departures->place);
+    struct row holes[BATCH], fillers[BATCH];
+    size_t copies = 0;
+    for (size_t i = count; i--;) {
+        if (departures[i].place.row == --rows) continue;
+        holes[copies] = table_row(table, departures[i].place.row);
+        fillers[copies] = table_row(table, rows);
+        row_fetch(table, holes[copies]);
+        directory_prefetch(&store->directory, *row_unit(fillers[copies++], table));
     }
+    weft__rows_copy(table, holes, table, fillers, copies);
+    for (size_t i = 0; i < count && departures[i].place.row < rows; i++) {
+        const struct place place = departures[i].place;
+        directory_find(&store->directory, *table_units(table, place.row))->place = place;
+        table_stir(table, place.row);
+    }
+}
 
+/* A job takes the tables whose first departure is in its range. */
+static void fill_tables(void *context, size_t begin, size_t end) {
+    const struct moving *moving = context;
+    const struct store *store = &moving->world->store;
+    const struct departure *departures = moving->cutting->departures.items;
+    while (begin && begin < end &&
+           departures[begin].place.table == departures[begin - 1].place.table)
+        begin++;
+    for (size_t next; begin < end; begin = next) {
+        next = end_of_table(moving->cutting, begin);
+        const size_t kept = store_table_at(store, departures[begin].place)->count - (next - begin);
+        for (size_t left = next - begin, count; left; left -= count) {
+            count = min_size(left, BATCH);
+            fill_holes(store, departures + begin + left - count, count, kept + left);
+        }
+    }
+}
+
+static void commit(struct moving *moving, uint64_t stamp) {
+    weft_world *world = moving->world;
+    struct cutting *cutting = moving->cutting;
+    weft__workers_split(&world->workers, "settle arrivals", cutting->arrivals.count, UNITS_A_JOB,
+                        settle_arrivals, moving);
+    announce_arrivals(world, cutting, stamp);
     if (cutting->leaving.lines.count) weft__queues_drop(world, &cutting->leaving);
-    remove_departures(world, cutting);
+
+    sort_by_row(cutting->departures.items, cutting->departures.count);
+    if (ranks_are_many(&world->ranks)) forget_emigrants(&world->store, cutting);
+    weft__workers_split(&world->workers, "fill holes", cutting->departures.count, UNITS_A_JOB,
+                        fill_tables, moving);
+    for (size_t first = 0, end; first < cutting->departures.count; first = end) {
+        end = end_of_table(cutting, first);
+        struct table *table = store_table_at(&world->store, cutting->departures.items[first].place);
+        weft__table_set_count(table, table->count - (end - first));
+    }
 }
 
 weft_status weft__migrate(weft_world *world, const struct move *moves, size_t count,
                           const uint32_t *cuts) {
     struct cutting *cutting = cutting_of(world);
     struct locator *locator = &world->routing.locator;
+    struct moving moving = {world, cutting, moves, cuts};
     if (!array_renew(&world->heap, &cutting->departures, count)) return WEFT_NO_MEMORY;
+    weft__workers_split(&world->workers, "find departures", count, UNITS_A_JOB, find_departures,
+                        &moving);
     struct tally all = {.maxima = {locator->stamp + 1}};
-    for (size_t i = 0; i < count; i++) {
-        if (i + AHEAD < count) directory_prefetch(&world->store.directory, moves[i + AHEAD].unit);
-        const uint32_t rank = weft__rank_by_cuts(&cutting->regions, cuts, moves[i].to);
-        cutting->departures.items[i] =
-            (struct departure){directory_find(&world->store.directory, moves[i].unit)->place,
-                               moves[i].unit, moves[i].to, rank};
-        all.sums[0] += rank != world->ranks.own;
-    }
-    if (ranks_are_many(&world->ranks) && !put_departures(world, cutting)) return WEFT_NO_MEMORY;
+    for (size_t i = 0; ranks_are_many(&world->ranks) && i < count; i++)
+        all.sums[0] += cutting->departures.items[i].rank != world->ranks.own;
+    if (ranks_are_many(&world->ranks) && !weft__migration_put(world)) return WEFT_NO_MEMORY;
     if (weft__ranks_exchange(&world->ranks, "move units", &all) != WEFT_OK)
         return weft_last_status();
 
@@ -314,7 +304,7 @@ weft_status weft__migrate(weft_world *world, const struct move *moves, size_t co
         return status;
     }
     locator->stamp = all.maxima[0];
-    commit(world, cutting, locator->stamp);
+    commit(&moving, locator->stamp);
     if (!all.sums[0]) return WEFT_OK;
     world->links.watched = false;
     weft__routing_recount(&world->routing);
