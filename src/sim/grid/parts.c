@@ -57,6 +57,7 @@ struct grid *weft__grid_part_to_search(struct grid *grid, const struct chunk_con
     bool covered = region != NO_REGION;
     for (size_t axis = 0; part && part->has_cover && axis < grid->shape.dimensions; axis++) {
         const struct cover *cover = &part->cover;
+        if (point[axis] >= cover->low[axis] && point[axis] <= cover->high[axis]) continue;
         const double x = cover->period[axis] > 0
                              ? image_near(point[axis], cover->low[axis] / 2 + cover->high[axis] / 2,
                                           cover->period[axis])
@@ -79,45 +80,67 @@ struct spreading {
     double reach[AXES];
 };
 
-static void put_member(const struct grid *grid, uint32_t region, const struct table *table,
-                       size_t row) {
+/* Where a member's values are. */
+struct member {
+    const weft_unit *unit;
+    const char *position, *carry;
+};
+
+static void put_member(const struct grid *grid, uint32_t region, const struct member *member) {
     char *bytes =
         weft__parcel_extend(grid->store->ranks, rank_of_region(grid->store->regions, region),
                             sizeof region + grid->record.size);
     if (!bytes) return;
     memcpy(bytes, &region, sizeof region);
     char *record = memset(bytes + sizeof region, 0, grid->record.size);
-    memcpy(record, table_units(table, row), sizeof(weft_unit));
-    copy_bytes(record + sizeof(weft_unit), table_value(table, grid->position, row),
-               grid_point_size(grid));
-    if (grid->carry)
-        copy_bytes(record + grid->carry_offset, table_value(table, grid->carry, row),
-                   grid->carry->size);
+    memcpy(record, member->unit, sizeof(weft_unit));
+    copy_bytes(record + sizeof(weft_unit), member->position, grid_point_size(grid));
+    if (grid->carry) copy_bytes(record + grid->carry_offset, member->carry, grid->carry->size);
+}
+
+/* A cell that may be numbered across a seam. */
+static uint32_t wrap_cell(int32_t cell, uint32_t count) {
+    return (uint32_t)cell + (cell < 0 ? count : 0) - (cell >= (int32_t)count ? count : 0);
 }
 
 /* To each region whose searches may find it, once. */
-static weft_status spread_member(const struct spreading *spreading, const struct table *table,
-                                 size_t row) {
+static weft_status spread_member(const struct spreading *spreading, const struct member *member) {
     const struct lattice *lattice = &spreading->lattice;
+    const uint32_t *cells = lattice->cutting->cells.at;
     double at[AXES];
-    space_read(spreading->space, table_value(table, spreading->grid->position, row), at);
-    if (!is_finite_point(at))
-        return weft__space_not_finite(spreading->grid->world, *table_units(table, row));
-    struct cell first, count, cell;
+    space_read(spreading->space, member->position, at);
+    if (!is_finite_point(at)) return weft__space_not_finite(spreading->grid->world, *member->unit);
+    struct cell_range near[AXES] = {0};
     for (size_t axis = 0; axis < AXES; axis++) {
+        if (cells[axis] == 1) continue;
         const double period = spreading->space->period[axis],
                      x = image_near(at[axis], lattice->low[axis] + period / 2, period);
-        const struct cell_range range = lattice_range(
-            lattice, axis, lattice_coordinate(lattice, axis, x), spreading->reach[axis]);
-        first.at[axis] = (uint32_t)(range.first + (int32_t)lattice->count[axis]);
-        count.at[axis] = (uint32_t)min_size((size_t)(range.last - range.first) + 1,
-                                            lattice->cutting->cells.at[axis]);
+        near[axis] = lattice_range(lattice, axis, lattice_coordinate(lattice, axis, x),
+                                   spreading->reach[axis]);
+        if (near[axis].last - near[axis].first >= (int32_t)cells[axis])
+            near[axis].last = near[axis].first + (int32_t)cells[axis] - 1;
     }
-    for (uint32_t i = 0; i < count.at[0] * count.at[1] * count.at[2]; i++) {
-        for (uint32_t axis = 0, rest = i; axis < AXES; rest /= count.at[axis++])
-            cell.at[axis] =
-                (first.at[axis] + rest % count.at[axis]) % lattice->cutting->cells.at[axis];
-        put_member(spreading->grid, region_of_cell(lattice->cutting, cell), table, row);
+    for (int32_t z = near[2].first; z <= near[2].last; z++)
+        for (int32_t y = near[1].first; y <= near[1].last; y++)
+            for (int32_t x = near[0].first; x <= near[0].last; x++) {
+                const struct cell cell = {
+                    {wrap_cell(x, cells[0]), wrap_cell(y, cells[1]), wrap_cell(z, cells[2])}};
+                put_member(spreading->grid, region_of_cell(lattice->cutting, cell), member);
+            }
+    return WEFT_OK;
+}
+
+static weft_status spread_table(const struct spreading *spreading, const struct table *table) {
+    const struct grid *grid = spreading->grid;
+    for (size_t row = 0, run; row < table->count; row += run) {
+        run = table_run(table, row, table->count);
+        struct member member = {table_units(table, row), table_value(table, grid->position, row),
+                                grid->carry ? table_value(table, grid->carry, row) : NULL};
+        for (size_t i = 0; i < run; i++, member.unit++) {
+            if (spread_member(spreading, &member) != WEFT_OK) return WEFT_INVALID;
+            member.position += grid->position->size;
+            if (grid->carry) member.carry += grid->carry->size;
+        }
     }
     return WEFT_OK;
 }
@@ -131,9 +154,8 @@ static weft_status spread_members(const struct grid *grid, const struct lattice 
     struct table_list *tables = &grid->members->list;
     weft__table_list_update(tables);
     for (size_t i = 0; i < tables->occupied.count; i++)
-        for (size_t row = 0; row < tables->occupied.items[i].table->count; row++)
-            if (spread_member(&spreading, tables->occupied.items[i].table, row) != WEFT_OK)
-                return WEFT_INVALID;
+        if (spread_table(&spreading, tables->occupied.items[i].table) != WEFT_OK)
+            return WEFT_INVALID;
     return weft__ranks_exchange(grid->store->ranks, "spread a grid's members", NULL);
 }
 

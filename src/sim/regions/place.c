@@ -5,8 +5,9 @@
 
 enum {
     ROWS_A_JOB = 4096,
-    LEAST_WAVE =
-        1024, /* a region sends so many at a time, or an eighth of its units if that is more */
+    BATCH = 256,
+    /* A region sends so many at a time, or an eighth of its units if that is more. */
+    LEAST_WAVE = 1024,
     MOST_WAVES = 8
 };
 
@@ -17,10 +18,10 @@ struct survey {
     struct placing placing;
     double slack;
     uint32_t *targets;
-    uint32_t strayed; /* any job sets it */
+    uint32_t strayed, unresolved; /* any job sets them. The second: some target is no region. */
 };
 
-/* Rows side by side in a block, which begin at `index` in the NodeList. */
+/* At most BATCH rows side by side in a block, which begin at `index` in the NodeList. */
 struct rows {
     const struct table *table;
     size_t row, count, index;
@@ -29,9 +30,8 @@ struct rows {
 static struct rows rows_from(const struct table_list *tables, size_t index, size_t end) {
     const struct listed_table *listed = weft__table_list_at(tables, index);
     const size_t row = index - listed->first;
-    return (struct rows){
-        listed->table, row,
-        table_run(listed->table, row, min_size(end - listed->first, listed->table->count)), index};
+    end = min_size(min_size(end, index + BATCH) - listed->first, listed->table->count);
+    return (struct rows){listed->table, row, table_run(listed->table, row, end), index};
 }
 
 /* WEFT_NO_UNIT if it has none. */
@@ -68,6 +68,26 @@ static struct bounds bounds_of(const struct survey *survey, uint32_t region, dou
     return bounds;
 }
 
+/* Lists the rows that are outside as they stand, though an image may be within. It does not branch,
+ * since units that have strayed come at random. */
+static ALWAYS_INLINE size_t list_suspects(struct point_form form, const struct bounds *bounds,
+                                          const char *positions, size_t size, size_t count,
+                                          uint16_t suspects[BATCH]) {
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool within = true;
+        for (size_t axis = 0; axis < form.dimensions; axis++) {
+            const double offset =
+                read_number_at(positions + i * size, axis, form.real_size) - bounds->centre[axis];
+            within &= isgreaterequal(offset, bounds->below[axis]) &
+                      islessequal(offset, bounds->above[axis]);
+        }
+        suspects[found] = (uint16_t)i;
+        found += !within;
+    }
+    return found;
+}
+
 /* False for NaN, and so far from the box that rounding would matter. */
 static ALWAYS_INLINE bool is_within(struct point_form form, const struct bounds *bounds,
                                     const char *position) {
@@ -97,7 +117,11 @@ static ALWAYS_INLINE void survey_positions(struct point_form form, struct survey
     const uint32_t region = rows.table->region;
     const struct bounds bounds = bounds_of(survey, region, survey->slack - 1e-6);
     const char *positions = table_value(rows.table, module, rows.row);
-    for (size_t i = 0, size = module->size; i < rows.count; i++) {
+    const size_t size = module->size;
+    uint16_t suspects[BATCH];
+    const size_t count = list_suspects(form, &bounds, positions, size, rows.count, suspects);
+    for (const uint16_t *suspect = suspects; suspect < suspects + count; suspect++) {
+        const size_t i = *suspect;
         if (is_within(form, &bounds, positions + i * size)) continue;
         const uint32_t target = target_of(survey, positions + i * size);
         if (target == region || leader_of(rows.table, rows.row + i, module)) continue;
@@ -106,6 +130,7 @@ static ALWAYS_INLINE void survey_positions(struct point_form form, struct survey
             return;
         }
         survey->targets[rows.index + i] = target;
+        if (target == NOT_FINITE) atomic_store_32(&survey->unresolved, 1);
     }
 }
 
@@ -125,7 +150,9 @@ static void find_targets(void *context, size_t begin, size_t end) {
         for (size_t i = 0; i < rows.count; i++) survey->targets[begin + i] = rows.table->region;
         if (survey->placing.by_position && table_column(rows.table, position))
             WITH_POINT_FORM(survey->space, survey_positions, survey, rows);
-        for (size_t i = 0; rows.table->has_links && i < rows.count; i++)
+        if (!rows.table->has_links) continue;
+        atomic_store_32(&survey->unresolved, 1);
+        for (size_t i = 0; i < rows.count; i++)
             if (leader_of(rows.table, rows.row + i, position))
                 survey->targets[begin + i] = FIRST_FOLLOWER;
     }
@@ -166,7 +193,6 @@ struct placing weft__placement_due(weft_world *world, struct placing wanted) {
 /* Fails for the first position that is not finite. */
 static weft_status list_followers(weft_world *world, struct cutting *cutting) {
     const struct table_list *tables = world->store.everything;
-    cutting->followers.count = 0;
     for (size_t index = 0; index < tables->rows; index++) {
         if (cutting->targets.items[index] < NOT_FINITE) continue;
         const struct rows rows = rows_from(tables, index, index + 1);
@@ -181,22 +207,34 @@ static weft_status list_followers(weft_world *world, struct cutting *cutting) {
     return WEFT_OK;
 }
 
+/* It does not branch either. */
+static bool list_moves_of(struct heap *heap, struct cutting *cutting, struct rows rows) {
+    if (!array_reserve(heap, &cutting->moves, cutting->moves.count + rows.count)) return false;
+    const weft_unit *units = table_units(rows.table, rows.row);
+    const uint32_t *targets = cutting->targets.items + rows.index, region = rows.table->region;
+    uint32_t differences = 0;
+    for (size_t i = 0; i < rows.count; i++) differences |= targets[i] ^ region;
+    struct move *next = cutting->moves.items + cutting->moves.count;
+    for (size_t i = 0; differences && i < rows.count; i++) {
+        *next = (struct move){units[i], region, targets[i]};
+        next += targets[i] != region;
+    }
+    cutting->moves.count = (size_t)(next - cutting->moves.items);
+    return true;
+}
+
 /* Gives how many waves they need. */
 static weft_status list_moves(weft_world *world, struct cutting *cutting, uint64_t *waves) {
     cutting->moves.count = 0;
     for (uint32_t region = cutting->regions.first; region < cutting->regions.end; region++) {
         const struct table_list tables =
             weft__table_list_of_region(world->store.everything, region);
-        const size_t before = cutting->moves.count;
-        for (const struct listed_table *listed = tables.occupied.items;
-             listed < array_end(&tables.occupied); listed++)
-            for (size_t row = 0; row < listed->table->count; row++) {
-                const uint32_t target = cutting->targets.items[listed->first + row];
-                if (target == region) continue;
-                if (!array_make_room(&world->heap, &cutting->moves)) return WEFT_NO_MEMORY;
-                array_push(&cutting->moves,
-                           ((struct move){*table_units(listed->table, row), region, target}));
-            }
+        size_t index = tables.rows ? tables.occupied.items->first : 0;
+        const size_t before = cutting->moves.count, end = index + tables.rows;
+        for (struct rows rows; index < end; index += rows.count) {
+            rows = rows_from(world->store.everything, index, end);
+            if (!list_moves_of(&world->heap, cutting, rows)) return WEFT_NO_MEMORY;
+        }
         *waves =
             max_size(*waves, divide_up(cutting->moves.count - before,
                                        max_size(LEAST_WAVE, divide_up(tables.rows, MOST_WAVES))));
@@ -241,7 +279,8 @@ weft_status weft__place_units(weft_world *world, struct placing due) {
                         find_targets, &survey);
 
     struct tally all = {{0}, {0}};
-    weft_status status = list_followers(world, cutting);
+    cutting->followers.count = 0;
+    weft_status status = survey.unresolved ? list_followers(world, cutting) : WEFT_OK;
     if (status == WEFT_OK && world->links.types.count) status = weft__find_leaders(world);
     if (status == WEFT_OK) status = list_moves(world, cutting, &all.maxima[0]);
     status = weft__ranks_agree(&world->ranks, status, "count moves", &all);
