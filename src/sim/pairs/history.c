@@ -2,6 +2,8 @@
  * Only those that are not the default are kept, so a pair that is not found has the default. */
 #include "sim/pairs/pairs.h"
 
+enum { BATCH = 256, FILTER_SPARSENESS = 16 };
+
 static bool is_default(const struct pairs *pairs, const void *value) {
     return values_agree(pairs->type, value, pairs->initial.bytes);
 }
@@ -76,6 +78,7 @@ void weft__history_free(struct heap *heap, struct history *history) {
     weft__value_array_free(heap, &history->values);
     array_free(heap, &history->taken);
     array_free(heap, &history->indexed);
+    array_free(heap, &history->filter);
     weft__map_free(heap, &history->index);
 }
 
@@ -129,19 +132,27 @@ bool weft__history_append(const struct pairs *pairs, struct history *history, we
 bool weft__history_append_list(const struct pairs *pairs, struct history *history,
                                const struct pair_list *list) {
     const struct history *loose = &list->history;
-    if (!weft__history_reserve(pairs, history,
-                               history->ends[0].count + weft__history_view(pairs, list).count + 1))
-        return false;
-    set_count(history, put_tiles(pairs, list, 0, tiles_with_values(pairs, list), history,
-                                 history->ends[0].count));
+    for (size_t i = 0; i < tiles_with_values(pairs, list); i++) {
+        const size_t count = history->ends[0].count;
+        if (!weft__history_reserve(pairs, history,
+                                   count + list->tiles.items[i].candidates.count + 1))
+            return false;
+        set_count(history, put_tiles(pairs, list, i, i + 1, history, count));
+    }
     for (size_t i = 0; i < loose->ends[0].count; i++)
-        weft__history_append(pairs, history, loose->ends[0].items[i], loose->ends[1].items[i],
-                             history_value(pairs, loose, i));
+        if (!weft__history_append(pairs, history, loose->ends[0].items[i], loose->ends[1].items[i],
+                                  history_value(pairs, loose, i)))
+            return false;
     return true;
 }
 
 static uint64_t key_of(weft_unit lower, weft_unit higher) {
     return mix64(lower) + higher;
+}
+
+/* The ends may come in either order. */
+static size_t filter_index(const struct history *history, weft_unit a, weft_unit b) {
+    return ((a * b + (a ^ b)) * GOLDEN_RATIO >> 32) & (history->filter.count - 1);
 }
 
 bool weft__history_index(const struct pairs *pairs, struct history *history) {
@@ -152,13 +163,19 @@ bool weft__history_index(const struct pairs *pairs, struct history *history) {
         for (size_t i = history->index.count; i--;)
             weft__map_remove(&history->index, history->indexed.items[i], i + 1);
     weft__map_clear(&history->index);
+    history->filter.count = 0;
     if (count == 0) return true;
     if (!weft__map_reserve(heap, &history->index, count) ||
-        !array_renew(heap, &history->taken, count) || !array_renew(heap, &history->indexed, count))
+        !array_renew(heap, &history->taken, count) ||
+        !array_renew(heap, &history->indexed, count) ||
+        !array_renew(heap, &history->filter, (size_t)1 << log2_ceil(FILTER_SPARSENESS * count)))
         return false;
+    memset(history->filter.items, false, history->filter.count);
     memset(history->taken.items, false, count);
     for (size_t i = 0; i < count; i++) {
-        history->indexed.items[i] = key_of(history->ends[0].items[i], history->ends[1].items[i]);
+        const weft_unit lower = history->ends[0].items[i], higher = history->ends[1].items[i];
+        history->filter.items[filter_index(history, lower, higher)] = true;
+        history->indexed.items[i] = key_of(lower, higher);
         weft__map_insert(&history->index, history->indexed.items[i], i + 1);
     }
     return true;
@@ -174,6 +191,27 @@ static size_t find_entry(const struct history *history, weft_unit lower, weft_un
     }
 }
 
+/* Most candidates have no value. The filter finds the others, with no branch to mispredict. */
+static void give_batch(const struct pairs *pairs, const struct pair_list *list,
+                       const struct tile *tile, struct history *history, size_t first) {
+    size_t likely[BATCH], count = 0;
+    for (size_t i = first; i < min_size(first + BATCH, tile->candidates.count); i++) {
+        const uint32_t word = tile->candidates.items[i];
+        likely[count] = i;
+        count += history->filter
+                     .items[filter_index(history, list->units.items[tile_member(tile, end_0(word))],
+                                         list->units.items[tile_member(tile, end_1(word))])];
+    }
+    for (const size_t *i = likely; i < likely + count; i++) {
+        const size_t found =
+            find_entry(history, *end_of(list, tile, *i, 0), *end_of(list, tile, *i, 1));
+        if (!found) continue;
+        history->taken.items[found - 1] = true;
+        copy_bytes(tile_value(pairs, tile, *i), history_value(pairs, history, found - 1),
+                   pairs_module(pairs)->size);
+    }
+}
+
 bool weft__history_give(const struct pairs *pairs, struct pair_list *list, struct tile *tile) {
     const weft_module *module = pairs_module(pairs);
     struct history *history = list->pool ? list->pool : &list->history;
@@ -181,14 +219,10 @@ bool weft__history_give(const struct pairs *pairs, struct pair_list *list, struc
     if (!weft__value_array_reserve(pairs->store->heap, &tile->values, module, 0,
                                    tile->candidates.capacity))
         return false;
-    for (size_t i = 0; i < tile->candidates.count; i++) {
-        const size_t found =
-            find_entry(history, *end_of(list, tile, i, 0), *end_of(list, tile, i, 1));
-        if (found) history->taken.items[found - 1] = true;
-        copy_bytes(tile_value(pairs, tile, i),
-                   found ? history_value(pairs, history, found - 1) : pairs->initial.bytes,
-                   module->size);
-    }
+    for (size_t i = 0; i < tile->candidates.count; i++)
+        copy_bytes(tile_value(pairs, tile, i), pairs->initial.bytes, module->size);
+    for (size_t i = 0; history->filter.count && i < tile->candidates.count; i += BATCH)
+        give_batch(pairs, list, tile, history, i);
     return true;
 }
 

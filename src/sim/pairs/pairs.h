@@ -56,6 +56,7 @@ struct history {
     ARRAY(uint8_t) taken;    /* by a tile, since it was indexed */
     ARRAY(uint64_t) indexed; /* the key of each one's ends, then */
     struct map index;        /* by that key: 1 + the entry's index */
+    ARRAY(uint8_t) filter;   /* by a quicker hash: whether any entry has it. 2^n of them, or none */
 };
 
 /* All that is saved of a list, beside its anchors and its history. */
