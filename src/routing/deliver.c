@@ -9,7 +9,7 @@
 struct sending {
     struct routing *routing;
     struct store *store;
-    size_t answer;     /* the locator's next */
+    size_t answer;     /* the locator's next, which is for that one of `abroad` */
     uint32_t sequence; /* of the next command */
 };
 
@@ -43,25 +43,39 @@ static void drop_copies(struct journal *journal) {
     }
 }
 
+static bool ask_about_segment(struct routing *routing, const struct segment *segment) {
+    const struct store *store = routing->locator.store;
+    for (const struct command *command = segment->first; command; command = command->next)
+        directory_prefetch(&store->directory, subject_of(command));
+    for (const struct command *command = segment->first; command; command = command->next) {
+        if (!needs_locating(store, command)) continue;
+        if (!array_make_room(store->heap, &routing->abroad) ||
+            !weft__locator_ask(&routing->locator, subject_of(command)))
+            return false;
+        array_push(&routing->abroad, command);
+    }
+    return true;
+}
+
 static weft_status locate_subjects(struct routing *routing, const struct journal *journal) {
     struct locator *locator = &routing->locator;
     if (!locator->current) weft__locator_reset(locator);
     locator_begin(locator);
+    routing->abroad.count = 0;
     for (const struct segment *segment = journal->first; segment; segment = segment->next)
-        for (const struct command *command = segment->first; command; command = command->next)
-            if (needs_locating(locator->store, command) &&
-                !weft__locator_ask(locator, subject_of(command)))
-                return WEFT_NO_MEMORY;
+        if (!ask_about_segment(routing, segment)) return WEFT_NO_MEMORY;
     return weft__locate(locator);
 }
 
-/* NO_REGION: it concerns no one unit. */
+/* NO_REGION: it stays on this rank, and no later command needs to know where. */
 static uint32_t region_of(struct sending *sending, const struct command *command) {
     const struct routing *routing = sending->routing;
     if (command->kind == COMMAND_SPAWN)
         return weft__birth_region(sending->store->regions, command->unit);
-    if (!needs_locating(sending->store, command))
-        return store_region_of(sending->store, subject_of(command));
+    if (sending->answer == routing->abroad.count ||
+        routing->abroad.items[sending->answer] != command)
+        return command->kind == COMMAND_CLONE ? store_region_of(sending->store, subject_of(command))
+                                              : NO_REGION;
     const uint32_t located = located_region(&routing->locator, sending->answer++);
     const uint64_t cloned = map_get(&routing->clones, subject_of(command));
     return cloned ? (uint32_t)cloned - 1 : located;

@@ -4,6 +4,7 @@
 void weft__routing_trim(struct routing *routing) {
     struct heap *heap = routing->sync->store->heap;
     weft__locator_free(&routing->locator);
+    array_free(heap, &routing->abroad);
     weft__map_free(heap, &routing->clones);
     weft__map_free(heap, &routing->turns);
     weft__map_free(heap, &routing->renamed);

@@ -28,7 +28,8 @@ struct routing {
     struct sync *sync;
     struct thread_contexts *contexts;
     struct locator locator;
-    bool any_clones;   /* among all ranks' commands */
+    ARRAY(const struct command *) abroad; /* those that the locator has been asked about */
+    bool any_clones;                      /* among all ranks' commands */
     struct map clones; /* of the journal in hand, by the copy's id: 1 + its region */
 
     bool names_matter; /* some unit has a name, or some rank has recorded a rename */
