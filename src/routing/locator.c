@@ -82,6 +82,7 @@ static weft_status tell_homes(struct locator *locator, bool census, size_t unbor
         if (whereabouts >> REGION_BITS >= map_get(&locator->emigrants, unit) >> REGION_BITS)
             weft__map_replace(&locator->emigrants, unit, whereabouts);
     }
+    if (census) weft__ranks_trim(ranks); /* its parcels are far larger than a frame's */
     locator->any_emigrants |= told.sums[0] != 0;
     locator->current = true;
     return WEFT_OK;
