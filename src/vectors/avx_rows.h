@@ -1,7 +1,9 @@
-/* The squared distances of four rows at once, for the versions that have AVX. Whole points are
- * loaded and then transposed, which is quicker than gathering their coordinates. */
+/* The squared distances of a vector of rows, for the versions that have AVX. Whole points are
+ * loaded and then transposed four at a time, which is quicker than gathering their coordinates. The
+ * fours are joined in registers: a wide load of narrower stores would wait until they reach the
+ * cache. */
 
-#define HAS_FOUR_DISTANCES
+#define HAS_JOINED_DISTANCES
 
 static ALWAYS_INLINE __m256d squares_3d(const double *points, struct starts starts, size_t row) {
     const __m256d offset =
@@ -39,9 +41,37 @@ static ALWAYS_INLINE __m128 squares_f32(const float *points, struct starts start
 }
 
 static ALWAYS_INLINE __m128 four_distances_f32(const float *points, struct starts starts,
-                                               size_t row, size_t width) {
-    (void)width;
+                                               size_t row) {
     return _mm_hadd_ps(
         _mm_hadd_ps(squares_f32(points, starts, row), squares_f32(points, starts, row + 1)),
         _mm_hadd_ps(squares_f32(points, starts, row + 2), squares_f32(points, starts, row + 3)));
+}
+
+static ALWAYS_INLINE __m256 eight_distances_f32(const float *points, struct starts starts,
+                                                size_t row) {
+    return _mm256_set_m128(four_distances_f32(points, starts, row + 4),
+                           four_distances_f32(points, starts, row));
+}
+
+static ALWAYS_INLINE f64_lanes joined_distances_f64(const double *points, struct starts starts,
+                                                    size_t row, size_t width) {
+    const __m256d low = four_distances_f64(points, starts, row, width);
+#if VECTOR_BYTES == 64
+    return _mm512_insertf64x4(_mm512_castpd256_pd512(low),
+                              four_distances_f64(points, starts, row + 4, width), 1);
+#else
+    return low;
+#endif
+}
+
+static ALWAYS_INLINE f32_lanes joined_distances_f32(const float *points, struct starts starts,
+                                                    size_t row, size_t width) {
+    (void)width;
+    const __m256 low = eight_distances_f32(points, starts, row);
+#if VECTOR_BYTES == 64
+    return (f32_lanes)_mm512_insertf64x4(_mm512_castpd256_pd512((__m256d)low),
+                                         (__m256d)eight_distances_f32(points, starts, row + 8), 1);
+#else
+    return low;
+#endif
 }

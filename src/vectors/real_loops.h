@@ -31,14 +31,10 @@ static ALWAYS_INLINE TYPE(lanes)
 /* The squared distances of a vector of candidates, from `row` on. */
 static ALWAYS_INLINE TYPE(lanes)
     OF_KIND(squares_of)(const REAL *points, struct starts starts, size_t row, size_t width) {
-    TYPE(lanes) squares = {0};
-#ifdef HAS_FOUR_DISTANCES
-    for (size_t i = 0; i < LANES; i += 4) {
-        __extension__ const __auto_type four =
-            OF_KIND(four_distances)(points, starts, row + i, width);
-        memcpy((REAL *)&squares + i, &four, sizeof four);
-    }
+#ifdef HAS_JOINED_DISTANCES
+    return OF_KIND(joined_distances)(points, starts, row, width);
 #else
+    TYPE(lanes) squares = {0};
     for (size_t axis = 0; axis < min_size(width, AXES); axis++) {
         TYPE(lanes) from = {0}, to = {0};
         for (size_t i = 0; i < LANES; i++) {
@@ -47,8 +43,8 @@ static ALWAYS_INLINE TYPE(lanes)
         }
         squares = axis ? squares + (to - from) * (to - from) : (to - from) * (to - from);
     }
-#endif
     return squares;
+#endif
 }
 
 static ALWAYS_INLINE TYPE(lanes)
