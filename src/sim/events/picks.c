@@ -174,15 +174,11 @@ static struct neighbours locate(const struct picked_run *run, size_t word) {
                                (word - run->picks->span_words.items[span]) * GROUP_ROWS, 0};
 }
 
-/* The first row that the word picks, which is mostly its only one. A list's items are fetched in a
- * second step, once its value has come. */
-static ALWAYS_INLINE void fetch_word(const struct picked_run *run, size_t word, bool items) {
-    const struct neighbours at = locate(run, word);
-    if (items && !at.span->table->has_lists) return;
-    const struct row row =
-        table_row(at.span->table, at.row + (size_t)__builtin_ctzll(run->picks->rows.items[word]));
-    const struct binding *binding = &run->pass->bindings.items[at.span->first_binding];
-    if (!items) FETCH(row_unit(row, at.span->table));
+/* A list's items are fetched in a second step, once its value has come. */
+static ALWAYS_INLINE void fetch_row(const struct picked_run *run, const struct span *span,
+                                    struct row row, bool items) {
+    const struct binding *binding = &run->pass->bindings.items[span->first_binding];
+    if (!items) FETCH(row_unit(row, span->table));
     for (const struct access *access = run->pass->accesses.items + binding->first_access;
          access->module; access++) {
         const void *cell = row.block + access->offset + row.index * access->size;
@@ -193,6 +189,16 @@ static ALWAYS_INLINE void fetch_word(const struct picked_run *run, size_t word, 
         FETCH(
             (const void *)((uintptr_t)list->items + list->count * access->module->item->size - 1));
     }
+}
+
+/* The first row of each run that the word picks. */
+static ALWAYS_INLINE void fetch_word(const struct picked_run *run, size_t word, bool items) {
+    const struct neighbours at = locate(run, word);
+    if (items && !at.span->table->has_lists) return;
+    const uint64_t picked = run->picks->rows.items[word];
+    for (uint64_t firsts = picked & ~(picked << 1); firsts; firsts &= firsts - 1)
+        fetch_row(run, at.span, table_row(at.span->table, at.row + (size_t)__builtin_ctzll(firsts)),
+                  items);
 }
 
 static void run_chunk(const struct picked_run *run, struct chunk_context *context,
@@ -212,8 +218,8 @@ static void run_chunk(const struct picked_run *run, struct chunk_context *contex
 }
 
 /* In chunks that end where the system's usual ones do. */
-static void run_neighbours(const struct picked_run *run, struct chunk_context *context,
-                           struct neighbours rows) {
+static ALWAYS_INLINE void run_neighbours(const struct picked_run *run,
+                                         struct chunk_context *context, struct neighbours rows) {
     while (rows.count) {
         ASSERT(rows.span);
         const size_t longest = (size_t)1 << rows.span->slice_shift;
