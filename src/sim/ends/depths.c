@@ -4,7 +4,7 @@
 #include "sim/driven.h"
 #include "world/world.h"
 
-enum { MANY_NEIGHBOURS = 64 };
+enum { MANY_NEIGHBOURS = 64, CHUNKS_AHEAD = 2 };
 
 void weft__depths_free(struct heap *heap, struct depth_order *order) {
     array_free(heap, &order->rows);
@@ -237,7 +237,7 @@ void weft__depths_run_chunk(const struct depth_order *order, const struct pass *
     const struct depth_chunk cut = order->chunks.items[index];
     const struct span *span = &pass->spans.items[cut.span];
     const uint32_t *rows = order->rows.items + cut.first;
-    if (index + 1 < order->chunks.count) fetch_chunk(order, pass, index + 1);
+    if (index + CHUNKS_AHEAD < order->chunks.count) fetch_chunk(order, pass, index + CHUNKS_AHEAD);
     struct journal *journal = NULL;
     struct chunk_context context = context_at(system, job_context, job_context->thread, index);
     context.journal = &journal;

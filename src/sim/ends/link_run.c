@@ -252,6 +252,14 @@ static void add_sums(const struct link_run *run, struct places places, const uin
                            indices);
 }
 
+/* The next slice is likely to be this thread's, and about as long. */
+static void fetch_next_places(const struct link_ends *own) {
+    const struct place *next = own->places + own->ends.slot_count;
+    const size_t count =
+        min_size(own->ends.slot_count, (size_t)(array_end(&own->run->memory->places) - next));
+    for (size_t i = 0; i < count; i += CACHE_LINE / sizeof *next) FETCH(next + i);
+}
+
 static void run_slice(void *context, size_t job, unsigned thread) {
     const struct link_run *run = context;
     const size_t index = run->first_slice + job;
@@ -259,6 +267,7 @@ static void run_slice(void *context, size_t job, unsigned thread) {
     const struct slice slice = slice_at(run, index);
     struct link_ends own = {0};
     point_at_slice(&own, run, slice);
+    fetch_next_places(&own);
 
     struct deposits deposits = weft__deposits_of_chunks(run->system, index);
     struct job_context job_context = *run->job_context;
