@@ -21,9 +21,12 @@ void weft__locator_note(struct locator *locator, weft_unit unit, uint32_t region
 }
 
 bool weft__locator_note_birth(struct locator *locator, weft_unit unit, uint32_t region) {
-    if (!keep_news(locator, unit, region, BIRTH_STAMP)) return false;
-    locator->unborn++;
-    return true;
+    const bool kept = keep_news(locator, unit, region, BIRTH_STAMP);
+    if (kept)
+        locator->unborn++;
+    else
+        weft__locator_reset(locator); /* or later news would be taken for births */
+    return kept;
 }
 
 void weft__locator_reset(struct locator *locator) {

@@ -194,15 +194,16 @@ static size_t find_entry(const struct history *history, weft_unit lower, weft_un
 /* Most candidates have no value. The filter finds the others, with no branch to mispredict. */
 static void give_batch(const struct pairs *pairs, const struct pair_list *list,
                        const struct tile *tile, struct history *history, size_t first) {
-    size_t likely[BATCH], count = 0;
+    uint32_t likely[BATCH] = {0};
+    size_t count = 0;
     for (size_t i = first; i < min_size(first + BATCH, tile->candidates.count); i++) {
         const uint32_t word = tile->candidates.items[i];
-        likely[count] = i;
+        likely[count] = (uint32_t)i;
         count += history->filter
                      .items[filter_index(history, list->units.items[tile_member(tile, end_0(word))],
                                          list->units.items[tile_member(tile, end_1(word))])];
     }
-    for (const size_t *i = likely; i < likely + count; i++) {
+    for (const uint32_t *i = likely; i < likely + count; i++) {
         const size_t found =
             find_entry(history, *end_of(list, tile, *i, 0), *end_of(list, tile, *i, 1));
         if (!found) continue;

@@ -153,13 +153,12 @@ static size_t copy_own(const weft_world *world, const struct arrival *arrivals, 
                        *to = store_table_at(&world->store, arrivals->place);
     struct row from_rows[BATCH], to_rows[BATCH];
     size_t count = 0;
-    for (; count < min_size(most, BATCH) && arrivals[count].from.table == from->index &&
-           arrivals[count].place.table == to->index;
-         count++) {
+    do {
         from_rows[count] = table_row(from, arrivals[count].from.row);
         to_rows[count] = table_row(to, arrivals[count].place.row);
         row_fetch(from, from_rows[count]);
-    }
+    } while (++count < min_size(most, BATCH) && arrivals[count].from.table == from->index &&
+             arrivals[count].place.table == to->index);
     weft__rows_copy(to, to_rows, from, from_rows, count);
     for (size_t i = 0; to->has_parent && i < count; i++)
         *(weft_unit *)table_value(to, world->links.hierarchy->noticed, arrivals[i].place.row) =
@@ -236,7 +235,7 @@ static void fill_holes(const struct store *store, const struct departure *depart
         row_fetch(table, holes[copies]);
         directory_prefetch(&store->directory, *row_unit(fillers[copies++], table));
     }
-    weft__rows_copy(table, holes, table, fillers, copies);
+    if (copies) weft__rows_copy(table, holes, table, fillers, copies);
     for (size_t i = 0; i < count && departures[i].place.row < rows; i++) {
         const struct place place = departures[i].place;
         directory_find(&store->directory, *table_units(table, place.row))->place = place;
