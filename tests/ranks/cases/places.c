@@ -96,6 +96,39 @@ static void setting_up_costs_a_rank_its_share(struct rank *rank) {
     weft_world_destroy(world);
 }
 
+/* A third of the units jump. A command for one whose place is wrong would spoil another. */
+static void jump(weft_chunk *chunk) {
+    Position *positions = weft_write(chunk, Position);
+    Value *values = weft_write(chunk, Value);
+    for (size_t i = 0; i < chunk->count; i++) {
+        const weft_unit unit = chunk->units[i];
+        if (chunk->frame == 0) values[i].number = unit;
+        if (values[i].number != unit) weft_fail(chunk, "a unit has another's value");
+        if (fold(unit, chunk->frame) % 3 == 0) positions[i] = place_of(unit + chunk->frame);
+        weft_cmd_set(chunk, unit, WEFT_VALUE(Value, {unit}));
+    }
+}
+
+static uint64_t hash_after_jumps(struct rank *rank, unsigned threads) {
+    weft_world *world = rank_world(rank, &(weft_world_desc){.threads = threads});
+    CHECK(world, "%s", weft_last_error());
+    const weft_space space = square(EDGE, 3);
+    CHECK_OK(weft_space_set(world, &space));
+    CHECK(weft_spawn_many(world, 24000, WEFT_DEFAULT(Position), WEFT_DEFAULT(Value)), "%s",
+          weft_last_error());
+    CHECK_OK(weft_system_add(world, SYSTEM(jump, NULL, WEFT_WRITES(Position), WEFT_WRITES(Value))));
+    for (int frame = 0; frame < 4; frame++) CHECK_OK(weft_step(world));
+    const uint64_t hash = weft_world_hash(world);
+    weft_world_destroy(world);
+    return hash;
+}
+
+static void thousands_move_on_many_threads(struct rank *rank) {
+    const uint64_t hash = hash_after_jumps(rank, 1);
+    CHECK(hash == hash_after_jumps(rank, 3), "the threads have changed the result");
+    same_everywhere(rank, hash);
+}
+
 static void read_mail(weft_chunk *chunk) {
     Total *total = weft_write(chunk, Total);
     for (size_t i = 0; i < chunk->count; i++) {
@@ -235,6 +268,7 @@ const struct test_case places[] = {
     ON_RANKS(others_stay_where_they_were_born),
     ON_RANKS(setting_up_costs_a_rank_its_share),
     ON_RANKS(all_of_a_unit_moves),
+    ON_RANKS(thousands_move_on_many_threads),
     ON_RANKS(members_of_pairs_linger),
     ON_RANKS(a_cycle_through_two_regions),
     ON_RANKS(copies_of_copies_in_one_phase),
