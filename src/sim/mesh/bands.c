@@ -75,6 +75,8 @@ static void sort_into(struct amount_list *list, const struct mesh *mesh, const s
     size_t *sorted_nodes = list->nodes;
     char *sorted_amounts = list->amounts;
     uint32_t next[BANDS] = {0};
+    /* Other threads have read this memory. In order, it is quicker to take back than at random. */
+    memset(sorted_nodes, 0, count * (sizeof *nodes + size));
     for (size_t i = 0; i < count; i++) next[nodes[i] >> shift]++;
     list->starts[0] = 0;
     for (size_t band = 0; band < BANDS; band++) {
@@ -150,15 +152,25 @@ void weft__window_apply(const struct mesh *mesh, const struct window *window) {
     add_window(mesh, window, 0, mesh->node_count);
 }
 
+/* A job's part of a list is too short for the hardware to foresee. */
+static void fetch_bands(const struct amount_list *list, size_t size, size_t begin, size_t end) {
+    const size_t first = list->starts[begin], count = list->starts[end] - first;
+    for (size_t i = 0; i < count; i += CACHE_LINE / sizeof *list->nodes)
+        FETCH(list->nodes + first + i);
+    for (size_t i = 0; i < count * size; i += CACHE_LINE) FETCH(list->amounts + first * size + i);
+}
+
 static void apply_bands(void *context, size_t begin, size_t end) {
     const struct applying *applying = context;
     const struct mesh *mesh = applying->mesh;
     for (size_t batch = 0; batch < applying->batches; batch++) {
         const struct deposit_log *log = &applying->logs[batch * applying->stride];
-        for (const struct amount_list *list = log->first; list; list = list->next)
+        for (const struct amount_list *list = log->first; list; list = list->next) {
+            if (list->next) fetch_bands(list->next, mesh->module->size, begin, end);
             add_amounts(mesh, list->nodes + list->starts[begin],
                         list->amounts + list->starts[begin] * mesh->module->size,
                         list->starts[end] - list->starts[begin]);
+        }
         if (log->window.values)
             add_window(mesh, &log->window, begin << band_shift(mesh), end << band_shift(mesh));
     }
