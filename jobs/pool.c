@@ -77,6 +77,9 @@ static bool start_workers(weft_pool *pool, const weft_pool_desc *desc) {
         }
         weft__os_thread_unbind(worker->handle);
     }
+    /* A thread that is starting may hold a sanitizer's locks, which a fork would leave locked. */
+    for (unsigned thread = 1; thread < pool->threads; thread++)
+        while (!atomic_load_32(&pool->workers[thread].started)) os_thread_yield();
     if (desc->pin) pin_workers(pool);
     return true;
 }

@@ -45,6 +45,7 @@ struct pool_worker {
     unsigned thread;
     weft_pool *pool;
     os_thread handle;
+    uint32_t started; /* its thread has reached weft__worker_main */
 };
 
 /* What a host is given in place of one worker, for the loops of one slot. */

@@ -151,6 +151,7 @@ static void work_as_spare(weft_pool *pool, struct pool_worker *worker) {
 
 void *weft__worker_main(void *argument) {
     struct pool_worker *worker = argument;
+    atomic_store_32(&worker->started, 1);
     os_float_flags_clear(); /* a thread starts with its creator's */
     if (worker->thread < worker->pool->active_threads)
         work_when_called(worker->pool, worker);
