@@ -481,6 +481,10 @@ proctype caller(byte loop; byte jobs) {
     atomic { slots[slot].taken = false; returned[loop] = true }
 }
 
+/* `run` stands for starting a thread and waiting until it says so, which is its first step.
+ * C start_workers: stop_workers atomic_load_32(started)
+ * C worker_main: atomic_store_32(started)
+ */
 inline start_workers(count, spares) {
     threads = count;
     actives = count - spares;
@@ -492,7 +496,6 @@ inline start_workers(count, spares) {
 }
 
 /*
- * C start_workers: stop_workers
  * C weft_pool_destroy: stop_workers
  * C stop_workers: atomic_store_32(stopping) event_signal(called) os_thread_join(handle)
  */
